@@ -1,0 +1,95 @@
+package pgofile
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/edges"
+)
+
+// Check returns an error unless p is a well-formed CPU profile with usable
+// values, within the limits on stacks and names. It accepts a profile without
+// samples, and functions without start lines. Its errors name no file.
+func Check(p *profile.Profile) error {
+	if err := p.CheckValid(); err != nil {
+		return damaged(err)
+	}
+	index, ok := edges.ValueIndex(p)
+	if !ok && len(p.SampleType) > 0 {
+		return fmt.Errorf("is %s, not a CPU profile; %s", kindOf(p), recordAdvice)
+	}
+	if err := checkSamples(p, index); err != nil {
+		return err
+	}
+	return checkNames(p)
+}
+
+// kindOf names a profile that is not a CPU profile.
+func kindOf(p *profile.Profile) string {
+	for _, t := range p.SampleType {
+		switch t.Type {
+		case "alloc_objects", "alloc_space", "inuse_objects", "inuse_space":
+			return "a heap profile"
+		case "contentions", "delay":
+			return "a block or mutex profile"
+		case "goroutine", "goroutines", "goroutineleak":
+			return "a goroutine profile"
+		}
+	}
+	first := p.SampleType[0]
+	return fmt.Sprintf("a profile of %.60q", first.Type+"/"+first.Unit)
+}
+
+func checkSamples(p *profile.Profile, index int) error {
+	var total int64 // bounds both the sum of the samples and that of the edges
+	for _, s := range p.Sample {
+		depth := 0
+		for _, loc := range s.Location {
+			depth += max(1, len(loc.Line))
+		}
+		if depth > MaxStackDepth {
+			return fmt.Errorf("has a stack of %d frames, over the limit of %d; %s", depth, MaxStackDepth, recordAdvice)
+		}
+		v := s.Value[index]
+		if v < 0 {
+			return errors.New("has negative values, which push real calls out of the hot set; use a recording, not a difference made with -base or -diff_base")
+		}
+		var calls int64
+		edges.Walk(s, func(_, _ edges.Frame) { calls++ })
+		calls = max(1, calls)
+		if v > (math.MaxInt64-total)/calls {
+			return errors.New("has values so large that their sum overflows; scale them down with go tool pprof -proto -divide_by")
+		}
+		total += v * calls
+	}
+	if total == 0 && len(p.Sample) > 0 {
+		return errors.New("has samples whose values are all zero; record again while the program is busy")
+	}
+	return nil
+}
+
+func checkNames(p *profile.Profile) error {
+	lineBreak := false
+	for _, f := range p.Function {
+		if n := max(len(f.Name), len(f.SystemName), len(f.Filename)); n > MaxNameLength {
+			return fmt.Errorf("function %.60q has a name or file name of %d bytes, over the limit of %d; %s", f.Name, n, MaxNameLength, recordAdvice)
+		}
+		lineBreak = lineBreak || strings.Contains(f.Name, "\n")
+	}
+	if !lineBreak {
+		return nil
+	}
+	// The toolchain passes edges on as lines of text. Other frames do no harm.
+	for _, e := range edges.Of(p).Sorted() {
+		for _, name := range []string{e.Caller, e.Callee} {
+			if strings.Contains(name, "\n") {
+				return fmt.Errorf("function %.60q has a line break in its name, which the compiler cannot read; %s", name, recordAdvice)
+			}
+		}
+	}
+	return nil
+}

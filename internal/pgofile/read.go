@@ -1,0 +1,207 @@
+// Package pgofile reads and writes profile files such as default.pgo.
+//
+// [Read] accepts what "go build -pgo" accepts, within the limits below, and
+// says of anything else what it is and what to do about it. [Write] leaves the
+// old file or the new one, whole, whatever happens.
+package pgofile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/google/pprof/profile"
+)
+
+// Limits on a profile. The largest in real use are about 16 MB gzipped, which
+// is under 60 MB decompressed.
+const (
+	// MaxSize bounds a file in bytes, before and after decompression.
+	MaxSize = 256 << 20
+	// MaxMemory bounds the bytes that a decoded profile is estimated to take.
+	// Size alone does not: a two-byte record can decode to a hundred bytes.
+	MaxMemory int64 = 4 << 30
+	// MaxStackDepth bounds the frames of a sample, inlined ones included.
+	// The Go runtime records at most 1,024.
+	MaxStackDepth = 16 << 10
+	// MaxNameLength bounds a function's name and its file name in bytes.
+	// The compiler cannot read an edge with a longer name.
+	MaxNameLength = 64<<10 - 1
+)
+
+// trustedSize is how much is decompressed before the full size is known.
+// Most profiles fit, and so take one pass.
+const trustedSize = 8 << 20
+
+const (
+	recordAdvice  = "record a CPU profile with pprof.StartCPUProfile, /debug/pprof/profile or go test -cpuprofile"
+	restoreAdvice = "restore it from version control, or download or record it again"
+	shrinkAdvice  = "merge fewer or shorter recordings"
+)
+
+var (
+	errTooLarge     = fmt.Errorf("more than the limit of %d MiB uncompressed; %s", MaxSize>>20, shrinkAdvice)
+	errTruncated    = errors.New("the profile is truncated; " + restoreAdvice)
+	errConcatenated = errors.New("two profiles are concatenated, or other data follows the first; merge the originals with: go tool pprof -proto a b > merged")
+	errDirectory    = errors.New("is a directory; name a profile file, such as default.pgo")
+)
+
+// Read returns the profile in the named file, which passes [Check]. An empty
+// file gives an empty profile. Functions may lack start lines.
+//
+// An error is one line that names the file, the cause and the way out. For a
+// missing file it wraps [fs.ErrNotExist].
+func Read(path string) (*profile.Profile, error) {
+	data, err := load(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	p, err := Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
+}
+
+func load(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; check the path, or %s", cause(err), recordAdvice)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; check the path and its permissions", cause(err))
+	}
+	defer func() { _ = f.Close() }() // only read from
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return nil, errDirectory
+	} else if err == nil && info.Size() > MaxSize {
+		return nil, errTooLarge
+	}
+	// A pipe has no size to ask for.
+	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", cause(err), restoreAdvice)
+	}
+	return data, nil
+}
+
+// cause strips the operation and file names from an error of package os.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// Decode is like [Read] for a file's content. Its errors name no file.
+func Decode(data []byte) (*profile.Profile, error) {
+	if len(data) > MaxSize {
+		return nil, errTooLarge
+	}
+	if isGzip(data) {
+		var err error
+		if data, err = decompress(data); err != nil {
+			return nil, err
+		}
+	}
+	if len(data) == 0 {
+		return &profile.Profile{}, nil
+	}
+	p, err := parse(data)
+	if err != nil {
+		if known := identify(data); known != nil {
+			return nil, known
+		}
+		return nil, err
+	}
+	if err := Check(p); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+
+// decompress measures large content before keeping it, so that refusing a
+// gzip bomb takes little memory.
+func decompress(data []byte) ([]byte, error) {
+	z, err := gzip.NewReader(bytes.NewReader(data))
+	if errors.Is(err, gzip.ErrHeader) {
+		return nil, damaged(err)
+	} else if err != nil {
+		return nil, gzipError(err)
+	}
+	head, err := io.ReadAll(io.LimitReader(z, trustedSize))
+	if err != nil {
+		return nil, gzipError(err)
+	}
+	rest, err := io.Copy(io.Discard, io.LimitReader(z, MaxSize-trustedSize+1))
+	switch {
+	case err != nil:
+		return nil, gzipError(err)
+	case rest == 0:
+		return head, nil
+	case trustedSize+rest > MaxSize:
+		return nil, errTooLarge
+	}
+	all := make([]byte, trustedSize+rest)
+	if err = z.Reset(bytes.NewReader(data)); err == nil {
+		_, err = io.ReadFull(z, all)
+	}
+	return all, err
+}
+
+// gzipError explains a failure to read past the first gzip header.
+func gzipError(err error) error {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errTruncated
+	case errors.Is(err, gzip.ErrHeader):
+		return errConcatenated
+	}
+	return fmt.Errorf("the profile is damaged (%w), perhaps by line-ending conversion; mark it binary in .gitattributes and %s", err, restoreAdvice)
+}
+
+func damaged(err error) error {
+	return fmt.Errorf("the profile is truncated or damaged (%w); %s", err, restoreAdvice)
+}
+
+// parse takes only the protocol buffer form, as the compiler does.
+func parse(data []byte) (*profile.Profile, error) {
+	if err := survey(data); err != nil {
+		return nil, err
+	}
+	p, err := profile.ParseUncompressed(data)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	nameBlankFrames(p)
+	return p, nil
+}
+
+// nameBlankFrames gives a function with the empty name to each Line that has
+// none. The compiler reads both alike, but package profile rejects the latter.
+func nameBlankFrames(p *profile.Profile) {
+	var blank *profile.Function
+	for _, loc := range p.Location {
+		for i, line := range loc.Line {
+			if line.Function != nil {
+				continue
+			}
+			if blank == nil {
+				blank = &profile.Function{ID: 1}
+				for _, f := range p.Function {
+					blank.ID = max(blank.ID, f.ID+1)
+				}
+				p.Function = append(p.Function, blank)
+			}
+			loc.Line[i] = profile.Line{Function: blank}
+		}
+	}
+}

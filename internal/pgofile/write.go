@@ -1,0 +1,133 @@
+package pgofile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/edges"
+)
+
+// maxLinks bounds a chain of symbolic links, as on Linux.
+const maxLinks = 40
+
+// Encode returns p as a gzipped protocol buffer. Equal profiles give equal
+// bytes. Like [profile.Profile.Write], it changes only unexported fields of p.
+func Encode(p *profile.Profile) ([]byte, error) {
+	if err := p.CheckValid(); err != nil {
+		return nil, fmt.Errorf("malformed profile: %w", err)
+	}
+	var buf bytes.Buffer
+	if err := p.Write(&buf); err != nil {
+		return nil, err
+	}
+	return buf.Bytes(), nil
+}
+
+// Write stores p in the named file. It first checks that the encoded bytes
+// read back with the same edges and totals, and that "go build" will take them.
+//
+// A regular file is replaced in one step and keeps its permissions; a symbolic
+// link is followed and stays. A failure leaves the old file and no other; only
+// a kill can leave a hidden temporary file beside it. A device, a pipe or an
+// open descriptor such as /dev/stdout is written to directly.
+func Write(path string, p *profile.Profile) error {
+	data, err := Encode(p)
+	if err == nil {
+		err = readBack(data, p)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: not written, as the output failed its check: %w", path, err)
+	}
+	if err := store(path, data); errors.Is(err, errDirectory) {
+		return fmt.Errorf("%s: %w", path, err)
+	} else if err != nil {
+		return fmt.Errorf("%s: not written: %w; make sure that its folder exists, is writable and has space, or write elsewhere with -o", path, cause(err))
+	}
+	return nil
+}
+
+func readBack(data []byte, want *profile.Profile) error {
+	got, err := Decode(data)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(totals(got), totals(want)) || !maps.Equal(edges.Of(got), edges.Of(want)) {
+		return errors.New("it reads back with other edges or totals; please report this as a bug")
+	}
+	hasStart := func(f *profile.Function) bool { return f.StartLine != 0 }
+	if len(got.Sample) > 0 && !slices.ContainsFunc(got.Function, hasStart) {
+		return errors.New("no function has a start line, so go build would refuse it; name the profiled source with -old")
+	}
+	return nil
+}
+
+// totals returns the sum of the samples for each sample type.
+func totals(p *profile.Profile) []int64 {
+	sums := make([]int64, len(p.SampleType))
+	for _, s := range p.Sample {
+		for i, v := range s.Value {
+			sums[i] += v
+		}
+	}
+	return sums
+}
+
+func store(path string, data []byte) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return errDirectory
+	} else if err == nil && !info.Mode().IsRegular() {
+		return stream(path, data)
+	}
+	for range maxLinks {
+		// Split, unlike Dir, keeps "..", whose meaning depends on the links before it.
+		dir, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(dir + ".")
+		if err != nil {
+			return err
+		}
+		path = filepath.Join(dir, name)
+		if holdsDescriptors(dir) {
+			return stream(path, data)
+		}
+		info, err := os.Lstat(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return replace(path, data)
+		}
+		if path, err = os.Readlink(path); err != nil {
+			return err
+		}
+		if !filepath.IsAbs(path) {
+			path = dir + string(filepath.Separator) + path
+		}
+	}
+	return errors.New("too many levels of symbolic links")
+}
+
+// holdsDescriptors reports whether the entries of dir stand for open files.
+// Redirected to a file, /dev/stdout looks regular, but whoever opened that
+// file would not see a replacement.
+func holdsDescriptors(dir string) bool {
+	proc, _ := filepath.Match("/proc/*/fd", dir) // the pattern is valid
+	return proc || dir == "/dev/fd"
+}
+
+func stream(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return cmp.Or(err, f.Close())
+}
