@@ -1,0 +1,184 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// maxObjectSize bounds an object in bytes. It is the limit on a profile, and
+// far above any source file.
+const maxObjectSize = 256 << 20
+
+// A store reads objects through one "git cat-file --batch", started on demand.
+type store struct {
+	ctx context.Context // bounds the process, which outlives any one call
+	dir string
+
+	mu     sync.Mutex
+	closed bool
+	cmd    *exec.Cmd
+	in     io.WriteCloser
+	out    *bufio.Reader
+	local  map[string]bool // the objects at hand, once the clone proved partial
+}
+
+// read returns the content of an object of the given kind. The error wraps
+// [fs.ErrNotExist] if there is none at hand, or it is too large.
+func (s *store) read(hash, kind string) ([]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, fs.ErrClosed
+	} else if err := s.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if isHash(hash) && (s.local == nil || s.local[hash]) {
+		data, found, err := s.ask(hash, kind)
+		if found {
+			return data, nil
+		}
+		if err != nil {
+			s.stop()
+			// Asked for what a partial clone lacks and may not fetch, some
+			// versions of git exit. Take stock, so that this happens once.
+			if listErr := s.listLocal(); listErr != nil {
+				return nil, listErr
+			} else if s.local[hash] {
+				return nil, fmt.Errorf("git cat-file: reading %s %s: %w; run git fsck", kind, hash, err)
+			}
+		}
+	}
+	return nil, fmt.Errorf("git %s %q: %w", kind, hash, fs.ErrNotExist)
+}
+
+func (s *store) ask(hash, kind string) (data []byte, found bool, err error) {
+	if s.cmd == nil {
+		if err := s.start(); err != nil {
+			return nil, false, err
+		}
+	}
+	if _, err := io.WriteString(s.in, hash+"\n"); err != nil {
+		return nil, false, err
+	}
+	header, err := s.out.ReadString('\n')
+	if err != nil {
+		return nil, false, err
+	}
+	f := strings.Fields(header) // "HASH KIND SIZE" or "HASH missing"
+	if len(f) != 3 {
+		return nil, false, nil
+	}
+	size, err := strconv.ParseUint(f[2], 10, 64)
+	if err != nil {
+		return nil, false, err
+	}
+	if f[1] != kind || size > maxObjectSize {
+		s.stop() // cheaper than reading past it
+		return nil, false, nil
+	}
+	data = make([]byte, size+1) // a newline follows
+	if _, err := io.ReadFull(s.out, data); err != nil {
+		return nil, false, err
+	}
+	return data[:size], true, nil
+}
+
+func (s *store) start() error {
+	cmd := command(s.ctx, s.dir, "cat-file", "--batch")
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	s.cmd, s.in, s.out = cmd, in, bufio.NewReader(out)
+	return nil
+}
+
+func (s *store) stop() {
+	if s.cmd != nil {
+		// The process only reads, so how it ends is of no interest.
+		_ = s.in.Close()
+		_ = s.cmd.Process.Kill()
+		_ = s.cmd.Wait()
+		s.cmd = nil
+	}
+}
+
+func (s *store) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stop()
+	s.closed = true
+}
+
+func (s *store) listLocal() error {
+	if s.local != nil {
+		return s.ctx.Err()
+	}
+	out, err := git(s.ctx, s.dir, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+	if err != nil {
+		return err
+	}
+	s.local = map[string]bool{}
+	for hash := range strings.FieldsSeq(out) {
+		s.local[hash] = true
+	}
+	return nil
+}
+
+// An entry is a file, link or folder in a tree. A submodule is a folder
+// without a hash.
+type entry struct {
+	name, hash string
+	mode       fs.FileMode
+}
+
+// entries returns the entries of a tree in git's order. If want is not nil, it
+// selects them by name.
+func (s *store) entries(tree string, want func(name []byte) bool) ([]entry, error) {
+	if tree == "" {
+		return nil, nil
+	}
+	data, err := s.read(tree, "tree")
+	if err != nil {
+		return nil, err
+	}
+	var list []entry
+	for size := len(tree) / 2; len(data) > 0; { // each is "MODE NAME\x00" and a binary hash
+		head, rest, _ := bytes.Cut(data, []byte{0})
+		mode, name, ok := bytes.Cut(head, []byte(" "))
+		if !ok || len(rest) < size {
+			return nil, fmt.Errorf("git tree %s is malformed; run git fsck", tree)
+		}
+		data = rest[size:]
+		if want != nil && !want(name) {
+			continue
+		}
+		e := entry{string(name), hex.EncodeToString(rest[:size]), 0o444}
+		switch string(bytes.TrimLeft(mode, "0")) {
+		case "40000":
+			e.mode = fs.ModeDir | 0o555
+		case "160000":
+			e.mode, e.hash = fs.ModeDir|0o555, ""
+		case "120000":
+			e.mode |= fs.ModeSymlink
+		}
+		list = append(list, e)
+	}
+	return list, nil
+}
