@@ -2,6 +2,7 @@ package ssacfg
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -62,6 +63,23 @@ type Func struct {
 
 	Blocks []*Block // the entry block first
 	Lines  []*Line  // the lines that hold code, by offset
+}
+
+// Outermost returns the declared function that f is, or lies in.
+func (f *Func) Outermost() *Func {
+	for f.Parent != nil {
+		f = f.Parent
+	}
+	return f
+}
+
+// All yields f and the closures within it, each before those it encloses.
+func (f *Func) All() iter.Seq[*Func] {
+	return func(yield func(*Func) bool) { f.all(yield) }
+}
+
+func (f *Func) all(yield func(*Func) bool) bool {
+	return yield(f) && !slices.ContainsFunc(f.Closures, func(c *Func) bool { return !c.all(yield) })
 }
 
 // Line returns the line at the given offset, or nil if no code is there.

@@ -1,0 +1,142 @@
+// Package gotool runs the go command. Nothing else in pgorefresh does.
+//
+// A [Command] holds the folder and the build flags. The user's environment is
+// passed on, so GOFLAGS, GOPROXY, GOPRIVATE and GOTOOLCHAIN apply as usual.
+package gotool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// A Command says where and for what the go command runs. Empty fields leave
+// the choice to the go command.
+type Command struct {
+	Dir          string
+	Tags         string // as for -tags
+	Mod          string // as for -mod
+	GOOS, GOARCH string
+}
+
+// Env holds the go command's own settings.
+type Env struct {
+	GOOS, GOARCH string
+	GOVERSION    string
+	GOROOT       string
+	GOMODCACHE   string
+	GOFLAGS      string
+	GOMOD        string
+	CGOEnabled   string `json:"CGO_ENABLED"`
+}
+
+// Env runs "go env".
+func (c Command) Env(ctx context.Context) (Env, error) {
+	var env Env
+	out, err := c.output(ctx, nil, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOMOD", "CGO_ENABLED")
+	if err != nil {
+		return env, err
+	}
+	if err := json.Unmarshal(out, &env); err != nil {
+		return env, fmt.Errorf("reading the output of go env: %w", err)
+	}
+	return env, nil
+}
+
+// Build compiles a package with the given profile and flags for every
+// package's compiler, keeps no executable, and copies what the compiler prints
+// to w.
+func (c Command) Build(ctx context.Context, pkg, profile, gcflags string, w io.Writer) error {
+	args := append(c.buildFlags("build"), "-o", os.DevNull, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
+	// An interrupted go command leaves its work folder behind, so give it one to remove.
+	work, err := os.MkdirTemp("", "pgorefresh-build-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work) //nolint:errcheck // nothing is lost with it
+	cmd := c.command(ctx, []string{"GOTMPDIR=" + work}, args...)
+	cmd.Stdout, cmd.Stderr = w, w
+	if err := cmd.Run(); err != nil {
+		return c.explain(ctx, "build", "", err)
+	}
+	return nil
+}
+
+func (c Command) buildFlags(verb string) []string {
+	args := []string{verb}
+	if c.Tags != "" {
+		args = append(args, "-tags="+c.Tags)
+	}
+	if c.Mod != "" {
+		args = append(args, "-mod="+c.Mod)
+	}
+	return args
+}
+
+// stopDelay is how long an interrupted go command may take to stop its own children.
+const stopDelay = 2 * time.Second
+
+func (c Command) command(ctx context.Context, env []string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Environ(), env...)
+	if c.GOOS != "" {
+		cmd.Env = append(cmd.Env, "GOOS="+c.GOOS)
+	}
+	if c.GOARCH != "" {
+		cmd.Env = append(cmd.Env, "GOARCH="+c.GOARCH)
+	}
+	cmd.Cancel = func() error {
+		if err := cmd.Process.Signal(os.Interrupt); err != nil {
+			return cmd.Process.Kill()
+		}
+		return nil
+	}
+	cmd.WaitDelay = stopDelay
+	return cmd
+}
+
+func (c Command) output(ctx context.Context, env []string, args ...string) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd := c.command(ctx, env, args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return out, c.explain(ctx, args[0], stderr.String(), err)
+	}
+	return out, nil
+}
+
+// explain turns a failure into one line that says what to do.
+func (c Command) explain(ctx context.Context, verb, stderr string, err error) error {
+	text := strings.Join(strings.Fields(strings.TrimPrefix(stderr, "go: ")), " ")
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		return fmt.Errorf("the go command is needed to find today's code: %w; install Go, or give -old-binary and -binary", exec.ErrNotFound)
+	case text == "":
+		return fmt.Errorf("go %s: %w", verb, err)
+	}
+	return fmt.Errorf("go %s: %s; fix that, so that \"go list\" works, and run again", verb, strings.TrimSuffix(text, "."))
+}
+
+// decodeAll reads a stream of JSON objects.
+func decodeAll[T Package | Module](data []byte) ([]*T, error) {
+	var all []*T
+	for dec := json.NewDecoder(bytes.NewReader(data)); dec.More(); {
+		v := new(T)
+		if err := dec.Decode(v); err != nil {
+			return nil, fmt.Errorf("reading the output of the go command: %w", err)
+		}
+		all = append(all, v)
+	}
+	return all, nil
+}

@@ -1,0 +1,207 @@
+// Package outline finds the declarations of a Go file without parsing it, and
+// cuts out the function bodies that are not wanted.
+//
+// It exists for speed: it only counts brackets, and most of a program's text
+// is bodies that a refresh never looks at. It accepts much that is not Go, so
+// a file with an outline may still fail to parse.
+package outline
+
+import (
+	"bytes"
+	"errors"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A File is the outline of one source file.
+type File struct {
+	Package   string
+	Imports   []string
+	Funcs     []Func
+	Linknames map[string]string // local name to symbol, from //go:linkname
+	Sum       uint32            // of the whole text, ignoring carriage returns
+	Skeleton  uint32            // likewise, of everything but function bodies and top-level comments
+	Literals  uint32            // likewise, of the variable declarations that mention func; 0 if there are none
+	Files     []string          // other files that //line directives name
+
+	vars []span // the variable declarations
+}
+
+// A Func is a function or method declaration.
+type Func struct {
+	Name       string // "F", "T.M" or "(*T).M"
+	Generic    bool
+	Start, End int    // lines, after //line directives
+	Sum        uint32 // of its text, ignoring carriage returns
+	body       span   // with its braces; empty if there is none
+}
+
+// Size returns the length of the function's body in bytes, which is 0 if it has none.
+func (f *Func) Size() int { return f.body.end - f.body.start }
+
+type span struct{ start, end int }
+
+var (
+	errUnbalanced = errors.New("brackets, quotes or comments are not closed")
+	errNotGo      = errors.New("not a Go declaration")
+)
+
+// Scan outlines a file. With an error it returns the declarations before it.
+func Scan(src []byte) (*File, error) {
+	f := &File{Sum: Sum(src)}
+	s := &scanner{src: src, line: 1, file: f}
+	s.pos = len(src) - len(bytes.TrimPrefix(src, []byte("\ufeff")))
+	for s.skipSpace(); s.pos < len(src); s.skipSpace() {
+		start, line, directives := s.pos, s.lineAt(s.pos), s.directives
+		keyword := s.ident()
+		s.skipSpace()
+		after := s.pos
+		body, ok := s.declaration()
+		if !ok {
+			return f, errUnbalanced
+		}
+		text := src[start:s.pos]
+		head := text
+		switch keyword {
+		case "package":
+			f.Package = (&scanner{src: src, pos: after}).ident()
+		case "import":
+			f.Imports = append(f.Imports, quoted(src[after:s.pos])...)
+		case "var":
+			f.vars = append(f.vars, span{start, s.pos})
+			if mentionsFunc(text) {
+				f.Literals = max(1, sum(f.Literals, text))
+			}
+		case "func":
+			fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), body: body}
+			fn.Name, fn.Generic = funcName(src[after:s.pos])
+			if s.directives != directives { // its offsets then depend on where it starts
+				fn.Sum += uint32(line)
+			}
+			f.Funcs = append(f.Funcs, fn)
+			if fn.Size() > 0 {
+				head = src[start:body.start]
+			}
+		case "type", "const":
+		default:
+			return f, errNotGo
+		}
+		f.Skeleton = sum(f.Skeleton, head)
+	}
+	if f.Package == "" {
+		return f, errNotGo
+	}
+	return f, nil
+}
+
+func mentionsFunc(text []byte) bool {
+	return bytes.Contains(text, []byte("func(")) || bytes.Contains(text, []byte("func ("))
+}
+
+// Sum returns what Scan puts in File.Sum.
+func Sum(src []byte) uint32 { return sum(0, src) }
+
+func sum(h uint32, text []byte) uint32 {
+	for part := range bytes.SplitSeq(text, []byte{'\r'}) {
+		h = crc32.Update(h, crc32.IEEETable, part)
+	}
+	return h
+}
+
+// quoted returns the string literals in an import declaration.
+func quoted(text []byte) []string {
+	var paths []string
+	for s := (&scanner{src: text}); s.pos < len(text); {
+		s.skipSpace()
+		start := s.pos
+		if start < len(text) && (text[start] == '"' || text[start] == '`') && s.skipLiteral() {
+			if path, err := strconv.Unquote(string(text[start:s.pos])); err == nil {
+				paths = append(paths, path)
+			}
+		} else {
+			s.pos++
+		}
+	}
+	return paths
+}
+
+// funcName reads the receiver and name that follow the func keyword.
+func funcName(text []byte) (name string, generic bool) {
+	s := &scanner{src: text}
+	next := func(c byte) bool {
+		s.skipSpace()
+		return s.pos < len(text) && text[s.pos] == c
+	}
+	if !next('(') {
+		name = s.ident()
+		return name, next('[')
+	}
+	var receiver string
+	pointer := false
+	for depth := 0; ; {
+		switch {
+		case next('('):
+			depth++
+		case next(')'):
+			depth--
+		case next('*'):
+			pointer = true
+		case next('['):
+			generic = true
+		case s.pos >= len(text):
+			return "", false
+		default:
+			if word := s.ident(); word != "" {
+				if !generic {
+					receiver = word
+				}
+				continue
+			}
+		}
+		if s.pos++; depth == 0 {
+			break
+		}
+	}
+	if pointer {
+		receiver = "(*" + receiver + ")"
+	}
+	s.skipSpace()
+	return receiver + "." + s.ident(), generic
+}
+
+// directive notes a comment that starts a line.
+func (s *scanner) directive(comment []byte) {
+	if rest, ok := bytes.CutPrefix(comment, []byte("//go:linkname ")); ok {
+		if args := strings.Fields(string(rest)); len(args) == 2 {
+			if s.file.Linknames == nil {
+				s.file.Linknames = map[string]string{}
+			}
+			s.file.Linknames[args[0]] = args[1]
+		}
+		return
+	}
+	rest, ok := bytes.CutPrefix(comment, []byte("//line "))
+	if !ok {
+		return
+	}
+	// The forms are file:line and file:line:column.
+	name, line := strings.TrimSpace(string(rest)), 0
+	for range 2 {
+		colon := strings.LastIndexByte(name, ':')
+		n, err := strconv.Atoi(name[colon+1:])
+		if colon < 0 || err != nil {
+			break
+		}
+		name, line = name[:colon], n
+	}
+	if line > 0 {
+		s.lineAt(s.pos)
+		s.line = line - 1
+		s.directives++
+		if !slices.Contains(s.file.Files, name) {
+			s.file.Files = append(s.file.Files, name)
+		}
+	}
+}

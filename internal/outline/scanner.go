@@ -1,0 +1,173 @@
+package outline
+
+import "bytes"
+
+// A scanner moves through Go source, knowing only comments, literals and brackets.
+type scanner struct {
+	src  []byte
+	pos  int
+	file *File // takes the directives; may be nil
+
+	counted    int // the offset that line belongs to
+	line       int
+	directives int // how many //line directives were passed
+}
+
+// lineAt returns the line of an offset, which must not be before the last one asked for.
+func (s *scanner) lineAt(pos int) int {
+	s.line += bytes.Count(s.src[s.counted:pos], []byte{'\n'})
+	s.counted = pos
+	return s.line
+}
+
+func isIdent(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c >= 0x80
+}
+
+func (s *scanner) ident() string {
+	start := s.pos
+	for s.pos < len(s.src) && isIdent(s.src[s.pos]) {
+		s.pos++
+	}
+	return string(s.src[start:s.pos])
+}
+
+// skipSpace passes white space, semicolons and comments.
+func (s *scanner) skipSpace() {
+	for s.pos < len(s.src) {
+		switch s.src[s.pos] {
+		case ' ', '\t', '\r', '\n', ';':
+			s.pos++
+		default:
+			if !s.skipComment() {
+				return
+			}
+		}
+	}
+}
+
+// skipComment passes a comment, if one starts here, but not the newline after it.
+func (s *scanner) skipComment() bool {
+	rest := s.src[s.pos:]
+	if len(rest) < 2 || rest[0] != '/' {
+		return false
+	}
+	switch rest[1] {
+	case '/':
+		if end := bytes.IndexByte(rest, '\n'); end >= 0 {
+			rest = rest[:end]
+		}
+		if s.file != nil && (s.pos == 0 || s.src[s.pos-1] == '\n') {
+			s.directive(rest)
+		}
+		s.pos += len(rest)
+		return true
+	case '*':
+		end := bytes.Index(rest[2:], []byte("*/"))
+		if end >= 0 {
+			s.pos += end + 4
+		}
+		return end >= 0
+	}
+	return false
+}
+
+// skipLiteral passes the string or rune literal that starts here and reports whether it ends.
+func (s *scanner) skipLiteral() bool {
+	quote := s.src[s.pos]
+	for s.pos++; s.pos < len(s.src); s.pos++ {
+		switch c := s.src[s.pos]; {
+		case c == quote:
+			s.pos++
+			return true
+		case quote == '`':
+		case c == '\n':
+			return false
+		case c == '\\':
+			s.pos++
+		}
+	}
+	s.pos = len(s.src)
+	return false
+}
+
+var inBraces = [256]bool{'{': true, '}': true, '"': true, '\'': true, '`': true, '/': true}
+
+// skipBraces passes the braces that open here and reports whether they close.
+func (s *scanner) skipBraces() bool {
+	for depth := 0; ; {
+		pos, src := s.pos, s.src
+		for pos < len(src) && !inBraces[src[pos]] {
+			pos++
+		}
+		if s.pos = pos; pos == len(src) {
+			return false
+		}
+		switch src[pos] {
+		case '{':
+			depth++
+			s.pos++
+		case '}':
+			s.pos++
+			if depth--; depth == 0 {
+				return true
+			}
+		case '/':
+			if !s.skipComment() {
+				s.pos++
+			}
+		default:
+			if !s.skipLiteral() {
+				return false
+			}
+		}
+	}
+}
+
+// declaration passes the rest of a top-level declaration. It returns the
+// braces that the declaration ends with, unless they belong to a type.
+func (s *scanner) declaration() (body span, ok bool) {
+	depth, ends, word := 0, false, "" // ends: a newline here would end the declaration
+	for s.pos < len(s.src) {
+		c, start, before := s.src[s.pos], s.pos, word
+		switch {
+		case depth == 0 && (c == ';' || c == '\n' && ends):
+			return body, true
+		case c == ' ' || c == '\t' || c == '\r' || c == '\n':
+			s.pos++
+			continue
+		case s.skipComment():
+			continue
+		}
+		body, ends, word = span{}, true, ""
+		switch {
+		case c == '{':
+			if !s.skipBraces() {
+				return body, false
+			}
+			if !opensType(before) {
+				body = span{start, s.pos}
+			}
+		case c == '"' || c == '\'' || c == '`':
+			if !s.skipLiteral() {
+				return body, false
+			}
+		case isIdent(c):
+			word = s.ident()
+		case c == ')' || c == ']':
+			depth--
+			s.pos++
+		case c == '}':
+			return body, false
+		default:
+			if c == '(' || c == '[' {
+				depth++
+			}
+			ends = c == '.' && start > 0 && '0' <= s.src[start-1] && s.src[start-1] <= '9' // as in "1."
+			s.pos++
+		}
+	}
+	return body, depth == 0
+}
+
+func opensType(word string) bool { return word == "struct" || word == "interface" }

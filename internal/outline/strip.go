@@ -1,0 +1,68 @@
+package outline
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+// Strip returns the text that f outlines without the bodies of the functions
+// that keep rejects, and without the elements of package-level composite
+// literals, which types do not depend on. Variables that mention func stay
+// whole if keepLiterals is set. Every remaining token keeps its line.
+func (f *File) Strip(src []byte, keep func(i int) bool, keepLiterals bool) []byte {
+	var cuts []span
+	for i := range f.Funcs {
+		if fn := &f.Funcs[i]; fn.Size() > 0 && !keep(i) {
+			cuts = append(cuts, fn.body)
+		}
+	}
+	for _, v := range f.vars {
+		if text := src[v.start:v.end]; !keepLiterals || !mentionsFunc(text) {
+			cuts = append(cuts, elements(src[:v.end], v.start, bytes.Contains(text, []byte("[...]")))...)
+		}
+	}
+	slices.SortFunc(cuts, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+
+	var out []byte
+	from := 0
+	for _, cut := range cuts {
+		out = append(out, src[from:cut.start]...)
+		for line := range bytes.Lines(src[cut.start:cut.end]) {
+			if f.Files != nil && bytes.HasPrefix(line, []byte("//line ")) {
+				out = append(out, line...)
+			} else if line[len(line)-1] == '\n' {
+				out = append(out, '\n')
+			}
+		}
+		from = cut.end
+	}
+	return append(out, src[from:]...)
+}
+
+// elements returns the insides of the outermost braces from pos on, other
+// than those of types. If counted is set, an array's length may depend on its
+// elements, so it returns the insides of the elements' braces.
+func elements(src []byte, pos int, counted bool) []span {
+	var cuts []span
+	s := &scanner{src: src, pos: pos}
+	word := ""
+	for s.skipSpace(); s.pos < len(src); s.skipSpace() {
+		c, start, before := src[s.pos], s.pos, word
+		word = ""
+		switch {
+		case isIdent(c):
+			word = s.ident()
+		case c == '"' || c == '\'' || c == '`':
+			s.skipLiteral()
+		case c != '{':
+			s.pos++
+		case !s.skipBraces() || opensType(before):
+		case counted:
+			cuts = append(cuts, elements(src[:s.pos-1], start+1, false)...)
+		default:
+			cuts = append(cuts, span{start + 1, s.pos - 1})
+		}
+	}
+	return cuts
+}

@@ -1,0 +1,116 @@
+// Package source finds a program's Go files and models the functions that are
+// asked for, without compiling or running anything.
+//
+// A [Loader] runs "go list" once. A [Tree] is one program: today's, or an old
+// one made by laying old modules over today's. Every function of a tree is
+// known from the files' outlines; only [Loader.Model] parses and type-checks,
+// and only the bodies it is given and the declarations they depend on.
+package source
+
+import (
+	"context"
+	"fmt"
+	"go/token"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Loader holds the packages of one run of "go list", and the old packages
+// that were loaded beside them. It is not safe for concurrent use.
+type Loader struct {
+	Command gotool.Command
+	Env     gotool.Env
+	Matched []*Package // the packages that the patterns name
+
+	today    map[string]*Package // by import path
+	overlays map[string]*overlay
+	fset     *token.FileSet
+
+	mu    sync.Mutex
+	decls map[*ssacfg.Func]*decl
+}
+
+// Load lists the packages that match the patterns, with their dependencies.
+func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader, error) {
+	l := &Loader{
+		Command: cmd, fset: token.NewFileSet(),
+		today: map[string]*Package{}, overlays: map[string]*overlay{}, decls: map[*ssacfg.Func]*decl{},
+	}
+	var envErr error
+	var wg sync.WaitGroup
+	wg.Go(func() { l.Env, envErr = cmd.Env(ctx) })
+	listed, err := cmd.List(ctx, patterns...)
+	if wg.Wait(); err != nil {
+		return nil, err
+	}
+	if envErr != nil {
+		return nil, envErr
+	}
+	for _, info := range listed {
+		p := &Package{Path: info.ImportPath, Name: info.Name, Dir: info.Dir, Std: info.Standard, loader: l, imports: map[string]*Package{}}
+		p.fsys, p.rel = os.DirFS(info.Dir), "."
+		if info.Module != nil {
+			p.Module = *info.Module
+		}
+		if info.Error != nil {
+			p.Err = info.Error.Err
+		}
+		for _, name := range slices.Sorted(slices.Values(slices.Concat(info.GoFiles, info.CgoFiles))) {
+			p.files = append(p.files, &file{name: name})
+		}
+		// Dependencies come first, so one that is not there yet closes a cycle.
+		for _, path := range info.Imports {
+			if dep := l.today[path]; dep != nil {
+				p.imports[path] = dep
+			}
+		}
+		for spelled, path := range info.ImportMap {
+			if dep := l.today[path]; dep != nil {
+				p.imports[spelled] = dep
+			}
+		}
+		l.today[p.Path] = p
+		if !info.DepOnly {
+			l.Matched = append(l.Matched, p)
+		}
+	}
+	return l, nil
+}
+
+// Tree returns today's program with the given main package.
+func (l *Loader) Tree(main *Package) (*Tree, error) {
+	t := &Tree{Main: main, loader: l, linked: map[string]*Package{}}
+	var add func(p *Package)
+	add = func(p *Package) {
+		if p == nil || t.linked[p.Link()] != nil {
+			return
+		}
+		t.linked[p.Link()] = p
+		t.packages = append(t.packages, p)
+		for _, dep := range p.imports {
+			add(dep)
+		}
+	}
+	add(main)
+	add(l.today["runtime"])
+	slices.SortFunc(t.packages, byPath)
+
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range t.packages {
+		g.Go(func() error {
+			if err := p.index(); err != nil {
+				return fmt.Errorf("reading package %s: %w", p.Path, err)
+			}
+			return nil
+		})
+	}
+	return t, g.Wait()
+}

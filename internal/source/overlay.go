@@ -1,0 +1,178 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"go/build"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/gotool"
+)
+
+// A Root is a folder of old source: a module, or a vendor folder.
+type Root struct {
+	Module  string // the import path of its top folder; empty for a vendor folder
+	Version string
+	FS      fs.FS
+	Dir     string // where it is on disk, or else any text that identifies it
+}
+
+// DirRoot returns the root for a folder on disk.
+func DirRoot(module, version, dir string) Root {
+	return Root{Module: module, Version: version, FS: os.DirFS(dir), Dir: dir}
+}
+
+// An overlay finds packages in old roots, and failing that among today's. It
+// never runs the go command, because old trees often no longer build.
+type overlay struct {
+	loader *Loader
+	roots  []Root // longest module path first
+	loaded map[string]*Package
+	build  build.Context
+}
+
+// Overlay returns the program made of roots, with today's packages standing in
+// for those that no root has. Of two roots for one module, the first counts.
+// A package is shared with today's tree if it and its imports are unchanged.
+func (l *Loader) Overlay(roots []Root, mainPath string) *Tree {
+	var key strings.Builder
+	for _, r := range roots {
+		key.WriteString(r.Module + "\x00" + r.Dir + "\x00")
+	}
+	o := l.overlays[key.String()]
+	if o == nil {
+		o = &overlay{loader: l, roots: slices.Clone(roots), loaded: map[string]*Package{}, build: l.buildContext()}
+		slices.SortStableFunc(o.roots, func(a, b Root) int { return cmp.Compare(len(b.Module), len(a.Module)) })
+		l.overlays[key.String()] = o
+	}
+	return &Tree{Main: o.load(mainPath), loader: l, overlay: o}
+}
+
+func (l *Loader) buildContext() build.Context {
+	c := build.Default
+	c.GOOS, c.GOARCH, c.CgoEnabled = l.Env.GOOS, l.Env.GOARCH, l.Env.CGOEnabled == "1"
+	c.BuildTags = strings.FieldsFunc(l.Tags(), func(r rune) bool { return r == ',' || r == ' ' })
+	return c
+}
+
+// Tags returns the build tags in force, from the flag or else from GOFLAGS.
+func (l *Loader) Tags() string {
+	tags := l.Command.Tags
+	for flag := range strings.FieldsSeq(l.Env.GOFLAGS) {
+		if value, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "tags="); ok && l.Command.Tags == "" {
+			tags = value
+		}
+	}
+	return tags
+}
+
+func (o *overlay) load(importPath string) *Package {
+	if p, ok := o.loaded[importPath]; ok || !fs.ValidPath(importPath) {
+		return p
+	}
+	o.loaded[importPath] = nil // so that an import cycle ends
+	today := o.loader.today[importPath]
+	if today != nil && today.index() != nil {
+		today = nil
+	}
+	p := o.find(importPath, today)
+	if p != nil && (p != today || !p.Std) {
+		p = o.link(p, today)
+	}
+	o.loaded[importPath] = p
+	return p
+}
+
+// find returns the package's files: from a root, else today's, else GOROOT's.
+func (o *overlay) find(importPath string, today *Package) *Package {
+	if today != nil && today.Std {
+		return today
+	}
+	for _, r := range o.roots {
+		rel, ok := strings.CutPrefix(importPath+"/", r.Module+"/")
+		if r.Module == "" {
+			rel, ok = importPath, true
+		}
+		if !ok {
+			continue
+		}
+		if rel = path.Clean(rel); today != nil && today.Dir == filepath.Join(r.Dir, rel) {
+			return today
+		}
+		if p := o.read(importPath, r, rel); p != nil {
+			return p
+		}
+	}
+	if today != nil {
+		return today
+	}
+	p := o.read(importPath, DirRoot("", "", filepath.Join(o.loader.Env.GOROOT, "src")), importPath)
+	if p != nil {
+		p.Std = true
+	}
+	return p
+}
+
+// read outlines the files of a folder that the build would take.
+func (o *overlay) read(importPath string, r Root, rel string) *Package {
+	entries, err := fs.ReadDir(r.FS, rel)
+	if err != nil {
+		return nil
+	}
+	p := &Package{Path: importPath, Module: gotool.Module{Path: r.Module, Version: r.Version}, loader: o.loader, fsys: r.FS, rel: rel}
+	for _, e := range entries {
+		name := e.Name()
+		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		src, err := p.read(name)
+		o.build.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(src)), err }
+		if ok, _ := o.build.MatchFile("", name); !ok {
+			continue
+		}
+		f := &file{name: name}
+		if p.scan(f, src); o.build.CgoEnabled || !slices.Contains(f.Imports, "C") {
+			p.files, p.Name = append(p.files, f), cmp.Or(p.Name, f.Package)
+		}
+	}
+	if p.files == nil {
+		return nil
+	}
+	return p
+}
+
+// link resolves p's imports in the overlay, and returns today's package
+// instead if nothing differs.
+func (o *overlay) link(p, today *Package) *Package {
+	imports := map[string]*Package{}
+	for _, f := range p.files {
+		for _, spelled := range f.Imports {
+			importPath := spelled
+			if first, _, _ := strings.Cut(spelled, "/"); p.Std && strings.Contains(first, ".") {
+				importPath = "vendor/" + spelled
+			}
+			if dep := o.load(importPath); dep != nil {
+				imports[spelled] = dep
+			}
+		}
+	}
+	if today != nil && slices.EqualFunc(p.files, today.files, func(a, b *file) bool { return a.name == b.name && a.Sum == b.Sum }) &&
+		!slices.ContainsFunc(slices.Collect(maps.Keys(imports)), func(path string) bool { return imports[path] != today.imports[path] }) {
+		return today
+	}
+	linked := &Package{
+		Path: p.Path, Name: p.Name, Std: p.Std, Module: p.Module, Unparsed: slices.Clone(p.Unparsed),
+		loader: p.loader, fsys: p.fsys, rel: p.rel, files: p.files, imports: imports,
+	}
+	if linked.index() != nil {
+		return nil
+	}
+	return linked
+}

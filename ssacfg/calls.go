@@ -1,0 +1,82 @@
+package ssacfg
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"github.com/pgorefresh/pgorefresh/internal/shape"
+)
+
+// call walks a call expression and returns its site, or nil if it is a
+// conversion or a built-in.
+func (w *body) call(call *ast.CallExpr) *Site {
+	w.walk(call.Fun)
+	closures := len(w.fn.Closures)
+	for _, arg := range call.Args {
+		w.walk(arg)
+	}
+	if tv := w.Info.Types[call.Fun]; tv.IsType() || tv.IsBuiltin() {
+		return nil
+	}
+	site := w.site(call.Fun, call.Lparen)
+	for _, arg := range call.Args {
+		if lit, ok := ast.Unparen(arg).(*ast.FuncLit); ok && len(w.fn.Closures) > closures {
+			site.Body = w.bodies[lit].fn
+		}
+	}
+	return site
+}
+
+// site adds a call of fun at pos.
+func (w *body) site(fun ast.Expr, pos token.Pos) *Site {
+	l := w.line(pos)
+	site := &Site{Offset: l.Offset, Kind: Dynamic}
+	l.Sites = append(l.Sites, site)
+	w.calls[pos] = site
+
+	id := calledIdent(fun)
+	switch fn := w.Info.Uses[id].(type) {
+	case *types.Func:
+		site.Callee = fn.Name()
+		if recv := fn.Signature().Recv(); recv != nil && types.IsInterface(recv.Type()) {
+			site.Kind = Interface
+			break
+		}
+		var recv *types.Named
+		site.Kind = Static
+		if site.Callee, recv = funcKey(fn); recv != nil {
+			site.TypeArgs = shape.Of(recv.Origin().TypeParams(), recv.TypeArgs())
+		} else {
+			site.TypeArgs = shape.Of(fn.Origin().Signature().TypeParams(), w.Info.Instances[id].TypeArgs)
+		}
+		if len(site.TypeArgs) == 0 {
+			site.TypeArgs = nil
+		}
+	case nil:
+		// What did not resolve may be any function or method of that name.
+		if id != nil {
+			site.Kind, site.Callee = Interface, id.Name
+			break
+		}
+		site.Signature = signatureHash(w.Info.TypeOf(fun))
+	default:
+		site.Signature = signatureHash(w.Info.TypeOf(fun))
+	}
+	return site
+}
+
+// calledIdent returns the name in f, x.f or f[T], or nil.
+func calledIdent(fun ast.Expr) *ast.Ident {
+	switch e := ast.Unparen(fun).(type) {
+	case *ast.Ident:
+		return e
+	case *ast.SelectorExpr:
+		return e.Sel
+	case *ast.IndexExpr:
+		return calledIdent(e.X)
+	case *ast.IndexListExpr:
+		return calledIdent(e.X)
+	}
+	return nil
+}

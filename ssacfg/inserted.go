@@ -1,0 +1,95 @@
+package ssacfg
+
+import (
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+var builtinCalls = map[string]string{
+	"append": "runtime.growslice",
+	"copy":   "runtime.memmove",
+	"delete": "runtime.mapdelete",
+	"clear":  "runtime.mapclear",
+	"close":  "runtime.closechan",
+}
+
+// inserted returns how the name of the runtime function starts that the
+// compiler may call for an instruction, or "".
+func inserted(instr ssa.Instruction) string {
+	switch instr := instr.(type) {
+	case *ssa.Lookup:
+		if !isString(instr.X.Type()) {
+			return "runtime.mapaccess"
+		}
+	case *ssa.MapUpdate:
+		return "runtime.mapassign"
+	case *ssa.MakeMap:
+		return "runtime.makemap"
+	case *ssa.MakeSlice:
+		return "runtime.makeslice"
+	case *ssa.MakeChan:
+		return "runtime.makechan"
+	case *ssa.MakeClosure:
+		return "runtime.newobject"
+	case *ssa.Alloc:
+		if instr.Heap {
+			return "runtime.newobject"
+		}
+	case *ssa.MakeInterface:
+		if _, ptr := instr.X.Type().Underlying().(*types.Pointer); !ptr {
+			return "runtime.conv"
+		}
+	case *ssa.Range:
+		if !isString(instr.X.Type()) {
+			return "runtime.mapIter"
+		}
+		return "runtime.decoderune"
+	case *ssa.Convert:
+		switch from, to := isString(instr.X.Type()), isString(instr.Type()); {
+		case to && !from:
+			return "runtime.slice"
+		case from && !to:
+			return "runtime.stringtoslice"
+		}
+	case *ssa.BinOp:
+		return insertedOperator(instr)
+	case *ssa.UnOp:
+		if instr.Op == token.ARROW {
+			return "runtime.chanrecv"
+		}
+	case *ssa.Send:
+		return "runtime.chansend"
+	case *ssa.Select:
+		return "runtime.select"
+	case *ssa.Go:
+		return "runtime.newproc"
+	case *ssa.Defer:
+		return "runtime.deferproc"
+	case *ssa.Panic:
+		return "runtime.gopanic"
+	case *ssa.Call:
+		if builtin, ok := instr.Call.Value.(*ssa.Builtin); ok {
+			return builtinCalls[builtin.Name()]
+		}
+	}
+	return ""
+}
+
+func insertedOperator(op *ssa.BinOp) string {
+	switch {
+	case !isString(op.X.Type()):
+		return ""
+	case op.Op == token.ADD:
+		return "runtime.concatstring"
+	case op.Op == token.EQL || op.Op == token.NEQ:
+		return "runtime.memequal"
+	}
+	return "runtime.cmpstring"
+}
+
+func isString(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsString != 0
+}

@@ -1,0 +1,348 @@
+package ssacfg
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+)
+
+// A body is a function under construction. Its lines, calls and closures come
+// from the syntax tree, which is there even when types are broken; blocks.go
+// adds what SSA knows.
+type body struct {
+	*builder
+	fn    *Func
+	lines map[int]*Line
+	calls map[token.Pos]*Site // by opening parenthesis, or by the for keyword
+
+	// The compiler numbers the closures in a loop body with those of the
+	// function around the loop, which is the owner.
+	owner            *body
+	closure          bool
+	literals, ranges int
+
+	deferred []*Site
+	returns  []int
+
+	file       *token.File
+	from, to   token.Pos // a physical line, cached
+	lastOffset int       // its offset
+}
+
+func (b *builder) newBody(name string, n ast.Node, parent *body) *body {
+	at := b.Fset.Position(n.Pos())
+	w := &body{builder: b, lines: map[int]*Line{}, calls: map[token.Pos]*Site{}, file: b.Fset.File(n.Pos())}
+	w.owner = w
+	w.fn = &Func{Name: name, File: at.Filename, Start: at.Line, Scheme: SourceScheme}
+	w.fn.Span = w.offset(n.End() - 1)
+	w.line(n.Pos())
+	if parent != nil {
+		w.closure = true
+		w.fn.Parent, w.fn.Generic = parent.fn, parent.fn.Generic
+		parent.fn.Closures = append(parent.fn.Closures, w.fn)
+	}
+	b.bodies[n] = w
+	return w
+}
+
+func (b *builder) declared(name string, decl *ast.FuncDecl, sig *types.Signature) *Func {
+	w := b.newBody(name, decl, nil)
+	w.fn.Generic = sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
+	w.fn.Signature = signatureHash(sig)
+	w.function(decl.Type, decl.Body)
+	return w.fn
+}
+
+// initializers returns the function that holds the literals of package variables.
+func (b *builder) initializers(inits []*types.Initializer) *Func {
+	holder := &Func{Name: b.prefix + ".init", Scheme: SourceScheme}
+	w := &body{builder: b, fn: holder, lines: map[int]*Line{}, calls: map[token.Pos]*Site{}}
+	w.owner = w
+	for _, init := range inits {
+		ast.Inspect(init.Rhs, func(n ast.Node) bool {
+			lit, ok := n.(*ast.FuncLit)
+			if ok {
+				w.literal(lit)
+			}
+			return !ok
+		})
+	}
+	return holder
+}
+
+func (w *body) function(typ *ast.FuncType, block *ast.BlockStmt) {
+	for _, p := range typ.Params.List {
+		for _, name := range p.Names {
+			w.word(typ.Pos(), name.Name)
+		}
+	}
+	w.statements(block.List)
+	w.token(block.Rbrace, token.RBRACE)
+	w.returns = append(w.returns, w.offset(block.Rbrace))
+}
+
+func (w *body) literal(lit *ast.FuncLit) *Func {
+	o := w.owner
+	o.literals++
+	sep := ".func"
+	if o.closure {
+		sep = "."
+	}
+	c := w.newBody(o.fn.Name+sep+strconv.Itoa(o.literals), lit, w)
+	c.fn.Signature = signatureHash(w.Info.TypeOf(lit))
+	c.function(lit.Type, lit.Body)
+	return c.fn
+}
+
+// iterate handles a loop over a function, whose body is a closure.
+func (w *body) iterate(loop *ast.RangeStmt) {
+	w.walk(loop.X)
+	w.owner.ranges++
+	c := w.newBody(w.owner.fn.Name+"-range"+strconv.Itoa(w.owner.ranges), loop, w)
+	c.owner = w.owner
+	c.token(loop.For, token.FOR)
+	c.walk(loop.Key)
+	c.walk(loop.Value)
+	c.statements(loop.Body.List)
+	c.token(loop.Body.Rbrace, token.RBRACE)
+
+	site := w.site(loop.X, loop.For)
+	site.Body = c.fn
+	// The usual iterator is the one literal of the function that returns it.
+	if call, ok := ast.Unparen(loop.X).(*ast.CallExpr); ok {
+		if maker := w.calls[call.Lparen]; maker != nil && maker.Kind == Static {
+			maker.Body = c.fn
+		}
+	}
+}
+
+func (w *body) offset(pos token.Pos) int {
+	if pos < w.from || pos >= w.to {
+		physical := w.file.PositionFor(pos, false).Line
+		w.from, w.to = w.file.LineStart(physical), token.Pos(w.file.Base()+w.file.Size()+1)
+		if physical < w.file.LineCount() {
+			w.to = w.file.LineStart(physical + 1)
+		}
+		w.lastOffset = w.file.Line(pos) - w.fn.Start
+	}
+	return w.lastOffset
+}
+
+func (w *body) line(pos token.Pos) *Line { return w.lineAt(w.offset(pos)) }
+
+func (w *body) lineAt(offset int) *Line {
+	l := w.lines[offset]
+	if l == nil {
+		l = &Line{Offset: offset}
+		w.lines[offset] = l
+	}
+	return l
+}
+
+// token adds an operator or keyword to its line. A line's hash is a sum, so
+// that f(x, y) and x.f(y) say the same.
+func (w *body) token(pos token.Pos, tok token.Token) {
+	l := w.line(pos)
+	h := Hash(0).Add(tok.String())
+	l.Text += h
+	if tok.IsKeyword() {
+		l.Words |= 1 << (h % 32)
+	}
+}
+
+// word adds an identifier or a literal to its line.
+func (w *body) word(pos token.Pos, text string) {
+	l := w.line(pos)
+	l.Text += Hash(0).Add(linkname.Fold(text))
+	n := 0
+	for word := range linkname.Words(text) {
+		var h Hash
+		for i := range len(word) {
+			h = h.Mix(uint32(word[i] | 0x20))
+		}
+		l.Words |= 1 << (h % 32)
+		if n++; n == 4 { // a long message would set every bit
+			break
+		}
+	}
+}
+
+// statements walks a list up to where the compiler drops the rest.
+func (w *body) statements(list []ast.Stmt) {
+	lastLabel := -1
+	for i, s := range list {
+		if _, ok := s.(*ast.LabeledStmt); ok {
+			lastLabel = i
+		}
+	}
+	for i, s := range list {
+		w.walk(s)
+		if i >= lastLabel && w.terminates(s) {
+			return
+		}
+	}
+}
+
+func (w *body) walk(n ast.Node) {
+	if n != nil {
+		ast.Walk(w, n)
+	}
+}
+
+// Visit implements ast.Visitor. It goes through closures in the order in
+// which the compiler numbers them, and leaves out what the compiler never sees.
+func (w *body) Visit(n ast.Node) ast.Visitor {
+	if w.control(n) {
+		return nil
+	}
+	switch n := n.(type) {
+	case *ast.FuncLit:
+		w.token(n.Pos(), token.FUNC)
+		w.literal(n)
+		return nil
+	case *ast.CallExpr:
+		w.call(n)
+		return nil
+	case *ast.DeferStmt:
+		w.token(n.Pos(), token.DEFER)
+		if site := w.call(n.Call); site != nil {
+			later := *site
+			later.Deferred, later.Body = true, nil
+			w.deferred = append(w.deferred, &later)
+		}
+		return nil
+	case *ast.Ident:
+		if _, qualifier := w.Info.Uses[n].(*types.PkgName); !qualifier {
+			w.word(n.Pos(), n.Name)
+		}
+	case *ast.BasicLit:
+		w.word(n.Pos(), n.Value)
+	case *ast.BinaryExpr:
+		w.token(n.OpPos, n.Op)
+	case *ast.UnaryExpr:
+		w.token(n.OpPos, n.Op)
+	case *ast.IndexExpr:
+		w.token(n.Lbrack, token.LBRACK)
+	case *ast.CompositeLit:
+		w.token(n.Lbrace, token.LBRACE)
+	case *ast.AssignStmt:
+		tok := n.Tok
+		if tok == token.DEFINE {
+			tok = token.ASSIGN
+		}
+		w.token(n.TokPos, tok)
+	case *ast.IncDecStmt:
+		w.token(n.TokPos, n.Tok)
+	case *ast.SendStmt:
+		w.token(n.Arrow, token.ARROW)
+	case *ast.BranchStmt:
+		w.token(n.Pos(), n.Tok)
+	case *ast.GoStmt:
+		w.token(n.Pos(), token.GO)
+	case *ast.ReturnStmt:
+		w.token(n.Pos(), token.RETURN)
+		w.returns = append(w.returns, w.offset(n.Pos()))
+	case *ast.TypeSwitchStmt:
+		w.token(n.Pos(), token.SWITCH)
+	case *ast.SelectStmt:
+		w.token(n.Pos(), token.SELECT)
+	case *ast.CommClause:
+		w.token(n.Pos(), token.CASE)
+	}
+	return w
+}
+
+// control walks n if it is a statement whose parts the compiler reorders or drops.
+func (w *body) control(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.BlockStmt:
+		w.statements(n.List)
+	case *ast.IfStmt:
+		w.token(n.If, token.IF)
+		w.walk(n.Init)
+		w.walk(n.Cond)
+		known := w.staticBool(n.Cond)
+		if known >= 0 {
+			w.walk(n.Body)
+		}
+		if known <= 0 {
+			w.walk(n.Else)
+		}
+	case *ast.ForStmt:
+		w.token(n.For, token.FOR)
+		w.walk(n.Init)
+		w.walk(n.Cond)
+		if n.Cond == nil || w.staticBool(n.Cond) >= 0 {
+			w.walk(n.Post)
+			w.walk(n.Body)
+		}
+	case *ast.RangeStmt:
+		w.token(n.For, token.FOR)
+		w.walk(n.Key)
+		w.walk(n.Value)
+		if t := w.Info.TypeOf(n.X); t != nil {
+			if _, ok := t.Underlying().(*types.Signature); ok {
+				w.iterate(n)
+				break
+			}
+		}
+		w.walk(n.X)
+		w.walk(n.Body)
+	case *ast.SwitchStmt:
+		w.token(n.Switch, token.SWITCH)
+		w.walk(n.Init)
+		w.walk(n.Tag)
+		for _, clause := range w.liveClauses(n) {
+			w.walk(clause)
+		}
+	case *ast.CaseClause:
+		w.token(n.Case, token.CASE)
+		for _, e := range n.List {
+			w.walk(e)
+		}
+		w.statements(n.Body)
+	default:
+		return false
+	}
+	return true
+}
+
+// finish turns the body into a sealed function.
+func (w *body) finish() {
+	f := w.fn
+	slices.Sort(w.returns)
+	for _, offset := range slices.Compact(w.returns) {
+		l := w.lineAt(offset)
+		for _, d := range w.deferred {
+			if d.Offset <= offset {
+				site := *d
+				site.Offset = offset
+				l.Sites = append(l.Sites, &site)
+			}
+		}
+	}
+	f.Lines = slices.SortedFunc(maps.Values(w.lines), func(a, b *Line) int { return cmp.Compare(a.Offset, b.Offset) })
+	var all Hash
+	for _, l := range f.Lines {
+		l.Text = Hash(0).Mix(uint32(l.Text))
+		f.Text = f.Text.Mix(uint32(l.Offset)).Mix(uint32(l.Text))
+		all = all.Mix(uint32(l.Text))
+	}
+	if f.Blocks == nil {
+		f.Blocks = []*Block{{Hashes: Hashes{Strict: all, Loose: all}}}
+	}
+	for _, l := range f.Lines {
+		for _, s := range l.Sites {
+			if s.Block == nil {
+				s.Block = f.BlockAt(l.Offset)
+			}
+		}
+	}
+	f.Seal()
+}
