@@ -20,11 +20,9 @@ import (
 const maxLinks = 40
 
 // Encode returns p as a gzipped protocol buffer. Equal profiles give equal
-// bytes. Like [profile.Profile.Write], it changes only unexported fields of p.
+// bytes. Like [profile.Profile.Write], it changes only unexported fields of p,
+// and may run beside other encodings of p.
 func Encode(p *profile.Profile) ([]byte, error) {
-	if err := p.CheckValid(); err != nil {
-		return nil, fmt.Errorf("malformed profile: %w", err)
-	}
 	var buf bytes.Buffer
 	if err := p.Write(&buf); err != nil {
 		return nil, err
