@@ -112,7 +112,7 @@ func (m *image) loadELF(file []byte) error {
 			m.buildID = hex.EncodeToString(noteText(data))
 		case s.Name == ".note.go.buildid":
 			m.goID = string(noteText(data))
-		case s.Type == elf.SHT_RELA:
+		case s.Type == elf.SHT_RELA: //nolint:misspell // the name is ELF's
 			// Some linkers leave the pointers of a PIE zero until it is loaded.
 			const relaSize = 24 // address, type, addend
 			for ; len(data) >= relaSize; data = data[relaSize:] {
