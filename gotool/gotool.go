@@ -24,6 +24,7 @@ type Command struct {
 	Tags         string // as for -tags
 	Mod          string // as for -mod
 	GOOS, GOARCH string
+	CGOEnabled   string // "0" or "1"
 }
 
 // Env holds the go command's own settings.
@@ -87,11 +88,10 @@ func (c Command) command(ctx context.Context, env []string, args ...string) *exe
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), env...)
-	if c.GOOS != "" {
-		cmd.Env = append(cmd.Env, "GOOS="+c.GOOS)
-	}
-	if c.GOARCH != "" {
-		cmd.Env = append(cmd.Env, "GOARCH="+c.GOARCH)
+	for _, setting := range []string{"GOOS=" + c.GOOS, "GOARCH=" + c.GOARCH, "CGO_ENABLED=" + c.CGOEnabled} {
+		if !strings.HasSuffix(setting, "=") {
+			cmd.Env = append(cmd.Env, setting)
+		}
 	}
 	cmd.Cancel = func() error {
 		if err := cmd.Process.Signal(os.Interrupt); err != nil {

@@ -100,7 +100,7 @@ func (l *Loader) Tree(main *Package) (*Tree, error) {
 	}
 	add(main)
 	add(l.today["runtime"])
-	slices.SortFunc(t.packages, byPath)
+	slices.SortFunc(t.packages, ByPath)
 
 	var g errgroup.Group
 	g.SetLimit(runtime.GOMAXPROCS(0))

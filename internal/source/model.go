@@ -125,7 +125,7 @@ func (c *check) parse() (needs []*Package) {
 			needs = append(needs, c.pruneImports(tree)...)
 		}
 	}
-	slices.SortFunc(needs, byPath)
+	slices.SortFunc(needs, ByPath)
 	return slices.Compact(needs)
 }
 
@@ -179,11 +179,13 @@ func (c *check) pruneImports(tree *ast.File) (needs []*Package) {
 		}
 		return !used[name]
 	}
-	for _, d := range tree.Decls {
-		if gen, ok := d.(*ast.GenDecl); ok && gen.Tok == token.IMPORT {
+	tree.Decls = slices.DeleteFunc(tree.Decls, func(d ast.Decl) bool {
+		gen, ok := d.(*ast.GenDecl)
+		if ok {
 			gen.Specs = slices.DeleteFunc(gen.Specs, unused)
 		}
-	}
+		return ok && len(gen.Specs) == 0
+	})
 	return needs
 }
 

@@ -35,6 +35,7 @@ type overlay struct {
 	loader *Loader
 	roots  []Root // longest module path first
 	loaded map[string]*Package
+	owned  map[string]bool // the packages that a root has
 	build  build.Context
 }
 
@@ -48,7 +49,7 @@ func (l *Loader) Overlay(roots []Root, mainPath string) *Tree {
 	}
 	o := l.overlays[key.String()]
 	if o == nil {
-		o = &overlay{loader: l, roots: slices.Clone(roots), loaded: map[string]*Package{}, build: l.buildContext()}
+		o = &overlay{loader: l, roots: slices.Clone(roots), loaded: map[string]*Package{}, owned: map[string]bool{}, build: l.buildContext()}
 		slices.SortStableFunc(o.roots, func(a, b Root) int { return cmp.Compare(len(b.Module), len(a.Module)) })
 		l.overlays[key.String()] = o
 	}
@@ -103,10 +104,12 @@ func (o *overlay) find(importPath string, today *Package) *Package {
 		if !ok {
 			continue
 		}
-		if rel = path.Clean(rel); today != nil && today.Dir == filepath.Join(r.Dir, rel) {
-			return today
+		p := today
+		if rel = path.Clean(rel); today == nil || today.Dir != filepath.Join(r.Dir, rel) {
+			p = o.read(importPath, r, rel)
 		}
-		if p := o.read(importPath, r, rel); p != nil {
+		if p != nil {
+			o.owned[importPath] = true
 			return p
 		}
 	}

@@ -59,7 +59,8 @@ type decl struct {
 	tried bool // Model has been asked for it
 }
 
-func byPath(a, b *Package) int { return cmp.Compare(a.Path, b.Path) }
+// ByPath orders packages by import path.
+func ByPath(a, b *Package) int { return cmp.Compare(a.Path, b.Path) }
 
 // Link returns the package's path in link names, unescaped.
 func (p *Package) Link() string {

@@ -29,6 +29,9 @@ func (t *Tree) Package(link string) *Package {
 	return t.linked[link]
 }
 
+// Owns reports whether p is really part of an old tree, not a stand-in from today's.
+func (t *Tree) Owns(p *Package) bool { return t.overlay != nil && t.overlay.owned[p.Path] }
+
 // Packages returns today's packages, sorted by import path.
 func (t *Tree) Packages() []*Package { return t.packages }
 

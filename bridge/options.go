@@ -1,0 +1,105 @@
+package bridge
+
+import (
+	"fmt"
+	"maps"
+	"os"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// Options say what to refresh a profile for, and how. The zero value refreshes
+// it for the main package in the current folder.
+type Options struct {
+	Dir     string // where the go command runs, and what relative paths start from
+	Package string // the main package; "." if empty
+	Mod     string // as for the go command's -mod
+
+	// Old names the profiled source: the main package's folder in an old tree,
+	// a git revision, or "none" to match from the profile alone. If it is empty,
+	// the profile's snapshot, git history and the module cache are searched.
+	Old string
+
+	// OldBinary and Binary name the profiled executable and today's. With
+	// Binary, no source is needed.
+	OldBinary, Binary string
+
+	// A refreshed profile remembers the following. An empty or nil one keeps
+	// what the profile remembers, or else has the default.
+
+	GOOS, GOARCH string
+	Tags         *string
+	NameDistance *int           // see [match.Options]
+	MinQuality   *match.Quality // park the calls that would be carried with less
+	Guess        *bool          // infer weight for new calls in hot blocks
+	Nested       *bool          // add the edges that continue inlining inside inlined calls
+	Compact      *bool          // keep only what the compiler and the next refresh read
+
+	// Renames forces matches from recorded link names to today's, and is added to
+	// those that the profile remembers. The value "" forbids any match, and a
+	// name mapped to itself is forgotten.
+	Renames map[string]string
+
+	// Detail asks for [Report.Functions], which takes longer.
+	Detail bool
+
+	// Workspace, if set, shares loaded packages between calls.
+	Workspace *Workspace
+
+	// Progress, if set, is told what the refresh is doing.
+	Progress func(step string)
+}
+
+func (o *Options) progress(step string) {
+	if o.Progress != nil {
+		o.Progress(step)
+	}
+}
+
+// settings lays the options over what a profile remembers.
+func (o *Options) settings(state *recording.State) (recording.Settings, error) {
+	s := recording.Settings{NameDistance: match.DefaultNameDistance}
+	if state != nil {
+		s = state.Settings
+	}
+	if o.GOOS != "" && o.GOOS != s.GOOS || o.GOARCH != "" && o.GOARCH != s.GOARCH || os.Getenv("CGO_ENABLED") != "" {
+		s.CGOEnabled = ""
+	}
+	if o.GOOS != "" {
+		s.GOOS = o.GOOS
+	}
+	if o.GOARCH != "" {
+		s.GOARCH = o.GOARCH
+	}
+	override(&s.Tags, o.Tags)
+	override(&s.NameDistance, o.NameDistance)
+	override(&s.MinQuality, o.MinQuality)
+	override(&s.Guess, o.Guess)
+	override(&s.Nested, o.Nested)
+	override(&s.Compact, o.Compact)
+	if s.MinQuality > match.Precise {
+		return s, fmt.Errorf("the least quality cannot be %v: use precise, adjusted or guessed", s.MinQuality)
+	}
+
+	renames := map[string]string{}
+	maps.Copy(renames, s.Renames)
+	for from, to := range o.Renames {
+		if from, to = linkname.Key(from), linkname.Key(to); from == to {
+			delete(renames, from)
+		} else {
+			renames[from] = to
+		}
+	}
+	if s.Renames = nil; len(renames) > 0 {
+		s.Renames = renames
+	}
+	return s, nil
+}
+
+func override[T string | int | bool | match.Quality](setting, given *T) {
+	if given != nil {
+		*setting = *given
+	}
+}

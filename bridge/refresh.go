@@ -1,0 +1,236 @@
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/edges"
+	"github.com/pgorefresh/pgorefresh/internal/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/internal/today"
+)
+
+// Refresh returns p as it applies to today's code. If nothing needs to change,
+// it returns p itself, and Report.Changed is false. A profile without samples
+// needs no change.
+//
+// The result holds the recording, so refreshing it again starts from the
+// samples as they were taken, and mistakes do not add up.
+func Refresh(ctx context.Context, p *profile.Profile, opts Options) (*profile.Profile, *Report, error) {
+	return Merge(ctx, []Input{{Profile: p}}, opts)
+}
+
+// An Input is a profile with the file that it came from.
+type Input struct {
+	Profile *profile.Profile
+
+	// File guides the search of git history. If it is empty, the main package's
+	// default.pgo does.
+	File string
+}
+
+// Merge refreshes each input from its own old code, and returns their sum.
+// The settings that the first refreshed input remembers apply to all.
+func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile, *Report, error) {
+	if len(inputs) == 0 || slices.ContainsFunc(inputs, func(in Input) bool { return in.Profile == nil }) {
+		return nil, nil, errors.New("no profile was given")
+	}
+	r := &refresh{ctx: ctx, opts: &opts, report: &Report{Version: ReportVersion, Before: 100, After: 100}}
+	for _, in := range inputs {
+		if len(in.Profile.Sample) > 0 {
+			r.inputs = append(r.inputs, input{Input: in})
+		}
+	}
+	if r.inputs == nil {
+		r.report.Package = opts.Package
+		return inputs[0].Profile, r.report, nil
+	}
+	defer func() {
+		for _, part := range r.parts {
+			part.side.Close()
+		}
+	}()
+	out, err := r.run()
+	if err != nil {
+		return nil, nil, err
+	}
+	r.report.Changed = out != inputs[0].Profile
+	return out, r.report, nil
+}
+
+// A refresh is one call of Merge.
+type refresh struct {
+	ctx    context.Context
+	opts   *Options
+	inputs []input
+	report *Report
+
+	state    *recording.State // the first that an input has
+	settings recording.Settings
+	today    *today.Code
+	parts    []*part
+}
+
+type input struct {
+	Input
+	state *recording.State
+}
+
+// revision changes whenever a release would match differently, so that files
+// which an earlier one wrote are looked at again.
+const revision = 1
+
+func (r *refresh) run() (*profile.Profile, error) {
+	if err := r.prepare(); err != nil {
+		return nil, err
+	}
+	given, digest := r.inputs[0].Profile, r.digest()
+	current := len(r.inputs) == 1 && r.state != nil && r.state.Code == digest
+	told := r.opts.OldBinary != "" || r.opts.Old != "" && r.opts.Old != oldside.None
+	if current && !told && !r.opts.Detail {
+		r.reportKept(given)
+		return given, nil
+	}
+	if err := r.matchParts(); err != nil {
+		return nil, err
+	}
+	r.opts.progress("writing")
+	var outputs []*recording.Output
+	for _, part := range r.parts {
+		outputs = append(outputs, part.write(r))
+	}
+	out := recording.Join(outputs)
+	totals := r.summarize(out)
+	r.infer(out, &totals)
+	if r.opts.Detail {
+		r.describeFunctions()
+	}
+	r.warn(loadWarnings(r.today)...)
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	switch keep, err := r.keeps(out, current); {
+	case err != nil:
+		return nil, err
+	case keep:
+		r.reportKept(given)
+		return given, nil
+	}
+	var snapshots [][]byte
+	for _, part := range r.parts {
+		snapshots = append(snapshots, part.snapshot())
+	}
+	state := recording.State{Code: digest, Refreshes: r.report.Refreshes + 1, Settings: r.settings, Totals: totals}
+	return out.Profile, recording.Annotate(out.Profile, state, r.report.comment(), snapshots)
+}
+
+// prepare checks the inputs and finds today's code.
+func (r *refresh) prepare() (err error) {
+	for i := range r.inputs {
+		in := &r.inputs[i]
+		if err := pgofile.Check(in.Profile); err != nil {
+			return err
+		}
+		if in.state = recording.ReadState(in.Profile); in.state != nil {
+			if r.state == nil {
+				r.state = in.state
+			}
+			r.report.Refreshes = max(r.report.Refreshes, in.state.Refreshes)
+			if in.state.Version > recording.FormatVersion {
+				r.warn("the profile was written by a newer pgorefresh; what this one cannot read is ignored, so upgrade to keep it")
+			}
+		}
+		r.report.noteRecorded(in.Profile.TimeNanos)
+	}
+	if r.settings, err = r.opts.settings(r.state); err != nil {
+		return err
+	}
+	r.opts.progress("loading today's code")
+	var warnings []string
+	if r.today, warnings, err = loadToday(r.ctx, r.opts, &r.settings); err != nil {
+		return err
+	}
+	r.warn(warnings...)
+	if r.today.Tree == nil {
+		r.report.Package = r.today.Binary.Info.Path
+		return nil
+	}
+	r.report.Package = r.today.Tree.Main.Path
+	for i := range r.inputs {
+		if in := &r.inputs[i]; in.File == "" {
+			in.File = filepath.Join(r.today.Tree.Main.Dir, "default.pgo")
+		} else {
+			in.File = r.opts.path(in.File)
+		}
+	}
+	return nil
+}
+
+func (r *refresh) warn(warnings ...string) {
+	for _, w := range warnings {
+		if !slices.Contains(r.report.Warnings, w) {
+			r.report.Warnings = append(r.report.Warnings, w)
+		}
+	}
+}
+
+// digest identifies all that the result depends on besides the recording and its old code.
+func (r *refresh) digest() string {
+	h := fnv.New64a()
+	fmt.Fprintln(h, revision, r.today.Sum(), r.settingsText(r.settings))
+	return fmt.Sprintf("%016x", h.Sum64())
+}
+
+func (*refresh) settingsText(s recording.Settings) string {
+	text, _ := json.Marshal(s) // it holds only strings, numbers and booleans
+	return string(text)
+}
+
+// Limits on how much worse than the given profile a result can be, in
+// percentage points of the hot weight.
+const (
+	// Within noise, the two are as good as each other: the hot sets differ a little.
+	noise = 0.5
+
+	// Up to thinner, the likely cause is that the given profile was refreshed
+	// with better evidence than is at hand now, and it is simply kept.
+	thinner = 5
+)
+
+// keeps reports whether the given profile should stay instead of out. A
+// changed edge makes the go command recompile everything, so it takes a reason.
+func (r *refresh) keeps(out *recording.Output, current bool) (bool, error) {
+	gain := r.report.After - r.report.Before
+	sameSettings := r.state != nil && r.settingsText(r.state.Settings) == r.settingsText(r.settings)
+	overruled := !sameSettings && (r.settings.Renames != nil || r.settings.MinQuality > 0 || r.opts.NameDistance != nil)
+	if gain < -thinner && !overruled {
+		return false, fmt.Errorf("refused: only %.1f%% of the hot weight would fit today's code, and %.1f%% does now; "+
+			"check -old, -tags and -goos, or record a new profile", r.report.After, r.report.Before)
+	}
+	if len(r.inputs) > 1 || !sameSettings || slices.ContainsFunc(r.parts, func(p *part) bool { return p.stored == nil && !p.newer }) {
+		return false, nil
+	}
+	if current && gain <= noise || gain < -noise {
+		return true, nil
+	}
+	return maps.Equal(live(r.inputs[0].Profile), live(out.Profile)), nil
+}
+
+// live returns a profile's edges that are not parked.
+func live(p *profile.Profile) edges.Weights {
+	all := edges.Of(p)
+	for e := range recording.Parked(p) {
+		delete(all, e)
+	}
+	return all
+}

@@ -1,0 +1,228 @@
+package bridge
+
+import (
+	"time"
+
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// ReportVersion is the value of [Report.Version]. Fields may be added without
+// changing it.
+const ReportVersion = 1
+
+// A Report says what a refresh did. Weights are in the unit that the compiler
+// reads, which is usually samples. Names come from the profile or the source,
+// and may hold any character.
+type Report struct {
+	Version int    `json:"version"`
+	Package string `json:"package"` // import path of the main package
+
+	// Changed says that the returned profile is worth writing over the one that
+	// was given: an edge, a setting or the snapshot differs.
+	Changed bool `json:"changed"`
+
+	Recorded  time.Time `json:"recorded,omitzero"` // when the samples were taken
+	Refreshes int       `json:"refreshes"`         // how often the given profile had been rewritten
+
+	// Before and After are the percentages of the hot weight that land on their
+	// calls in today's code, in the given and in the returned profile. Weight
+	// that cannot be checked is left out.
+	Before float64 `json:"before"`
+	After  float64 `json:"after"`
+
+	Hot      Weights  `json:"hot"` // of the returned profile's measured hot edges
+	Inferred Inferred `json:"inferred"`
+
+	// The lists are heaviest first. If the profile was already refreshed for this
+	// very code, only Losses is filled in, unless Options.Detail is set.
+
+	Sources   []Source   `json:"sources,omitempty"`
+	Modules   []Module   `json:"modules,omitempty"`
+	Renames   []Rename   `json:"renames,omitempty"`
+	Losses    []Loss     `json:"losses,omitempty"`
+	Functions []Function `json:"functions,omitempty"` // only with Options.Detail
+
+	// Undecoded counts the machine instructions that could not be decoded.
+	Undecoded int `json:"undecoded,omitempty"`
+
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Stale returns the percentage of the hot weight that the refresh brings back.
+func (r *Report) Stale() float64 { return max(0, r.After-r.Before) }
+
+// Lost returns the percentage of the hot weight that has no place in today's code.
+func (r *Report) Lost() float64 { return 100 - max(r.Before, r.After) }
+
+// Weights divides a weight by quality.
+type Weights struct {
+	Precise   int64 `json:"precise"`
+	Adjusted  int64 `json:"adjusted"`
+	Guessed   int64 `json:"guessed"`
+	Unmatched int64 `json:"unmatched"`
+	Unchecked int64 `json:"unchecked"`
+}
+
+// Fitting returns the weight that lands on a call.
+func (w Weights) Fitting() int64 { return w.Precise + w.Adjusted + w.Guessed }
+
+// Checked returns the weight that could be checked.
+func (w Weights) Checked() int64 { return w.Fitting() + w.Unmatched }
+
+// Inferred is the weight of the edges that were added without being measured.
+type Inferred struct {
+	Flow   int64 `json:"flow"`   // by Options.Guess
+	Nested int64 `json:"nested"` // by Options.Nested
+}
+
+// A SourceKind is a kind of evidence of what the profiled code was.
+type SourceKind string
+
+// The kinds of evidence.
+const (
+	FromDir      SourceKind = "dir"      // the folder in Options.Old
+	FromGit      SourceKind = "git"      // a commit
+	FromModule   SourceKind = "module"   // a version of a dependency
+	FromSnapshot SourceKind = "snapshot" // the hashes inside the profile
+	FromBinary   SourceKind = "binary"   // Options.OldBinary
+	FromToday    SourceKind = "today"    // today's code, which fits the samples
+	FromProfile  SourceKind = "profile"  // nothing but the samples
+)
+
+// A Source is a place where profiled code was found.
+type Source struct {
+	Kind      SourceKind `json:"kind"`
+	Name      string     `json:"name,omitempty"` // the folder, commit, module@version or file
+	Functions int        `json:"functions"`
+}
+
+// A Module is the hot weight of the calls made in one module.
+type Module struct {
+	Path   string  `json:"path"`   // "std" for the standard library
+	Before float64 `json:"before"` // as in Report
+	After  float64 `json:"after"`
+	Hot    Weights `json:"hot"`
+}
+
+// A Rename is a sampled function that has another name today.
+type Rename struct {
+	Old     string        `json:"old"`
+	New     string        `json:"new"`
+	Reason  match.Reason  `json:"reason"`
+	Quality match.Quality `json:"quality"`
+	Weight  int64         `json:"weight"` // of the edges that it makes or takes
+}
+
+// A Loss is the hot weight of the calls from one function to another that were parked.
+type Loss struct {
+	Caller string `json:"caller"`
+	Callee string `json:"callee"`
+	Cause  Cause  `json:"cause"`
+	Weight int64  `json:"weight"`
+}
+
+// A Cause says why a call was parked.
+type Cause string
+
+// The causes.
+const (
+	CallerGone Cause = "caller-gone"
+	CalleeGone Cause = "callee-gone"
+	CallGone   Cause = "call-gone" // both exist, but no call between them was found or was good enough
+)
+
+// A Function is one sampled function, with all its instantiations.
+type Function struct {
+	Name    string        `json:"name"` // as recorded, without type arguments
+	Module  string        `json:"module"`
+	Source  SourceKind    `json:"source,omitempty"`
+	Quality match.Quality `json:"quality"`
+	Reason  match.Reason  `json:"reason,omitempty"`
+
+	Match    *Candidate `json:"match,omitempty"`
+	RunnerUp *Candidate `json:"runnerUp,omitempty"`
+
+	Samples int64   `json:"samples"` // in which it is on the stack
+	Weight  Weights `json:"weight"`  // of the edges that it makes, hot or not
+	Calls   []Call  `json:"calls,omitempty"`
+
+	Old *Code `json:"old,omitempty"` // nil if only the samples are known
+	New *Code `json:"new,omitempty"`
+}
+
+// A Candidate is one of today's functions, with the evidence that it is the
+// sampled one. The figures are those of [match.Candidate].
+type Candidate struct {
+	Name  string  `json:"name"`
+	Score float64 `json:"score"`
+	Body  float64 `json:"body"`
+	Near  float64 `json:"near"`
+	Graph float64 `json:"graph"`
+}
+
+// A Call is a sampled call and where it went. One that went to several places
+// is listed once for each.
+type Call struct {
+	Offset  int           `json:"offset"`
+	Callee  string        `json:"callee"`
+	Samples int64         `json:"samples"` // in which it is on the stack
+	Weight  int64         `json:"weight"`  // the part of those that the compiler reads
+	Quality match.Quality `json:"quality"`
+
+	// Path lists today's calls that take its place: usually one, more if it now
+	// goes through a helper, and none if it was parked or inlined by hand.
+	Path    []Site `json:"path,omitempty"`
+	Inlined bool   `json:"inlined,omitempty"` // by hand
+}
+
+// A Site is a call in today's code.
+type Site struct {
+	Caller string `json:"caller"`
+	Offset int    `json:"offset"`
+	Callee string `json:"callee"`
+}
+
+// Code is one version of a function.
+type Code struct {
+	File   string  `json:"file"`
+	Start  int     `json:"start"`
+	Lines  []Line  `json:"lines,omitempty"`  // those with samples
+	Blocks []Block `json:"blocks,omitempty"` // the entry first
+
+	// Text holds the source from the start line on, where that is at hand.
+	// Machine holds the disassembly, where an executable was given. Neither is
+	// part of the JSON form.
+	Text    []string       `json:"-"`
+	Machine []MachineBlock `json:"-"`
+}
+
+// A Line is a sampled line.
+type Line struct {
+	Offset  int   `json:"offset"`
+	Samples int64 `json:"samples"`
+}
+
+// A Block is a basic block with the samples that fall in it.
+type Block struct {
+	Label   string   `json:"label"`
+	Succs   []string `json:"succs,omitempty"`
+	Offsets []int    `json:"offsets,omitempty"` // of its lines
+	Samples int64    `json:"samples"`
+	Match   string   `json:"match,omitempty"` // the label of its counterpart in the other version
+}
+
+// A MachineBlock is a basic block of an executable.
+type MachineBlock struct {
+	Label        string
+	Succs        []string
+	Instructions []Instruction
+}
+
+// An Instruction is a machine instruction. Only those of the profiled
+// executable have samples.
+type Instruction struct {
+	Address uint64
+	Text    string
+	Offset  int // of its source line
+	Samples int64
+}

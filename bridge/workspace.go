@@ -1,0 +1,184 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"go/version"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/machine"
+	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/internal/source"
+	"github.com/pgorefresh/pgorefresh/internal/today"
+)
+
+// A Workspace keeps loaded packages, so that what several main packages share
+// is loaded once. It does not notice later changes to the files, and is not
+// safe for concurrent use. The zero value is ready.
+type Workspace struct {
+	loads []load
+}
+
+type load struct {
+	*source.Loader
+	patterns []string
+}
+
+// A Package is a package that a pattern matched.
+type Package struct {
+	ImportPath string
+	Dir        string
+	Main       bool
+}
+
+// Packages loads the packages that match the patterns, with the folder and
+// build flags of opts. Refresh can then be given any of their import paths.
+func (w *Workspace) Packages(ctx context.Context, opts Options, patterns ...string) ([]Package, error) {
+	settings, err := opts.settings(nil)
+	if err != nil {
+		return nil, err
+	}
+	l, err := w.load(ctx, command(&opts, settings), patterns)
+	if err != nil {
+		return nil, err
+	}
+	var found []Package
+	for _, p := range l.Matched {
+		if p.Name == "" {
+			return nil, notLoaded(p)
+		}
+		found = append(found, Package{ImportPath: p.Path, Dir: p.Dir, Main: p.Name == "main"})
+	}
+	return found, nil
+}
+
+func notLoaded(p *source.Package) error {
+	return fmt.Errorf("cannot load package %s: %s; name a main package, as for go build", p.Path, strings.Join(strings.Fields(p.Err), " "))
+}
+
+func command(opts *Options, s recording.Settings) gotool.Command {
+	return gotool.Command{Dir: opts.Dir, Mod: opts.Mod, Tags: s.Tags, GOOS: s.GOOS, GOARCH: s.GOARCH, CGOEnabled: s.CGOEnabled}
+}
+
+func (w *Workspace) load(ctx context.Context, cmd gotool.Command, patterns []string) (*source.Loader, error) {
+	l, err := source.Load(ctx, cmd, patterns...)
+	if err == nil {
+		w.loads = append(w.loads, load{l, patterns})
+	}
+	return l, err
+}
+
+// main returns a main package, loaded as cmd would load it.
+func (w *Workspace) main(ctx context.Context, cmd gotool.Command, pkg string) (*source.Loader, *source.Package, error) {
+	named := func(p *source.Package) bool { return p.Path == pkg }
+	patterns := []string{pkg}
+	for _, l := range w.loads {
+		i := slices.IndexFunc(l.Matched, named)
+		if len(l.Matched) == 1 && slices.Equal(l.patterns, []string{pkg}) {
+			i = 0
+		}
+		if i < 0 || l.Command.Dir != cmd.Dir || l.Command.Mod != cmd.Mod {
+			continue
+		}
+		same := func(asked, was, effective string) bool { return asked == was || asked == effective }
+		if same(cmd.GOOS, l.Command.GOOS, l.Env.GOOS) && same(cmd.GOARCH, l.Command.GOARCH, l.Env.GOARCH) &&
+			same(cmd.CGOEnabled, l.Command.CGOEnabled, l.Env.CGOEnabled) && same(cmd.Tags, l.Command.Tags, l.Tags()) {
+			return l.Loader, l.Matched[i], nil
+		}
+		patterns = l.patterns // its neighbours probably remember the same platform
+	}
+	l, err := w.load(ctx, cmd, patterns)
+	if err != nil {
+		return nil, nil, err
+	}
+	if i := slices.IndexFunc(l.Matched, named); i >= 0 {
+		return l, l.Matched[i], nil
+	}
+	if len(l.Matched) != 1 {
+		return nil, nil, fmt.Errorf("%s matches %d packages; name one main package", pkg, len(l.Matched))
+	}
+	return l, l.Matched[0], nil
+}
+
+func (o *Options) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(o.Dir, name)
+}
+
+// loadToday finds today's code, and completes the settings with its platform.
+func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code *today.Code, warnings []string, err error) {
+	code = &today.Code{}
+	cmd := command(opts, *s)
+	if opts.Binary != "" {
+		if code.Binary, err = machine.Open(opts.path(opts.Binary)); err != nil {
+			return nil, nil, err
+		}
+		s.GOOS, s.GOARCH = code.Binary.GOOS, code.Binary.GOARCH
+		for _, setting := range code.Binary.Info.Settings {
+			if setting.Key == "-tags" && opts.Tags == nil {
+				s.Tags = setting.Value
+			} else if setting.Key == "CGO_ENABLED" {
+				s.CGOEnabled = setting.Value
+			}
+		}
+		cmd = command(opts, *s)
+	}
+	loader, main, err := cmp.Or(opts.Workspace, new(Workspace)).main(ctx, cmd, cmp.Or(opts.Package, "."))
+	switch {
+	case err != nil:
+	case main.Name == "":
+		err = notLoaded(main)
+	case main.Name != "main":
+		err = fmt.Errorf("%s is not a main package, and only those are built with a profile; name the command that was profiled", main.Path)
+	case code.Binary != nil && main.Path != code.Binary.Info.Path && code.Binary.Info.Path != "command-line-arguments":
+		err = fmt.Errorf("%s was built from %s, not from %s; name that package, or its executable", opts.Binary, code.Binary.Info.Path, main.Path)
+	}
+	if err != nil {
+		if code.Binary != nil && opts.Package == "" && (opts.Old == "" || opts.Old == "none") && !errors.Is(err, ctx.Err()) {
+			return code, nil, nil // the executable will do
+		}
+		return nil, nil, err
+	}
+	code.Loader = loader
+	if code.Tree, err = loader.Tree(main); err != nil {
+		return nil, nil, err
+	}
+	s.GOOS, s.GOARCH, s.CGOEnabled, s.Tags = loader.Env.GOOS, loader.Env.GOARCH, loader.Env.CGOEnabled, loader.Tags()
+
+	own, _, _ := strings.Cut(runtime.Version(), " ")
+	if theirs := version.Lang(code.GoVersion()); version.IsValid(own) && version.Compare(version.Lang(own), theirs) < 0 {
+		warnings = append(warnings, fmt.Sprintf("this pgorefresh was built with %s and the project uses %s; code in newer syntax is passed through unchecked until it is rebuilt", own, theirs))
+	}
+	return code, warnings, nil
+}
+
+// loadWarnings says which of today's packages could not be read in full.
+func loadWarnings(code *today.Code) (warnings []string) {
+	if code.Tree == nil {
+		return nil
+	}
+	var problems []string
+	for _, p := range code.Tree.Packages() {
+		if len(p.Unparsed) > 0 && !p.Std { // a newer standard library has its own warning
+			problems = append(problems, p.Unparsed[0])
+		} else if p.Err != "" && len(p.Funcs) == 0 {
+			problems = append(problems, strings.Join(strings.Fields(p.Err), " "))
+		}
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	more := ""
+	if len(problems) > 1 {
+		more = fmt.Sprintf(" (and %d more)", len(problems)-1)
+	}
+	return []string{problems[0] + more + "; the frames in code that cannot be read are passed through unchecked"}
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/report"
+)
+
+// explain shows how the functions with a given name were matched.
+func (c *command) explain() error {
+	if len(c.args) == 0 || len(c.args) > 2 {
+		return usagef("explain takes a function's old or new name, or part of one, and at most one package")
+	}
+	c.opts.Detail = true
+	query, found := c.args[0], false
+	err := c.each(c.args[1:], func(t target) error {
+		_, result, err := c.carry(t)
+		if err != nil {
+			return err
+		}
+		if result.Functions = named(result.Functions, query); result.Functions == nil {
+			return nil
+		}
+		if found = true; c.json {
+			return c.print(result, false)
+		}
+		c.results = append(c.results, result)
+		report.Explain(c.stdout, result.Functions)
+		return nil
+	})
+	if err == nil && !found && c.status == exitOK {
+		return fmt.Errorf("no sampled function has %q in its old or new name; pgorefresh -n -v lists the renames and losses", query)
+	}
+	return err
+}
+
+// named returns the functions that the query fits best: as a whole name, as
+// the end of one, or as any part, in any case.
+func named(functions []bridge.Function, query string) []bridge.Function {
+	query = linkname.Key(query)
+	for _, fits := range []func(name string) bool{
+		func(name string) bool { return name == query },
+		func(name string) bool {
+			return strings.HasSuffix(name, "."+query) || strings.HasSuffix(name, "/"+query)
+		},
+		func(name string) bool { return strings.Contains(name, query) },
+		func(name string) bool { return strings.Contains(bare(name), bare(query)) },
+	} {
+		var found []bridge.Function
+		for _, f := range functions {
+			makesCalls := func(c bridge.Call) bool {
+				return slices.ContainsFunc(c.Path, func(s bridge.Site) bool { return fits(linkname.Key(s.Caller)) })
+			}
+			if fits(f.Name) || f.Match != nil && fits(f.Match.Name) || slices.ContainsFunc(f.Calls, makesCalls) {
+				found = append(found, f)
+			}
+		}
+		if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+var punctuation = strings.NewReplacer("(", "", ")", "", "*", "", "%2e", ".")
+
+// bare lets "parser.parse" stand for "(*Parser).Parse".
+func bare(name string) string { return strings.ToLower(punctuation.Replace(name)) }

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// flags holds the command line. doc.go describes it.
+type flags struct {
+	opts              bridge.Options
+	inputs            []string
+	output            string
+	dryRun            bool
+	maxStale, maxLost float64
+	verbose, json     bool
+	markdown, html    string
+}
+
+const (
+	defaultMaxStale = 5
+	defaultMaxLost  = 30
+)
+
+func (f *flags) set() *flag.FlagSet {
+	fs := flag.NewFlagSet("pgorefresh", flag.ContinueOnError)
+	fs.SetOutput(io.Discard)
+	o := &f.opts
+	for name, value := range map[string]*string{
+		"C": &o.Dir, "o": &f.output, "mod": &o.Mod, "old": &o.Old, "old-binary": &o.OldBinary, "binary": &o.Binary,
+		"goos": &o.GOOS, "goarch": &o.GOARCH, "markdown": &f.markdown, "html": &f.html,
+	} {
+		fs.StringVar(value, name, "", "")
+	}
+	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json} {
+		fs.BoolVar(value, name, false, "")
+	}
+	for name, value := range map[string]**bool{"guess": &o.Guess, "nested": &o.Nested, "compact": &o.Compact} {
+		fs.BoolFunc(name, "", func(text string) error {
+			on, err := strconv.ParseBool(text)
+			if *value = &on; err != nil {
+				return errors.New("want true or false")
+			}
+			return nil
+		})
+	}
+	f.maxStale, f.maxLost = defaultMaxStale, defaultMaxLost
+	for name, value := range map[string]*float64{"max-stale": &f.maxStale, "max-lost": &f.maxLost} {
+		fs.Func(name, "", func(text string) (err error) {
+			if *value, err = strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64); err != nil || !(0 <= *value && *value <= 100) {
+				return errors.New("want a percentage from 0 to 100")
+			}
+			return nil
+		})
+	}
+	fs.Func("i", "", func(file string) error { f.inputs = append(f.inputs, file); return nil })
+	fs.Func("tags", "", func(tags string) error { o.Tags = &tags; return nil })
+	fs.Func("name-distance", "", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if o.NameDistance = &n; err != nil || n < 0 {
+			return errors.New("want a number of edits, 0 or more")
+		}
+		return nil
+	})
+	fs.Func("min-quality", "", func(text string) error {
+		o.MinQuality = new(match.Quality)
+		if o.MinQuality.UnmarshalText([]byte(text)) != nil || *o.MinQuality > match.Precise {
+			return errors.New("want precise, adjusted or guessed")
+		}
+		return nil
+	})
+	fs.Func("rename", "", func(text string) error {
+		from, to, ok := strings.Cut(text, "=")
+		if !ok || from == "" {
+			return errors.New("want old=new, as in main.parse=main.(*Parser).Parse")
+		}
+		if o.Renames == nil {
+			o.Renames = map[string]string{}
+		}
+		o.Renames[from] = to
+		return nil
+	})
+	return fs
+}
+
+// parse reads the command line and returns the subcommand. Flags may stand
+// before it, after it and among the arguments.
+func (c *command) parse(args []string) (name string, err error) {
+	fs := c.set()
+	for len(args) > 0 {
+		if err := fs.Parse(args); errors.Is(err, flag.ErrHelp) {
+			return "", err
+		} else if err != nil {
+			return "", usageError{err}
+		}
+		if args = fs.Args(); len(args) > 0 {
+			c.args, args = append(c.args, args[0]), args[1:]
+		}
+	}
+	name = "refresh"
+	if len(c.args) > 0 && (subcommands[c.args[0]] != nil || c.args[0] == "help" || c.args[0] == "version") {
+		name, c.args = c.args[0], c.args[1:]
+	}
+	if c.output != "" && name != "refresh" {
+		return "", usagef("%s writes no profile, so it takes no -o", name)
+	}
+	if dir := c.opts.Dir; dir != "" {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return "", fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
+		}
+	}
+	c.opts.Detail = c.json || c.html != ""
+	c.opts.Workspace = new(bridge.Workspace)
+	return name, nil
+}
+
+// path resolves a file named on the command line, which -C applies to.
+func (f *flags) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(f.opts.Dir, name)
+}

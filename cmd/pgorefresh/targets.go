@@ -1,0 +1,154 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"go/build"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/report"
+)
+
+const profileName = "default.pgo"
+
+// A target is a main package with its profiles. Paths are as the user would
+// write them from the current folder.
+type target struct {
+	pkg    string // empty to let the executable stand for it
+	inputs []string
+	home   string // its default.pgo
+}
+
+const howToRecord = "record one with runtime/pprof or from /debug/pprof/profile, save it beside the main package as default.pgo, and see https://go.dev/doc/pgo"
+
+// targets finds the main packages that the patterns name and that have a profile.
+func (c *command) targets(patterns []string) ([]target, error) {
+	var inputs []string
+	for _, file := range c.inputs {
+		inputs = append(inputs, c.path(file))
+	}
+	if len(patterns) == 0 {
+		here, _ := build.ImportDir(c.path("."), 0) // its name is known even if its files have errors
+		if c.opts.Binary != "" && c.opts.Old == "" || here.Name == "main" {
+			t := target{inputs: inputs, home: c.path(profileName)}
+			if inputs == nil {
+				t.inputs = []string{t.home}
+			}
+			if _, err := os.Lstat(t.home); inputs != nil || err == nil || here.Name == "main" {
+				return []target{t}, nil
+			}
+		}
+		patterns = []string{"./..."}
+	}
+	packages, err := c.opts.Workspace.Packages(c.ctx, c.opts, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	var mains, profiled []target
+	for _, p := range packages {
+		home := c.shown(filepath.Join(p.Dir, profileName))
+		_, err := os.Lstat(home)
+		switch t := (target{pkg: p.ImportPath, inputs: inputs, home: home}); {
+		case !p.Main && err == nil:
+			c.warn(fmt.Sprintf("%s is not beside a main package, so go build ignores it; move it to the command that it is for", home))
+		case p.Main:
+			if inputs == nil {
+				t.inputs = []string{home}
+			}
+			if mains = append(mains, t); err == nil {
+				profiled = append(profiled, t)
+			}
+		}
+	}
+	c.warnStray(packages)
+	asked := strings.Join(patterns, " ")
+	switch {
+	case len(mains) == 0:
+		return nil, fmt.Errorf("no main package matches %s; only commands are built with a profile, so name one", asked)
+	case len(mains) == 1:
+		return mains, nil
+	case inputs != nil || c.output != "" && len(profiled) > 1:
+		return nil, usagef("%s matches %d main packages, and -i and -o are for one; name it", asked, len(mains))
+	case profiled == nil:
+		return nil, fmt.Errorf("no main package in %s has a %s; %s", asked, profileName, howToRecord)
+	}
+	return profiled, nil
+}
+
+// warnStray warns of a profile in the current folder if no package is there,
+// as at the top of a module whose commands are under cmd/.
+func (c *command) warnStray(packages []bridge.Package) {
+	stray := c.path(profileName)
+	for _, p := range packages {
+		if c.shown(filepath.Join(p.Dir, profileName)) == c.shown(stray) {
+			return
+		}
+	}
+	if here, _ := build.ImportDir(c.path("."), 0); here.Name != "main" && c.inputs == nil {
+		if _, err := os.Lstat(stray); err == nil {
+			c.warn(fmt.Sprintf("%s is not beside a main package, so go build ignores it; move it to the command that it is for", stray))
+		}
+	}
+}
+
+// shown shortens a path that lies below the current folder.
+func (*command) shown(path string) string {
+	wd, _ := os.Getwd()
+	if rel, err := filepath.Rel(wd, path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}
+
+// each calls do for every target. One failure does not stop the others.
+func (c *command) each(patterns []string, do func(target) error) error {
+	targets, err := c.targets(patterns)
+	if err != nil {
+		return err
+	}
+	for _, t := range targets {
+		if err := do(t); c.ctx.Err() != nil && err != nil {
+			return c.ctx.Err()
+		} else if err != nil {
+			c.fail(err)
+		}
+	}
+	return nil
+}
+
+// carry reads a target's profiles and refreshes them in memory.
+func (c *command) carry(t target) (*profile.Profile, report.Result, error) {
+	result := report.Result{Inputs: t.inputs}
+	var inputs []bridge.Input
+	for _, file := range t.inputs {
+		p, err := pgofile.Read(file)
+		if errors.Is(err, fs.ErrNotExist) && c.inputs == nil {
+			err = fmt.Errorf("%s: there is no profile to refresh; %s", file, howToRecord)
+		}
+		if err != nil {
+			return nil, result, err
+		}
+		if file, err = filepath.Abs(file); err != nil {
+			return nil, result, err
+		}
+		inputs = append(inputs, bridge.Input{Profile: p, File: file})
+	}
+	opts := c.opts
+	opts.Package = t.pkg
+	out, r, err := bridge.Merge(c.ctx, inputs, opts)
+	if err != nil {
+		return nil, result, fmt.Errorf("%s: %w", strings.Join(t.inputs, ", "), err)
+	}
+	for _, warning := range r.Warnings {
+		c.warn(strings.Join(t.inputs, ", ") + ": " + warning)
+	}
+	result.Report = r
+	return out, result, nil
+}

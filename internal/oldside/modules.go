@@ -1,0 +1,249 @@
+package oldside
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/source"
+)
+
+// A folder is a place in an old tree, on disk or in git.
+type folder struct {
+	fsys fs.FS
+	rel  string
+	top  string // what rel is relative to: a folder on disk, or a commit
+}
+
+func (d folder) join(rel string) folder {
+	if filepath.IsAbs(rel) {
+		return diskFolder(rel)
+	}
+	return folder{d.fsys, path.Join(d.rel, filepath.ToSlash(rel)), d.top}
+}
+
+func diskFolder(abs string) folder {
+	top := filepath.VolumeName(abs) + string(filepath.Separator)
+	return folder{os.DirFS(top), path.Clean("./" + filepath.ToSlash(strings.TrimPrefix(abs, top))), top}
+}
+
+func (d folder) read(name string) ([]byte, error) { return fs.ReadFile(d.fsys, path.Join(d.rel, name)) }
+
+// above returns the nearest folder, from d up, that has the named file.
+func (d folder) above(name string) (folder, []byte) {
+	for ; fs.ValidPath(d.rel); d = d.join("..") {
+		if data, err := d.read(name); err == nil {
+			return d, data
+		}
+	}
+	return d, nil
+}
+
+// A layout is where an old build took its packages from.
+type layout struct {
+	mainPath string
+	roots    []source.Root
+	required map[string]module.Version // by module path, after replacement
+	named    map[string]bool           // every module path that its go.mod mentions
+}
+
+func newLayout() *layout {
+	return &layout{required: map[string]module.Version{}, named: map[string]bool{}}
+}
+
+func (l *layout) add(modulePath string, d folder) {
+	if sub, err := fs.Sub(d.fsys, d.rel); err == nil {
+		l.roots = append(l.roots, source.Root{Module: modulePath, FS: sub, Dir: filepath.Join(d.top, d.rel)})
+	}
+}
+
+// read finds the modules around the main package's folder. It makes the best
+// of go.mod files that the go command would refuse.
+func (l *layout) read(main folder, todayPath string) {
+	top, data := main.above("go.mod")
+	modulePath := modfile.ModulePath(data)
+	if modulePath == "" {
+		l.mainPath = todayPath
+		l.add(todayPath, main)
+		return
+	}
+	rel := main.rel
+	if top.rel != "." {
+		rel = strings.TrimPrefix(rel, top.rel)
+	}
+	l.mainPath = path.Join(modulePath, rel)
+	modules := []folder{top}
+	if at, data := top.above("go.work"); data != nil {
+		if work, err := modfile.ParseWork("go.work", data, nil); err == nil {
+			for _, use := range work.Use {
+				modules = append(modules, at.join(use.Path))
+			}
+			defer l.replace(at, work.Replace)
+			defer l.addVendor(at)
+		}
+	}
+	for _, d := range modules {
+		data, _ := d.read("go.mod")
+		if modulePath := modfile.ModulePath(data); modulePath != "" {
+			l.add(modulePath, d)
+		}
+		if mod := l.name(data); mod != nil {
+			for _, r := range mod.Require {
+				l.required[r.Mod.Path] = r.Mod
+			}
+			defer l.replace(d, mod.Replace)
+		}
+	}
+	l.addVendor(top)
+}
+
+// name notes the module paths in a go.mod file, and returns it parsed, or nil.
+func (l *layout) name(data []byte) *modfile.File {
+	mod, err := modfile.Parse("go.mod", data, nil)
+	if err != nil {
+		if mod, err = modfile.ParseLax("go.mod", data, nil); err != nil {
+			return nil
+		}
+	}
+	for _, r := range mod.Require {
+		l.named[r.Mod.Path] = true
+	}
+	for _, r := range mod.Replace {
+		l.named[r.New.Path] = true
+	}
+	return mod
+}
+
+func (l *layout) replace(at folder, replaces []*modfile.Replace) {
+	for _, r := range replaces {
+		switch {
+		case r.Old.Version != "" && r.Old.Version != l.required[r.Old.Path].Version:
+		case r.New.Version == "":
+			delete(l.required, r.Old.Path)
+			l.add(r.Old.Path, at.join(r.New.Path))
+		default:
+			l.required[r.Old.Path] = r.New
+		}
+	}
+}
+
+func (l *layout) addVendor(top folder) {
+	if _, err := top.read("vendor/modules.txt"); err == nil {
+		l.add("", top.join("vendor"))
+	}
+}
+
+// profiledVersions returns the module versions that the recorded paths name.
+func (f *finder) profiledVersions() map[string]string {
+	weight := map[module.Version]int64{}
+	for _, s := range f.rec.Funcs {
+		before, after, ok := strings.Cut(path.Dir(s.File), "@")
+		version, rel, _ := strings.Cut(after, "/")
+		modulePath := strings.TrimSuffix(strings.TrimSuffix(linkname.Package(s.Name), rel), "/")
+		if unescaped, err := module.UnescapeVersion(version); err == nil {
+			version = unescaped
+		}
+		escaped, _ := module.EscapePath(modulePath)
+		if ok && module.Check(modulePath, version) == nil && (strings.HasSuffix(before, modulePath) || strings.HasSuffix(before, escaped)) {
+			weight[module.Version{Path: modulePath, Version: version}] += 1 + f.rec.Weight[s]
+		}
+	}
+	all := slices.Collect(maps.Keys(weight))
+	module.Sort(all)
+	versions := map[string]string{}
+	for _, m := range all {
+		if weight[m] >= weight[module.Version{Path: m.Path, Version: versions[m.Path]}] {
+			versions[m.Path] = m.Version
+		}
+	}
+	return versions
+}
+
+// addModules adds the roots of the required modules. It downloads those that
+// hold sampled code, if the project has ever named them: a profile must not be
+// able to make the go command fetch what it likes.
+func (f *finder) addModules(l *layout, onceNamed func()) error {
+	current := map[string]*source.Package{}
+	for _, p := range f.Today.Tree.Packages() {
+		current[p.Module.Path], l.named[p.Module.Path] = p, true
+	}
+	if data, err := os.ReadFile(f.Today.Tree.Main.Module.GoMod); err == nil {
+		l.name(data)
+	}
+	sampled := map[string]bool{}
+	for _, s := range f.open() {
+		for link := linkname.Package(s.Name); link != "." && link != "/" && !sampled[link]; link = path.Dir(link) {
+			sampled[link] = true
+		}
+	}
+	vendored := slices.ContainsFunc(l.roots, func(r source.Root) bool { return r.Module == "" })
+	var fetch []gotool.Module
+	var imported, refused []string
+	for _, modulePath := range slices.Sorted(maps.Keys(l.required)) {
+		m := l.required[modulePath]
+		if dir := f.cached(m); dir != "" && !vendored {
+			l.roots = append(l.roots, source.DirRoot(modulePath, m.Version, dir))
+			continue
+		}
+		if now := current[modulePath]; vendored || !sampled[modulePath] || now != nil && (now.Module.Main || now.Module.Version == m.Version) {
+			continue
+		}
+		if !l.named[m.Path] && onceNamed != nil {
+			onceNamed()
+			onceNamed = nil
+		}
+		if l.named[m.Path] {
+			fetch, imported = append(fetch, gotool.Module{Path: m.Path, Version: m.Version}), append(imported, modulePath)
+		} else {
+			refused = append(refused, m.String())
+		}
+	}
+	var failed []string
+	if fetch != nil {
+		f.Progress("downloading old modules")
+		got, err := f.Today.Loader.Command.Download(f.ctx, fetch)
+		if err != nil {
+			return err
+		}
+		for i, m := range got {
+			if m.Dir == "" {
+				failed = append(failed, m.Path+"@"+m.Version)
+			} else {
+				l.roots = append(l.roots, source.DirRoot(imported[i], m.Version, m.Dir))
+			}
+		}
+	}
+	if missing := slices.Concat(failed, refused); missing != nil {
+		why := "could not be downloaded"
+		if failed == nil {
+			why = "is not in the module cache, and go.mod has never named it"
+		}
+		f.incomplete = true
+		f.warnf("the profiled source of %s %s, so it is matched from the profile alone; for a better match run: go mod download %s",
+			strings.Join(missing, ", "), why, strings.Join(missing, " "))
+	}
+	return nil
+}
+
+// cached returns a module's folder in the module cache, or "".
+func (f *finder) cached(m module.Version) string {
+	escaped, err := module.EscapePath(m.Path)
+	version, versionErr := module.EscapeVersion(m.Version)
+	if err != nil || versionErr != nil {
+		return ""
+	}
+	dir := filepath.Join(f.Today.Loader.Env.GOMODCACHE, escaped+"@"+version)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return ""
+	}
+	return dir
+}

@@ -1,0 +1,286 @@
+package oldside
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/mod/module"
+
+	"github.com/pgorefresh/pgorefresh/internal/history"
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/outline"
+	"github.com/pgorefresh/pgorefresh/internal/source"
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// misfitShare is the share of the weight that may fail to fit an old tree
+// before it is worth saying that it is not the profiled one.
+const misfitShare = 0.2
+
+// takeNamed uses the folder or revision that the user gave.
+func (f *finder) takeNamed() error {
+	l, from := newLayout(), Source{Dir, f.Old}
+	dir := f.Old
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(f.Dir, dir)
+	}
+	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		if dir, err = filepath.Abs(dir); err != nil {
+			return err
+		}
+		l.read(diskFolder(dir), f.Today.Tree.Main.Path)
+	} else {
+		repo, err := f.repo()
+		var commit history.Commit
+		if err == nil {
+			commit, err = repo.Resolve(f.ctx, f.Old)
+		}
+		if err != nil {
+			return fmt.Errorf("-old %s is not a folder, nor a git revision here (%w); give the main package's folder in the old tree, a commit, or none", f.Old, err)
+		}
+		from = f.readCommit(l, repo, commit)
+	}
+	differs := ""
+	profiled := f.profiledVersions()
+	for _, modulePath := range slices.Sorted(maps.Keys(profiled)) {
+		if m := l.required[modulePath]; m.Path == modulePath && m.Version != profiled[modulePath] {
+			differs = fmt.Sprintf("it has %s, and the profile is of %s", m, profiled[modulePath])
+		}
+	}
+	tried, misfit, err := f.takeLayout(l, from, nil)
+	switch {
+	case err != nil:
+		return err
+	case f.Snapshot != nil && f.old.Main == f.Today.Tree.Main:
+	case differs != "":
+		f.warnf("-old %s is not the profiled source: %s; only what fits is used", f.Old, differs)
+	case f.old.Main == nil:
+		f.warnf("-old %s is not the profiled source: it has no Go package; give the main package's folder in the old tree", f.Old)
+	case float64(misfit) > misfitShare*float64(tried):
+		f.warnf("-old %s is not the profiled source: %.0f%% of its sampled code does not fit, and is matched from the profile alone",
+			f.Old, 100*float64(misfit)/float64(tried))
+	}
+	return nil
+}
+
+// takeSearched uses the commit that agrees best with the profile, or the one
+// that the profiled executable was built from.
+func (f *finder) takeSearched() error {
+	f.Progress("searching history")
+	l, from := newLayout(), Source{}
+	repo, err := f.repo()
+	if err != nil && !errors.Is(err, history.ErrNoRepo) {
+		f.warnf("git history is not used: %v", err)
+	}
+	var onceNamed func()
+	shallow := false
+	if err == nil {
+		found, err := f.search(repo)
+		if f.ctx.Err() != nil {
+			return f.ctx.Err()
+		}
+		if err != nil {
+			f.warnf("git history is not used: %v", err)
+		} else if shallow = found.Shallow; found.Hash != "" {
+			from = f.readCommit(l, repo, found.Commit)
+		}
+		onceNamed = func() {
+			const versions = 500
+			all, _ := repo.Versions(f.ctx, inRepo(repo, f.Today.Tree.Main.Module.GoMod), versions) // without them, nothing more is fetched
+			for _, data := range all {
+				l.name(data)
+			}
+		}
+	}
+	if f.Binary != nil {
+		for _, dep := range f.Binary.Info.Deps {
+			m := module.Version{Path: dep.Path, Version: dep.Version}
+			if dep.Replace != nil {
+				m = module.Version{Path: dep.Replace.Path, Version: dep.Replace.Version}
+			}
+			if module.Check(m.Path, m.Version) == nil {
+				l.required[dep.Path] = m
+			}
+		}
+	}
+	_, misfit, err := f.takeLayout(l, from, onceNamed)
+	f.incomplete = f.incomplete || shallow && misfit > 0
+	return err
+}
+
+func (f *finder) takeLayout(l *layout, from Source, onceNamed func()) (tried, misfit int64, err error) {
+	for modulePath, version := range f.profiledVersions() {
+		if m, ok := l.required[modulePath]; !ok || m.Path == modulePath {
+			l.required[modulePath] = module.Version{Path: modulePath, Version: version}
+		}
+	}
+	if err := f.addModules(l, onceNamed); err != nil {
+		return 0, 0, err
+	}
+	f.Progress("loading the profiled code")
+	if l.mainPath == "" {
+		l.mainPath = f.Today.Tree.Main.Path
+	}
+	f.old = f.Today.Loader.Overlay(l.roots, l.mainPath)
+	tried, misfit = f.takeTree(f.old, func(p *source.Package) Source {
+		if m := l.required[p.Module.Path]; from.Kind == "" || p.Module.Version != "" && m.Version != "" {
+			return Source{Module, m.String()}
+		}
+		return from
+	})
+	return tried, misfit, nil
+}
+
+func (f *finder) repo() (*history.Repo, error) {
+	repo, err := history.Open(f.ctx, f.Today.Tree.Main.Dir)
+	if err == nil {
+		f.cleanup = append(f.cleanup, repo.Close)
+	}
+	return repo, err
+}
+
+// inRepo returns a file's path within the repository, or "".
+func inRepo(repo *history.Repo, file string) string {
+	if file == "" {
+		return ""
+	}
+	file, _ = filepath.Abs(file)
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(file)); err == nil {
+		file = filepath.Join(dir, filepath.Base(file))
+	}
+	rel, err := filepath.Rel(repo.Root, file)
+	if err != nil || !filepath.IsLocal(rel) {
+		return ""
+	}
+	return filepath.ToSlash(rel)
+}
+
+// dirInRepo is inRepo for a folder.
+func dirInRepo(repo *history.Repo, dir string) string {
+	if file := inRepo(repo, filepath.Join(dir, "x")); file != "" && dir != "" {
+		return path.Dir(file)
+	}
+	return ""
+}
+
+func (f *finder) readCommit(l *layout, repo *history.Repo, c history.Commit) Source {
+	l.read(folder{repo.FS(c), dirInRepo(repo, f.Today.Tree.Main.Dir), c.Hash + ":"}, f.Today.Tree.Main.Path)
+	const shortHash = 12
+	return Source{Git, c.Hash[:shortHash]}
+}
+
+// search returns the profiled commit, or no commit if the work tree fits better.
+func (f *finder) search(repo *history.Repo) (history.Found, error) {
+	if f.Binary != nil {
+		for _, setting := range f.Binary.Info.Settings {
+			if setting.Key != "vcs.revision" {
+				continue
+			}
+			if commit, err := repo.Resolve(f.ctx, setting.Value); err == nil {
+				return history.Found{Commit: commit}, nil
+			}
+		}
+	}
+	var recorded time.Time
+	if nanos := f.rec.Profile.TimeNanos; nanos > 0 {
+		recorded = time.Unix(0, nanos)
+	}
+	probes := f.probes(repo)
+	found, err := repo.Search(f.ctx, inRepo(repo, f.File), recorded, probes)
+	now := 0.0
+	for _, probe := range probes {
+		for _, rel := range probe.Paths {
+			if content, err := os.ReadFile(filepath.Join(repo.Root, rel)); err == nil {
+				now += probe.Score(content)
+				break
+			}
+		}
+	}
+	// A profile that is not committed yet is more likely of the work tree.
+	if now > found.Score || now == found.Score && !found.ProfileCommitted {
+		found.Commit = history.Commit{}
+	}
+	return found, err
+}
+
+// probes returns a probe for each sampled file that the repository may hold,
+// and one for go.mod.
+func (f *finder) probes(repo *history.Repo) []history.Probe {
+	top := dirInRepo(repo, f.Today.Tree.Main.Module.Dir)
+	byFile := map[string][]*match.Sampled{}
+	for _, s := range f.open() {
+		if !linkname.Parse(s.Name).IsClosure() {
+			byFile[s.File] = append(byFile[s.File], s)
+		}
+	}
+	var probes []history.Probe
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		funcs := byFile[file]
+		link := linkname.Package(funcs[0].Name)
+		var paths []string
+		p := f.Today.Tree.Package(link)
+		if p != nil {
+			dir := dirInRepo(repo, p.Dir)
+			if dir == "" {
+				continue
+			}
+			paths = append(paths, path.Join(dir, path.Base(file)))
+		}
+		if top != "" && p == nil {
+			paths = append(paths, path.Join(top, "vendor", link, path.Base(file)))
+		}
+		for rest, ok := file, top != "" && !strings.Contains(file, "@"); ok; _, rest, ok = strings.Cut(rest, "/") {
+			paths = append(paths, path.Join(top, rest))
+		}
+		if paths = slices.DeleteFunc(paths, func(rel string) bool { return !filepath.IsLocal(rel) }); len(paths) > 0 {
+			probes = append(probes, history.Probe{Paths: paths, Score: func(content []byte) float64 { return agreement(content, funcs) }})
+		}
+	}
+	if versions := f.profiledVersions(); top != "" && len(versions) > 0 {
+		probes = append(probes, history.Probe{Paths: []string{path.Join(top, "go.mod")}, Score: func(content []byte) (score float64) {
+			for modulePath, version := range versions {
+				if bytes.Contains(content, []byte(modulePath+" "+version)) {
+					score++
+				}
+			}
+			return score
+		}})
+	}
+	return probes
+}
+
+// agreement counts the start lines and calls of funcs that a file bears out.
+func agreement(content []byte, funcs []*match.Sampled) (score float64) {
+	file, _ := outline.Scan(content) // what comes before an error still counts
+	lines := bytes.Split(content, []byte{'\n'})
+	starts := map[string]int{}
+	for _, fn := range file.Funcs {
+		starts[fn.Name] = fn.Start
+	}
+	for _, s := range funcs {
+		start, ok := starts[linkname.Local(s.Name)]
+		if !ok {
+			continue
+		}
+		if score++; start == s.Start {
+			score++
+		}
+		if s.Start == 0 { // its calls are at absolute lines
+			start = 0
+		}
+		for _, c := range s.Calls {
+			if at := start + c.Offset - 1; 0 <= at && at < len(lines) && bytes.Contains(lines[at], []byte(linkname.Bare(c.Callee.Name))) {
+				score++
+			}
+		}
+	}
+	return score
+}

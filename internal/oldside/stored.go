@@ -1,0 +1,168 @@
+package oldside
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/snapshot"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// takeUnchanged finds the functions whose declarations have the text that the
+// snapshot remembers. Today's code is their old code, and if all that it
+// depends on is the same too, it need not be modelled.
+func (f *finder) takeUnchanged() {
+	if f.Today.Tree == nil {
+		return
+	}
+	type found struct {
+		s     *match.Sampled
+		decl  *ssacfg.Func
+		name  string
+		start int
+	}
+	var later []found
+	var batch []*ssacfg.Func
+	generic := map[*match.Sampled]bool{}
+	for _, s := range f.rec.Funcs {
+		if e := f.Snapshot.Entries[f.ids[s]]; e != nil {
+			decl := f.Today.Program().Func(cmp.Or(e.Func.Outermost().Name, s.Name))
+			generic[s] = decl == nil || decl.Generic
+		}
+	}
+	for _, s := range f.open() {
+		e := f.Snapshot.Entries[f.ids[s]]
+		if e == nil || e.Func.Scheme != ssacfg.SourceScheme {
+			continue
+		}
+		outer := e.Func.Outermost()
+		decl := f.Today.Program().Func(cmp.Or(outer.Name, s.Name))
+		if decl == nil {
+			continue
+		}
+		p, sum := f.Today.Loader.Origin(decl)
+		if sum != e.Sum {
+			continue
+		}
+		it := found{s, decl, cmp.Or(e.Func.Name, s.Name), e.Func.Start - outer.Start + decl.Start}
+		// Type arguments follow from the call sites, which takes the body. The
+		// literals in package variables can move without any changing.
+		if f.Bodies || p.Context() != e.Context || generic[s] || decl.Start == 0 || e.Func.Parent != nil && it.name != s.Name ||
+			slices.ContainsFunc(s.Calls, func(c match.Call) bool { return generic[c.Callee] }) {
+			later, batch = append(later, it), append(batch, decl)
+			continue
+		}
+		if s.Start == 0 {
+			rebase(s, e.Func.Start)
+		}
+		s.Settled, f.Sources[s] = decl, Source{Kind: Snapshot}
+		if e.Func.Parent != nil {
+			s.Settled = &ssacfg.Func{Name: it.name, File: decl.File, Start: it.start, Span: e.Func.Span, Parent: decl}
+		}
+	}
+	for _, s := range f.open() { // the changed ones belong in the same batch
+		if decl := f.declaration(f.Today.Tree, s); decl != nil {
+			batch = append(batch, decl)
+		}
+	}
+	f.Today.Model(f.ctx, batch)
+	for _, it := range later {
+		for fn := range it.decl.All() {
+			if fn.Name == it.name && len(fn.Lines) > 0 {
+				if it.s.Start == 0 {
+					rebase(it.s, f.Snapshot.Entries[f.ids[it.s]].Func.Start)
+				}
+				f.take(it.s, fn, Source{Kind: Snapshot})
+			}
+		}
+	}
+}
+
+// takeExcerpts gives the snapshot's excerpts to the open functions.
+func (f *finder) takeExcerpts() {
+	type identity struct {
+		name  string
+		start int
+	}
+	known := map[identity]*ssacfg.Func{}
+	var adopt func(stored *ssacfg.Func, s *match.Sampled) *ssacfg.Func
+	adopt = func(stored *ssacfg.Func, s *match.Sampled) *ssacfg.Func {
+		id := identity{cmp.Or(stored.Name, s.Name), stored.Start}
+		fn := known[id]
+		if fn == nil {
+			own := *stored
+			fn, own.Name, own.File = &own, id.name, s.File
+			if known[id] = fn; stored.Parent != nil {
+				fn.Parent = adopt(stored.Parent, s)
+			}
+		}
+		// A function's own entry and those of its closures each have some of its lines.
+		lines := slices.Concat(fn.Lines, stored.Lines)
+		slices.SortStableFunc(lines, func(a, b *ssacfg.Line) int { return cmp.Or(a.Offset-b.Offset, len(b.Sites)-len(a.Sites)) })
+		fn.Lines = slices.CompactFunc(lines, func(a, b *ssacfg.Line) bool { return a.Offset == b.Offset })
+		if fn.Parent != nil && stored.Parent != nil {
+			adopt(stored.Parent, s)
+		}
+		return fn
+	}
+	for _, s := range f.open() {
+		switch e := f.Snapshot.Entries[f.ids[s]]; {
+		case e == nil:
+		case len(e.Func.Lines) > 0:
+			f.take(s, adopt(e.Func, s), Source{Kind: Snapshot})
+		case s.Start == 0:
+			rebase(s, e.Func.Start)
+		}
+	}
+}
+
+// maxNames bounds the names that a snapshot remembers, at about 1.5 bytes each.
+const maxNames = 8000
+
+// Remember returns the snapshot to write: the one that was read, with what
+// has been found since, in about budget bytes.
+func (s *Side) Remember(budget int) *snapshot.Snapshot {
+	f := s.f
+	out := &snapshot.Snapshot{Incomplete: f.incomplete || f.Old == None && f.Snapshot == nil}
+	if f.Snapshot != nil {
+		out.Entries, out.Names = maps.Clone(f.Snapshot.Entries), f.Snapshot.Names
+		out.Incomplete = f.Snapshot.Incomplete && (f.incomplete || f.Old == None)
+	}
+	var items []snapshot.Item
+	for _, fn := range f.rec.Funcs {
+		kind := f.Sources[fn].Kind
+		if fn.Old == nil || kind == Snapshot || kind == Unchanged && out.Entries[f.ids[fn]] != nil {
+			continue
+		}
+		it := snapshot.Item{ID: f.ids[fn], Name: fn.Name, Func: fn.Old, Weight: f.rec.Weight[fn]}
+		it.Standard = f.Today.Module(linkname.Package(fn.Old.Name)) == "" && f.Today.Program().Func(fn.Old.Outermost().Name) != nil
+		if f.Today.Tree != nil {
+			if p, sum := f.Today.Loader.Origin(fn.Old); p != nil {
+				it.Sum, it.Context = sum, p.Context()
+			}
+		}
+		for _, c := range fn.Calls {
+			it.Calls = append(it.Calls, c.Offset)
+		}
+		items = append(items, it)
+	}
+	if names := f.oldNames(); len(names) > out.Names.Len() && len(names) <= maxNames {
+		out.Names = snapshot.NewNameSet(names)
+	}
+	out.Add(items, budget)
+	return out
+}
+
+func (f *finder) oldNames() (names []string) {
+	for link, p := range f.trusted {
+		if !p.Std || f.Today.Module(link) != "" {
+			for _, fn := range p.Funcs {
+				names = append(names, fn.Name)
+			}
+		}
+	}
+	return names
+}

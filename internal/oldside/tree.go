@@ -1,0 +1,280 @@
+package oldside
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/machine"
+	"github.com/pgorefresh/pgorefresh/internal/source"
+	"github.com/pgorefresh/pgorefresh/internal/today"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// takeTree gives old code from a source tree to the open functions that it
+// fits. It returns the weight of those that it has, and of those among them
+// that do not fit.
+func (f *finder) takeTree(tree *source.Tree, from func(*source.Package) Source) (tried, misfit int64) {
+	isToday := tree == f.Today.Tree
+	open := f.open()
+	decls := map[*match.Sampled]*ssacfg.Func{}
+	var batch []*ssacfg.Func
+	changed := map[*source.Package]bool{}
+	for _, s := range open {
+		decl := f.declaration(tree, s)
+		if decl == nil {
+			continue
+		}
+		decls[s], batch = decl, append(batch, decl)
+		if now := f.Today.Program().Func(decl.Name); now != decl {
+			p, _ := f.Today.Loader.Origin(decl)
+			changed[p] = true
+			if now != nil {
+				batch = append(batch, now)
+			}
+		}
+	}
+	// Each batch checks its packages anew, so this one takes what the matcher will ask for.
+	batch = append(batch, f.differences(changed)...)
+	f.Today.Model(f.ctx, batch)
+
+	for _, s := range open {
+		var p *source.Package
+		if decl := decls[s]; decl != nil {
+			p, _ = f.Today.Loader.Origin(decl)
+		} else if p = tree.Package(linkname.Package(s.Name)); p == nil {
+			continue
+		}
+		if !isToday && !tree.Owns(p) {
+			continue // a stand-in from today's, whose turn comes later
+		}
+		tried += f.rec.Weight[s]
+		if old := f.within(decls[s], s); old != nil {
+			f.take(s, old, from(p))
+		} else {
+			misfit += f.rec.Weight[s]
+		}
+	}
+	return tried, misfit
+}
+
+// maxDifference is how many lines of added and removed functions are modelled
+// ahead of need in one package.
+const maxDifference = 20_000
+
+// differences notes the functions of the old packages that are gone, and
+// returns those and the ones that are new.
+func (f *finder) differences(changed map[*source.Package]bool) (funcs []*ssacfg.Func) {
+	if len(changed) == 0 {
+		return nil
+	}
+	locals := map[string]bool{}
+	for _, p := range f.Today.Tree.Packages() {
+		if !p.Std {
+			for _, fn := range p.Funcs {
+				locals[linkname.Local(fn.Name)] = true
+			}
+		}
+	}
+	for _, old := range slices.SortedFunc(maps.Keys(changed), source.ByPath) {
+		now := f.Today.Tree.Package(old.Link())
+		var differing []*ssacfg.Func
+		for _, fn := range old.Funcs {
+			if local := linkname.Local(fn.Name); (now == nil || now.Func(local) == nil) && local != "init" {
+				f.Removed = append(f.Removed, fn)
+				if now != nil || !locals[local] { // in a package that moved, the name will do
+					differing = append(differing, fn)
+				}
+			}
+		}
+		if now != nil {
+			for _, fn := range now.Funcs {
+				if old.Func(linkname.Local(fn.Name)) == nil {
+					differing = append(differing, fn)
+				}
+			}
+		}
+		lines := 0
+		for _, fn := range differing {
+			lines += fn.Span
+		}
+		if lines <= maxDifference {
+			funcs = append(funcs, differing...)
+		}
+	}
+	return funcs
+}
+
+// declaration returns the declared function in tree that s is or lies in, or nil.
+func (f *finder) declaration(tree *source.Tree, s *match.Sampled) *ssacfg.Func {
+	name := linkname.Parse(s.Name)
+	if !name.IsClosure() {
+		if p := tree.Package(name.Package); p != nil {
+			if decl := p.Func(linkname.Local(s.Name)); decl != nil && !decl.External {
+				return decl
+			}
+		}
+		// It may be declared under another name, and linked to this one.
+		if now := f.Today.Program().Func(s.Name); now != nil && now.Symbol == s.Name && !now.External {
+			if p := tree.Package(linkname.Package(now.Name)); p != nil {
+				return p.Func(linkname.Local(now.Name))
+			}
+		}
+		return nil
+	}
+	var byName *ssacfg.Func
+	for _, link := range f.homes(s) {
+		p := tree.Package(link)
+		if p == nil || s.File != "" && !p.Compiles(path.Base(s.File)) {
+			continue
+		}
+		for _, local := range name.Enclosing() {
+			decl := p.Func(local)
+			if decl == nil || decl.External {
+				continue
+			}
+			if decl.Start <= s.Start && s.Start <= decl.Start+decl.Span {
+				return decl
+			}
+			if byName == nil {
+				byName = decl
+			}
+		}
+	}
+	return byName
+}
+
+// within returns the function or closure of decl that s is, if it fits the samples.
+func (f *finder) within(decl *ssacfg.Func, s *match.Sampled) *ssacfg.Func {
+	if decl == nil {
+		return nil
+	}
+	if !linkname.Parse(s.Name).IsClosure() {
+		if f.fits(s, decl) {
+			return decl
+		}
+		return nil
+	}
+	// A closure is known by its position, which moves with its function. Its
+	// number only breaks ties, or helps where the function's position is unknown.
+	start, placed := s.Start, false
+	if outer := f.named[decl.Name]; outer != nil && outer.Start != 0 && s.Start != 0 {
+		start, placed = s.Start-outer.Start+decl.Start, true
+	}
+	var best *ssacfg.Func
+	bestRank := 0
+	for c := range decl.All() {
+		rank := 0
+		if c.Start == start || c.Start == s.Start && !placed {
+			rank += 2
+		}
+		if linkname.Local(c.Name) == linkname.Local(s.Name) && (rank > 0 || s.Start == 0 || !placed && len(s.Calls) > 0) {
+			rank++
+		} else if s.Start == 0 {
+			rank = 1 // lines are absolute, so they tell the position
+		}
+		if c != decl && rank >= max(1, bestRank) && (rank > bestRank || s.Start == 0 && c.Span < best.Span) && f.fits(s, c) {
+			best, bestRank = c, rank
+		}
+	}
+	return best
+}
+
+// fits reports whether fn can be the profiled version of s.
+func (f *finder) fits(s *match.Sampled, fn *ssacfg.Func) bool {
+	if s.Start != 0 {
+		return s.Fits(fn)
+	}
+	moved := *s
+	moved.Calls = slices.Clone(s.Calls)
+	rebase(&moved, fn.Start)
+	return moved.Fits(fn) && !slices.ContainsFunc(f.rec.Lines[s], func(line int) bool {
+		return line != 0 && (line < fn.Start || line > fn.Start+fn.Span) && fn.Line(line-fn.Start) == nil
+	})
+}
+
+// takeBinary gives old code from an executable to the open functions that it fits.
+func (f *finder) takeBinary(b *machine.Binary) {
+	program := ssacfg.NewProgram(b.Index())
+	copies := map[string]*ssacfg.Func{}
+	for _, fn := range program.Funcs {
+		for _, name := range fn.Copies {
+			copies[name] = fn
+		}
+	}
+	found := map[*match.Sampled]*ssacfg.Func{}
+	var batch []*ssacfg.Func
+	open := f.open()
+	for _, s := range open {
+		fn := copies[s.Name]
+		if fn == nil {
+			fn = program.Func(s.Name)
+		}
+		if fn != nil && (fn.Start == s.Start || s.Start == 0 || fn.Parent == nil && b != f.Binary) {
+			found[s], batch = fn, append(batch, fn.Outermost())
+		}
+	}
+	if b == f.Binary && f.Today.Tree == nil {
+		for _, fn := range program.Funcs {
+			if fn.Parent == nil && f.Today.Program().Func(fn.Name) == nil && f.Today.Binary.Instances(fn.Name) == nil && f.sampledPackage(fn) {
+				f.Removed = append(f.Removed, fn)
+			}
+		}
+	}
+	b.Model(today.WithClosures(slices.Concat(batch, f.Removed)))
+	for _, s := range open {
+		switch fn := found[s]; {
+		case fn == nil:
+		case b == f.Binary:
+			f.take(s, fn, Source{Binary, b.Path})
+		case f.fits(s, fn):
+			f.take(s, fn, Source{Kind: Unchanged})
+		}
+	}
+}
+
+func (f *finder) sampledPackage(fn *ssacfg.Func) bool {
+	return f.dirs[path.Dir(fn.File)] != ""
+}
+
+// judgePackages decides which packages are known as they were profiled, so
+// that a function missing from one is known to be new.
+func (f *finder) judgePackages() {
+	f.stdIntact = true
+	if f.Today.Tree == nil {
+		return
+	}
+	doubted := map[string]bool{}
+	for _, s := range f.rec.Funcs {
+		if s.Mode != match.Expected {
+			continue
+		}
+		link, kind := linkname.Package(s.Name), f.Sources[s].Kind
+		var p *source.Package
+		if s.Old != nil {
+			p, _ = f.Today.Loader.Origin(s.Old)
+		}
+		switch {
+		case p != nil && kind != Unchanged && kind != Snapshot:
+			f.trusted[p.Link()] = p
+		case kind == Unchanged && s.Old.Start == s.Start:
+			if f.trusted[p.Link()] == nil && f.Snapshot == nil {
+				f.trusted[p.Link()] = p
+			}
+		case kind == Snapshot && (p != nil || s.Settled != nil):
+		default:
+			doubted[link] = true
+			if now := f.Today.Tree.Package(link); now != nil && now.Std {
+				f.stdIntact = false
+			}
+		}
+	}
+	for link, p := range f.trusted {
+		owned := f.old != nil && f.old.Owns(p) && f.old.Package(link) == p
+		if doubted[link] && (!owned || p == f.Today.Tree.Package(link)) || p.Std && !f.stdIntact {
+			delete(f.trusted, link)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package recording
+
+import (
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/edges"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Tally counts the samples in which each function, and each of its offsets,
+// is on the stack. A sample counts once however deep a recursion is.
+type Tally struct {
+	Samples map[*match.Sampled]int64
+	Old     map[*match.Sampled]map[int]int64
+	New     map[*ssacfg.Func]map[int]int64
+}
+
+// Tally counts the samples as recorded and as carried.
+func (r *Recording) Tally(carry func([]match.Frame) []match.Placed) *Tally {
+	t := &Tally{map[*match.Sampled]int64{}, map[*match.Sampled]map[int]int64{}, map[*ssacfg.Func]map[int]int64{}}
+	funcs, olds, news := map[*match.Sampled]bool{}, map[place[*match.Sampled]]bool{}, map[place[*ssacfg.Func]]bool{}
+	for stack := range r.Stacks() {
+		clear(funcs)
+		clear(olds)
+		clear(news)
+		for _, f := range stack.Frames {
+			if !funcs[f.Func] {
+				funcs[f.Func], t.Samples[f.Func] = true, count.Add(t.Samples[f.Func], stack.Weight)
+			}
+			if f.Line != 0 {
+				addOnce(t.Old, olds, place[*match.Sampled]{f.Func, f.Line - f.Func.Start}, stack.Weight)
+			}
+		}
+		for _, p := range carry(stack.Frames) {
+			if p.Func != nil && p.Quality != match.Unmatched {
+				addOnce(t.New, news, place[*ssacfg.Func]{p.Func, p.Offset}, stack.Weight)
+			}
+		}
+	}
+	return t
+}
+
+type place[F comparable] struct {
+	f      F
+	offset int
+}
+
+func addOnce[F comparable](counts map[F]map[int]int64, seen map[place[F]]bool, at place[F], weight int64) {
+	if seen[at] {
+		return
+	}
+	if seen[at] = true; counts[at.f] == nil {
+		counts[at.f] = map[int]int64{}
+	}
+	counts[at.f][at.offset] = count.Add(counts[at.f][at.offset], weight)
+}
+
+// Read returns the indexes of the frames whose calls the compiler reads.
+func (r *Recording) Read(stack Stack) (frames []int) {
+	edges.Walk(stack.Sample, func(caller, _ edges.Frame) {
+		at := len(stack.Frames) - 1 - max(caller.Line, 0)
+		for _, loc := range stack.Sample.Location[:caller.Location] {
+			at -= len(r.frames[loc])
+		}
+		frames = append(frames, at)
+	})
+	return frames
+}
+
+// Parked returns the edges of a profile whose callers have line 0.
+func Parked(p *profile.Profile) edges.Weights {
+	parked := edges.Weights{}
+	value, _ := edges.ValueIndex(p)
+	for _, s := range p.Sample {
+		edges.Walk(s, func(caller, callee edges.Frame) {
+			if caller.Line >= 0 && s.Location[caller.Location].Line[caller.Line].Line == 0 && s.Value[value] > 0 {
+				parked[edges.At(s, caller, callee)] += s.Value[value]
+			}
+		})
+	}
+	return parked
+}
+
+// Total returns the sum over the qualities.
+func (q *ByQuality) Total() (total int64) {
+	for _, weight := range q {
+		total = count.Add(total, weight)
+	}
+	return total
+}
+
+// Add adds other's weights to q's.
+func (q *ByQuality) Add(other *ByQuality) {
+	for i, weight := range other {
+		q[i] = count.Add(q[i], weight)
+	}
+}

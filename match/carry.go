@@ -1,0 +1,247 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/shape"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Frame is a recorded stack frame.
+type Frame struct {
+	Func     *Sampled
+	Name     string   // the whole link name
+	TypeArgs []string // within Name
+	Line     int      // 0 if it was not recorded
+}
+
+// A Placed is a frame in today's code.
+type Placed struct {
+	// From is the index of the recorded frame that this one stands for, or,
+	// if Added is set, that it was added below.
+	From  int
+	Added bool
+
+	// Folded says that the recorded frame's callee was inlined into it by hand,
+	// so that the next frame stands for both. Its other fields are the next one's.
+	Folded bool
+
+	Name     string
+	TypeArgs []string     // within Name
+	Func     *ssacfg.Func // nil if it passes through or has no match
+	Offset   int
+	Also     []int // other offsets in Func that share the call's weight
+
+	// Quality is that of the call that the frame makes. If it is Unmatched, the
+	// frame is to be parked. For a leaf it only says whether there is a line.
+	Quality Quality
+
+	// Contextual says that Name or Func depends on the frames above.
+	Contextual bool
+}
+
+// Learn looks through a stack, outermost frame first, for what its call sites
+// say about type arguments. Given every stack before Carry is, it lets Carry
+// name generic functions also where no call site tells.
+func (r *Result) Learn(stack []Frame) {
+	if slices.ContainsFunc(stack, func(f Frame) bool {
+		n := r.m.nodes[f.Func]
+		return f.TypeArgs != nil || n.Func != nil && n.Func.Generic
+	}) {
+		(&carrier{m: r.m, stack: stack, learning: true}).carry()
+	}
+}
+
+// Carry moves a stack, outermost frame first, to today's code. Every recorded
+// frame gives one frame, in order, and others may be added between them.
+func (r *Result) Carry(stack []Frame) []Placed {
+	return (&carrier{m: r.m, stack: stack}).carry()
+}
+
+// A carrier walks one stack from the root, because a call site decides which
+// function its callee is, and with which type arguments.
+type carrier struct {
+	m        *matcher
+	stack    []Frame
+	learning bool
+	out      []Placed
+}
+
+// A scope is the function of today in which a recorded frame is placed.
+type scope struct {
+	pair       *pair // nil if there is none
+	name       string
+	args       []string
+	quality    Quality
+	contextual bool
+}
+
+func (c *carrier) carry() []Placed {
+	if len(c.stack) == 0 {
+		return nil
+	}
+	c.out = make([]Placed, 0, len(c.stack)+1)
+	in := c.enter(0, nil, nil)
+	for i := range len(c.stack) - 1 {
+		in = c.call(i, in)
+	}
+	c.leaf(in)
+	for i := len(c.out) - 2; i >= 0; i-- {
+		if from := c.out[i].From; c.out[i].Folded {
+			c.out[i] = c.out[i+1]
+			c.out[i].From, c.out[i].Added, c.out[i].Folded, c.out[i].Also = from, false, true, nil
+		}
+	}
+	return c.out
+}
+
+func (c *carrier) node(i int) *node { return c.m.nodes[c.stack[i].Func] }
+
+func (c *carrier) offset(i int) int { return c.stack[i].Line - c.stack[i].Func.Start }
+
+func (c *carrier) emit(i int, in scope, offset int, q Quality) *Placed {
+	p := Placed{From: i, Name: in.name, TypeArgs: in.args, Offset: offset, Quality: q, Contextual: in.contextual}
+	if in.pair != nil {
+		p.Func = in.pair.f
+	}
+	c.out = append(c.out, p)
+	return &c.out[len(c.out)-1]
+}
+
+// call places frame i, which is in the given scope, and returns its callee's scope.
+func (c *carrier) call(i int, in scope) scope {
+	offset, callee := c.offset(i), c.node(i+1)
+	if c.stack[i].Line == 0 || in.pair == nil && in.quality != Unchecked {
+		c.emit(i, in, offset, Unmatched)
+		return c.enter(i+1, nil, nil)
+	}
+	if in.pair == nil || in.pair.f.Lines == nil && !in.pair.same {
+		c.emit(i, in, offset, Unchecked)
+		return c.enter(i+1, nil, nil)
+	}
+	s := in.pair.step(offset, callee)
+	if s == nil {
+		if inner := c.fold(in.pair, i, maxHelperDepth); inner != nil {
+			c.emit(i, in, offset, Adjusted).Folded = true
+			in.pair, in.quality, in.contextual = inner, min(in.quality, Adjusted), true
+			return in
+		}
+		c.emit(i, in, offset, Unmatched)
+		return c.enter(i+1, nil, nil)
+	}
+
+	// The type arguments of each function on the way, and last the callee's.
+	hops := append(slices.Clip(s.via), s.hop)
+	args := make([][]string, len(hops)+1)
+	args[0] = in.args
+	for k, h := range hops {
+		switch {
+		case k+1 < len(hops) && hops[k+1].f.Outermost() == in.pair.f.Outermost():
+			args[k+1] = in.args
+		case h.site != nil && h.site.Kind == ssacfg.Static:
+			args[k+1] = shape.Fill(h.site.TypeArgs, args[k])
+		default:
+			if k+1 < len(hops) {
+				args[k+1] = args[k]
+			}
+		}
+	}
+	next := c.enter(i+1, s, args[len(hops)])
+	quality := min(s.quality, in.quality, next.quality)
+	if len(hops) > 1 || s.offset != offset || in.name != c.stack[i].Name || next.name != c.stack[i+1].Name {
+		quality = min(quality, Adjusted)
+	}
+	for k, h := range hops[1:] {
+		if h.f.Generic && args[k+1] == nil {
+			quality = Unmatched
+		}
+	}
+	if quality == Unmatched || quality < c.m.MinQuality {
+		c.emit(i, in, offset, Unmatched)
+		return next
+	}
+	for k, h := range hops {
+		p := c.emit(i, in, h.offset, quality)
+		if k > 0 {
+			p.Added, p.Func, p.TypeArgs, p.Name = true, h.f, args[k], spell(h.f, args[k])
+		}
+		if h.parked {
+			p.Quality = Unmatched
+		}
+	}
+	if s.also != nil {
+		last := &c.out[len(c.out)-1]
+		last.Also, last.Quality = s.also, min(quality, Adjusted)
+	}
+	return next
+}
+
+// fold returns the pair for frame i's callee if that was inlined by hand into
+// frame i's function, and else nil.
+func (c *carrier) fold(p *pair, i, depth int) *pair {
+	callee := c.node(i + 1)
+	if p.same || callee.passes() || callee.barred || inserted(p.n.name, callee.name) || c.m.MinQuality > Adjusted {
+		return nil
+	}
+	inner := p.inlined(c.offset(i), callee)
+	if inner.covered() {
+		return inner
+	}
+	if i+2 >= len(c.stack) || c.stack[i+1].Line == 0 {
+		return nil
+	}
+	s := inner.direct(c.offset(i+1), c.node(i+2))
+	if s != nil && s.site != nil && (s.site.Kind == ssacfg.Static || s.site.Kind == ssacfg.Interface) || depth > 1 && c.fold(inner, i+1, depth-1) != nil {
+		return inner
+	}
+	return nil
+}
+
+// enter returns the scope of frame i. If it is called by a placed step, args
+// are the type arguments that the step's site gives it.
+func (c *carrier) enter(i int, by *step, args []string) scope {
+	n, frame := c.node(i), c.stack[i]
+	f, quality := n.Func, n.Quality
+	if by != nil && by.callee != f {
+		f, quality = by.callee, by.quality
+	}
+	switch {
+	case n.passes():
+		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unchecked}
+	case f == nil:
+		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unmatched}
+	}
+	in := scope{pair: c.m.pair(n, f), quality: quality, contextual: f != n.Func}
+	if f.Generic {
+		var known bool
+		if in.args, known = c.typeArgs(i, f, args); !known {
+			in.quality = Unmatched
+		}
+		in.contextual = in.contextual || !slices.Equal(in.args, frame.TypeArgs)
+	}
+	in.name = c.m.name(frame, n, f, in.args)
+	return in
+}
+
+// leaf places the last frame, which makes no call and so matters only to people.
+func (c *carrier) leaf(in scope) {
+	i := len(c.stack) - 1
+	offset := c.offset(i)
+	switch {
+	case c.stack[i].Line == 0 || in.pair == nil && in.quality != Unchecked:
+		c.emit(i, in, offset, Unmatched)
+	case in.pair == nil || in.pair.f.Lines == nil && !in.pair.same:
+		c.emit(i, in, offset, Unchecked)
+	default:
+		l, _ := in.pair.line(offset)
+		if l != nil || in.pair.same {
+			if l != nil {
+				offset = l.Offset
+			}
+			c.emit(i, in, offset, Adjusted)
+			return
+		}
+		_, _, want := in.pair.window(offset)
+		c.emit(i, in, want, Guessed)
+	}
+}

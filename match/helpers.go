@@ -1,0 +1,165 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+const (
+	// maxHelperDepth allows for a wrapper, a helper and the helper's helper.
+	maxHelperDepth = 3
+	maxHelpers     = 4 * maxScanned
+)
+
+// A helper is a function that code may have been extracted into.
+type helper struct {
+	f     *ssacfg.Func
+	via   []hop
+	depth int
+}
+
+func (h *helper) mayCall(m *matcher, c *node) bool {
+	return slices.ContainsFunc(h.f.Lines, func(l *ssacfg.Line) bool { _, level := m.bestSite(l, c); return level >= dynamicFit })
+}
+
+// findHelpers lists what the pair's function reaches through calls that it did
+// not make before, once for each such call.
+func (p *pair) findHelpers() []*helper {
+	if p.helpers != nil {
+		return p.helpers
+	}
+	found := []*helper{}
+	visit := func(from *helper, lines []*ssacfg.Line) {
+		for _, l := range lines {
+			for _, s := range l.Sites {
+				if s.Deferred || len(found) >= maxHelpers {
+					continue
+				}
+				for _, h := range p.m.reached(from, s) {
+					// A call that was there before matters only for a closure that was not.
+					if from.depth == 0 && !p.novel(l, s) && (h.f.Parent == nil || !p.m.fresh(h.f)) {
+						continue
+					}
+					if h.f.Lines != nil && !slices.ContainsFunc(h.via, func(v hop) bool { return v.f == h.f }) {
+						found = append(found, h)
+					}
+				}
+			}
+		}
+	}
+	visit(&helper{f: p.f}, p.lines)
+	for i := 0; i < len(found); i++ {
+		if h := found[i]; h.depth < maxHelperDepth && p.m.fresh(h.f) {
+			visit(h, h.f.Lines)
+		}
+	}
+	p.helpers = found
+	return found
+}
+
+// reached returns the functions whose code runs because of the call s in from.
+func (m *matcher) reached(from *helper, s *ssacfg.Site) (found []*helper) {
+	add := func(f *ssacfg.Func, hops ...hop) {
+		found = append(found, &helper{f: f, via: slices.Concat(from.via, hops), depth: from.depth + 1})
+	}
+	here := hop{f: from.f, offset: s.Offset, site: s}
+	callee := m.callee(s)
+	if callee != nil && (!callee.Generic || s.TypeArgs != nil) {
+		add(callee, here)
+	}
+	if s.Kind == ssacfg.Dynamic && s.Body == nil && s.Signature != 0 {
+		for _, closure := range from.f.Outermost().Closures {
+			if closure.Signature == s.Signature && m.fresh(closure) {
+				add(closure, here)
+			}
+		}
+	}
+	if s.Body == nil || !m.fresh(s.Body) {
+		return found
+	}
+	// A loop body or a callback is called by the callee, or by the iterator that the callee returns.
+	if callee != nil && (!callee.Generic || s.TypeArgs != nil) {
+		for _, f := range slices.Concat([]*ssacfg.Func{callee}, callee.Closures) {
+			if yield := firstDynamicCall(f); yield != nil {
+				add(s.Body, here, hop{f: f, offset: yield.Offset})
+				return found
+			}
+		}
+	}
+	// The loop's own call of an iterator follows the call that made the iterator.
+	sites := from.f.Line(s.Offset).Sites
+	if first := slices.IndexFunc(sites, func(o *ssacfg.Site) bool { return o.Body == s.Body }); sites[first] == s {
+		add(s.Body, hop{f: from.f, offset: s.Offset, parked: true})
+	}
+	return found
+}
+
+func firstDynamicCall(f *ssacfg.Func) *ssacfg.Site {
+	for _, l := range f.Lines {
+		for _, s := range l.Sites {
+			if s.Kind == ssacfg.Dynamic && !s.Deferred {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// modelHelpers models, in a few batches, the functions that are called near
+// the sampled calls that did not stay on their lines.
+func (m *matcher) modelHelpers() {
+	seen := map[*ssacfg.Func]bool{}
+	var batch []*ssacfg.Func
+	add := func(s *ssacfg.Site) {
+		if f := m.callee(s); f != nil && !seen[f] {
+			seen[f], batch = true, append(batch, f)
+		}
+	}
+	for _, n := range m.all {
+		if n.Func == nil || n.calls == nil || n.settled {
+			continue
+		}
+		p := m.pair(n, n.Func)
+		for _, old := range n.old.Lines {
+			if !slices.ContainsFunc(n.calls[old.Offset], func(c *node) bool { return !p.stays(old.Offset, c) }) {
+				continue
+			}
+			lo, hi, want := p.window(old.Offset)
+			for _, l := range p.around(want, maxScanned) {
+				for _, s := range l.Sites {
+					if lo-maxCandidates <= l.Offset && l.Offset <= hi+maxCandidates && (p.novel(l, s) || l.Offset == want) {
+						add(s)
+					}
+				}
+			}
+		}
+	}
+	for depth := 1; len(batch) > 0; depth++ {
+		level := batch
+		m.Model(level)
+		batch = nil
+		for _, f := range level {
+			if depth == maxHelperDepth || !m.fresh(f) || len(namedCalls(f)) > 2*maxCandidates {
+				continue
+			}
+			for _, l := range f.Lines {
+				for _, s := range l.Sites {
+					if g := m.callee(s); g != nil && m.fresh(g) && samePackage(f, g) {
+						add(s)
+					}
+				}
+			}
+		}
+	}
+}
+
+// stays reports whether a call needs no more than its line to be placed.
+func (p *pair) stays(offset int, c *node) bool {
+	l, _ := p.line(offset)
+	if l == nil {
+		return p.unspelled(offset, c) && !p.m.plainlyInserted(c) && !sameScheme(p.n.old, p.f)
+	}
+	_, level := p.m.bestSite(l, c)
+	return level > 0 || p.unspelled(offset, c) && !p.m.plainlyInserted(c)
+}

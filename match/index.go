@@ -1,0 +1,242 @@
+package match
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+const (
+	// maxCandidates is how many functions one pass may propose for one node.
+	// Evidence that more than this many share identifies none of them.
+	maxCandidates = 8
+
+	// maxScanned bounds any list that is gone through for each node, which
+	// keeps the cost linear in the number of renamed functions.
+	maxScanned = 64
+
+	// maxPoolLines is how much code of one module or package is modelled on the
+	// chance that it holds a renamed function; it takes about half a second.
+	// Beyond it, only what names and the call graph point to is modelled.
+	maxPoolLines = 30_000
+)
+
+// An index finds candidates among today's functions.
+type index struct {
+	m        *matcher
+	packages map[string][]*ssacfg.Func // declared functions
+	modules  map[string][]string       // packages
+	byLocal  map[string][]*ssacfg.Func
+	byBare   map[string][]*ssacfg.Func // folded
+
+	// These hold the functions near those that are sought.
+	near     map[string]bool // packages
+	byWord   map[string][]*ssacfg.Func
+	hashed   map[*ssacfg.Func]bool
+	byStrict map[hashKey][]*ssacfg.Func
+	byLoose  map[hashKey][]*ssacfg.Func
+	byCalls  map[ssacfg.Hash][]*ssacfg.Func
+	byCallee map[ssacfg.Key][]*ssacfg.Func
+	calls    map[*ssacfg.Func][]ssacfg.Key
+}
+
+type hashKey struct {
+	scheme ssacfg.Scheme
+	hash   ssacfg.Hash
+}
+
+func newIndex(m *matcher) *index {
+	x := &index{
+		m: m, packages: map[string][]*ssacfg.Func{}, modules: map[string][]string{},
+		byLocal: map[string][]*ssacfg.Func{}, byBare: map[string][]*ssacfg.Func{},
+		near: map[string]bool{}, byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
+		byStrict: map[hashKey][]*ssacfg.Func{}, byLoose: map[hashKey][]*ssacfg.Func{},
+		byCalls: map[ssacfg.Hash][]*ssacfg.Func{}, byCallee: map[ssacfg.Key][]*ssacfg.Func{},
+		calls: map[*ssacfg.Func][]ssacfg.Key{},
+	}
+	for _, f := range m.today.Funcs {
+		if f.Parent != nil {
+			continue
+		}
+		pkg, local := linkname.Package(f.Name), linkname.Local(f.Name)
+		if x.packages[pkg] == nil {
+			x.modules[m.Module(pkg)] = append(x.modules[m.Module(pkg)], pkg)
+		}
+		x.packages[pkg] = append(x.packages[pkg], f)
+		x.byLocal[local] = append(x.byLocal[local], f)
+		bare := linkname.Fold(linkname.Bare(local))
+		x.byBare[bare] = append(x.byBare[bare], f)
+	}
+	return x
+}
+
+// widen models and indexes the new functions in the packages and modules where
+// the sought ones may now be.
+func (x *index) widen() {
+	homes := map[string]bool{}
+	for _, n := range x.m.all {
+		if x.m.sought(n) {
+			homes[linkname.Package(n.old.Name)] = true
+		}
+	}
+	var pool []*ssacfg.Func
+	for _, from := range slices.Sorted(maps.Keys(homes)) {
+		for _, pkg := range x.successors(from) {
+			if module := x.m.Module(pkg); module != "" {
+				pool = append(pool, x.admit(x.modules[module], pkg)...)
+			} else {
+				x.admit([]string{pkg}, "") // the standard library's packages are too large to search
+			}
+		}
+	}
+	x.m.Model(pool)
+	for _, pkg := range slices.Sorted(maps.Keys(x.near)) {
+		for _, declared := range x.packages[pkg] {
+			for f := range declared.All() {
+				x.hash(f)
+			}
+		}
+	}
+}
+
+// successors returns today's packages that may hold the code of an old one.
+func (x *index) successors(from string) []string {
+	var found []string
+	if x.packages[from] != nil {
+		found = append(found, from)
+	}
+	for _, t := range x.m.moves[from] {
+		found = append(found, t.value)
+	}
+	if found != nil {
+		return found
+	}
+	// It is gone without a trace so far: try its module, a namesake's, and the main module.
+	for module, packages := range x.modules {
+		if module != "" && (strings.HasPrefix(from+"/", module+"/") || stem(module) == stem(from)) {
+			found = append(found, packages[0])
+		}
+	}
+	slices.Sort(found)
+	if found == nil && x.packages["main"] != nil && strings.Contains(from, ".") {
+		found = append(found, "main")
+	}
+	return found
+}
+
+// admit indexes the names in the packages, and returns their new functions if
+// those are few enough to model, or else those of the home package.
+func (x *index) admit(packages []string, home string) []*ssacfg.Func {
+	var all, atHome []*ssacfg.Func
+	for _, pkg := range packages {
+		if x.near[pkg] && pkg != home {
+			continue
+		}
+		for _, f := range x.packages[pkg] {
+			if !x.m.fresh(f) {
+				continue
+			}
+			if all = append(all, f); pkg == home {
+				atHome = append(atHome, f)
+			}
+			if !x.near[pkg] {
+				for _, word := range nameWords(f.Name) {
+					x.byWord[word] = append(x.byWord[word], f)
+				}
+			}
+		}
+		x.near[pkg] = true
+	}
+	for _, funcs := range [][]*ssacfg.Func{all, atHome} {
+		lines := 0
+		for _, f := range funcs {
+			if f.Lines == nil {
+				lines += f.Span + 1
+			}
+		}
+		if lines <= maxPoolLines {
+			return funcs
+		}
+	}
+	return nil
+}
+
+func (x *index) hash(f *ssacfg.Func) {
+	if f.Lines == nil || x.hashed[f] {
+		return
+	}
+	x.hashed[f] = true
+	strict, loose := hashKey{f.Scheme, f.Strict}, hashKey{f.Scheme, f.Loose}
+	x.byStrict[strict] = append(x.byStrict[strict], f)
+	x.byLoose[loose] = append(x.byLoose[loose], f)
+	if f.Call != 0 {
+		x.byCalls[f.Call] = append(x.byCalls[f.Call], f)
+	}
+	for _, key := range x.callsOf(f) {
+		x.byCallee[key] = append(x.byCallee[key], f)
+	}
+}
+
+func (x *index) callsOf(f *ssacfg.Func) []ssacfg.Key {
+	keys, ok := x.calls[f]
+	if !ok {
+		keys = namedCalls(f)
+		x.calls[f] = keys
+	}
+	return keys
+}
+
+// nameWords returns the terms under which a name is indexed: its words, the
+// whole bare name, and that name's two ends, one of which survives a typo.
+func nameWords(name string) []string {
+	const end = 4
+	bare := linkname.Fold(linkname.Bare(name))
+	words := []string{"=" + bare, "<" + bare[:min(end, len(bare))], ">" + bare[max(0, len(bare)-end):]}
+	for word := range linkname.Words(linkname.Local(name)) {
+		words = append(words, strings.ToLower(word))
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// sharingWords returns new functions that have n's rarest terms in their names.
+func (x *index) sharingWords(n *node) []*ssacfg.Func {
+	words := nameWords(n.name)
+	slices.SortStableFunc(words, func(a, b string) int { return len(x.byWord[a]) - len(x.byWord[b]) })
+	var found []*ssacfg.Func
+	for _, word := range words {
+		if len(found)+len(x.byWord[word]) > 2*maxScanned {
+			break
+		}
+		for _, f := range x.byWord[word] {
+			if x.m.fresh(f) && !slices.Contains(found, f) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+// few returns funcs unless they are too many to mean anything.
+func few(funcs []*ssacfg.Func) []*ssacfg.Func {
+	if len(funcs) > 2*maxCandidates {
+		return nil
+	}
+	return funcs
+}
+
+// bestOf returns the functions with the highest scores.
+func bestOf(all []Candidate) []*ssacfg.Func {
+	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	var funcs []*ssacfg.Func
+	for _, c := range all[:min(len(all), maxCandidates)] {
+		funcs = append(funcs, c.Func)
+	}
+	return funcs
+}
+
+func byName(a, b *ssacfg.Func) int { return cmp.Compare(a.Name, b.Name) }

@@ -1,0 +1,371 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// DefaultNameDistance is the usual value of [Options.NameDistance]. Two edits
+// allow for a new receiver and one changed word.
+const DefaultNameDistance = 2
+
+// Options steer the matcher. The functions in it may be nil.
+type Options struct {
+	// Renames forces matches, from a recorded name to today's, both without
+	// type arguments. An empty value forbids any match.
+	Renames map[string]string
+
+	// NameDistance is the most edits, of letters or of whole words, by which
+	// names may differ and still count as near. With 0 no name is near.
+	NameDistance int
+
+	// MinQuality parks every call that would be carried with less.
+	MinQuality Quality
+
+	// Removed are old functions that were not sampled and whose names are gone.
+	// They compete for today's functions.
+	Removed []*ssacfg.Func
+
+	// Existed reports whether the profiled program is known to have had a
+	// function of this name.
+	Existed func(name string) bool
+
+	// Module returns the path of the module that holds one of today's
+	// packages, or "" for the standard library.
+	Module func(pkg string) string
+
+	// Model fills in the bodies of today's functions that were only indexed.
+	Model func([]*ssacfg.Func)
+
+	// CopiesRenamed says that today's compiler gives a closure a new name when
+	// it inlines the function around it, as Go does before 1.27.
+	CopiesRenamed bool
+}
+
+// A Reason names the evidence that decided a match.
+type Reason string
+
+// The reasons, strongest first.
+const (
+	Forced     Reason = "forced"
+	SameName   Reason = "name"
+	Moved      Reason = "moved"
+	Position   Reason = "position"
+	StrictHash Reason = "strict-hash"
+	LooseHash  Reason = "loose-hash"
+	CallNames  Reason = "call-names"
+	CallGraph  Reason = "call-graph"
+	NearName   Reason = "edit-distance"
+)
+
+// A Candidate is one of today's functions with the evidence for it. Each
+// figure is between 0 and 1, or negative if there was nothing to compare.
+type Candidate struct {
+	Func  *ssacfg.Func
+	Score float64 // the weighted mean of the others
+	Body  float64 // how much of the code is the same
+	Name  float64 // how near the names are; for a closure, the positions
+	Graph float64 // how well its callers and callees agree
+}
+
+// A Match says what became of a sampled function.
+type Match struct {
+	Candidate           // Func is nil if there is no match
+	Reason    Reason    // empty if there is no match
+	Quality   Quality   // the best that a call of it can have
+	RunnerUp  Candidate // the best candidate that was not chosen, if there was one
+}
+
+// A Result holds the pairs of two programs. It is not safe for concurrent use.
+type Result struct{ m *matcher }
+
+// Programs matches the sampled functions with today's.
+func Programs(sampled []*Sampled, today *ssacfg.Program, opts Options) *Result {
+	m := newMatcher(today, opts)
+	for _, s := range sampled {
+		m.add(s)
+	}
+	for _, f := range opts.Removed {
+		m.nodeOf(f)
+	}
+	m.link(sampled)
+	m.matchFunctions()
+	return &Result{m}
+}
+
+// Match returns the match of a function that was given to Programs.
+func (r *Result) Match(s *Sampled) Match {
+	n := r.m.nodes[s]
+	match := n.Match
+	if n.passes() {
+		match.Quality = Unchecked
+	}
+	return match
+}
+
+// Lands reports whether today's code is seen to make this call by name. It
+// reports false for generic callees, whose shapes it cannot judge.
+func (r *Result) Lands(caller string, offset int, callee string) bool {
+	f, g := r.m.today.Func(linkname.Key(caller)), r.m.today.Func(callee)
+	if f == nil || g == nil || g.Generic || f.Line(offset) == nil {
+		return false
+	}
+	return slices.ContainsFunc(f.Line(offset).Sites, func(s *ssacfg.Site) bool { return r.m.callee(s) == g })
+}
+
+// Blocks pairs the blocks of a sampled function's old code with today's.
+func (r *Result) Blocks(s *Sampled) map[*ssacfg.Block]*ssacfg.Block {
+	n := r.m.nodes[s]
+	if n.Func == nil {
+		return nil
+	}
+	return r.m.pair(n, n.Func).blockPairs()
+}
+
+type matcher struct {
+	Options
+	today *ssacfg.Program
+
+	all    []*node // in a fixed order, each closure after its parent
+	nodes  map[*Sampled]*node
+	byOld  map[*ssacfg.Func]*node
+	byName map[string]*node // declared functions
+
+	claimed map[*ssacfg.Func]*node
+	keys    map[ssacfg.Key][]ssacfg.Key // what callees were renamed to
+	moves   votes[string, string]       // packages
+	types   votes[string, string]       // receivers, by folded name
+	pulled  map[*ssacfg.Func]bool       // functions called through another name by //go:linkname
+
+	index  *index
+	pairs  map[pairKey]*pair
+	bodies map[pairKey]float64
+	shapes shapeMemory
+}
+
+// A node is a function of the profiled program.
+type node struct {
+	Match
+	old      *ssacfg.Func // if nothing is known, a line for each sampled call
+	name     string       // as recorded
+	key      ssacfg.Key
+	newKey   ssacfg.Key
+	mode     Mode
+	sampled  bool
+	encloses bool // a closure that was sampled
+	settled  bool
+	barred   bool // by the user
+	parent   *node
+	calls    map[int][]*node // sampled callees by offset
+	callers  []call
+	callees  []*node
+}
+
+type call struct {
+	from   *node
+	offset int
+}
+
+// passes reports whether n's frames stay as they were recorded.
+func (n *node) passes() bool { return n.mode == Foreign || n.mode == Optional && n.Func == nil }
+
+func (n *node) pending() bool { return n.Func == nil && n.mode != Foreign && !n.barred }
+
+func newMatcher(today *ssacfg.Program, opts Options) *matcher {
+	if opts.Existed == nil {
+		opts.Existed = func(string) bool { return false }
+	}
+	if opts.Module == nil {
+		opts.Module = func(string) string { return "" }
+	}
+	if opts.Model == nil {
+		opts.Model = func([]*ssacfg.Func) {}
+	}
+	m := &matcher{
+		Options: opts, today: today,
+		nodes: map[*Sampled]*node{}, byOld: map[*ssacfg.Func]*node{}, byName: map[string]*node{},
+		claimed: map[*ssacfg.Func]*node{}, keys: map[ssacfg.Key][]ssacfg.Key{}, pulled: map[*ssacfg.Func]bool{},
+		moves: votes[string, string]{}, types: votes[string, string]{},
+		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{},
+	}
+	for _, f := range today.Funcs {
+		if f.External && f.Symbol != "" {
+			m.pulled[today.Func(f.Symbol)] = true
+		}
+	}
+	return m
+}
+
+func (m *matcher) add(s *Sampled) {
+	old := s.Old
+	if old == nil {
+		old = &ssacfg.Func{Name: s.Name, File: s.File, Start: s.Start}
+		for _, c := range s.Calls {
+			if old.Line(c.Offset) == nil {
+				old.Lines, old.Span = append(old.Lines, &ssacfg.Line{Offset: c.Offset}), c.Offset
+			}
+		}
+	}
+	n := m.nodeOf(old)
+	if !n.sampled && old.Parent == nil {
+		n.name, n.key = s.Name, ssacfg.KeyOf(s.Name)
+	}
+	n.sampled, n.mode = true, s.Mode
+	m.nodes[s] = n
+	if s.Settled != nil {
+		n.settled = true
+		m.accept(n, Candidate{Func: s.Settled, Score: 1, Body: 1, Name: 1, Graph: -1}, SameName, Precise)
+	}
+}
+
+func (m *matcher) nodeOf(f *ssacfg.Func) *node {
+	if n := m.byOld[f]; n != nil {
+		return n
+	}
+	n := &node{old: f, name: f.Name, key: ssacfg.KeyOf(f.Name)}
+	if f.Parent != nil {
+		n.parent = m.nodeOf(f.Parent)
+	}
+	m.byOld[f] = n
+	m.all = append(m.all, n)
+	return n
+}
+
+// link gives closures their parents, and builds the call graph from the
+// samples and from the old code.
+func (m *matcher) link(sampled []*Sampled) {
+	for _, s := range sampled {
+		if n := m.nodes[s]; s.Holder == "" && n.parent == nil && m.byName[n.name] == nil {
+			m.byName[n.name] = n
+		}
+	}
+	for _, n := range m.all {
+		if !n.sampled && n.parent == nil && m.byName[n.name] == nil {
+			m.byName[n.name] = n
+		}
+	}
+	for _, s := range sampled {
+		n := m.nodes[s]
+		if s.Holder != "" && n.parent == nil {
+			if m.byName[s.Holder] == nil {
+				m.byName[s.Holder] = m.nodeOf(&ssacfg.Func{Name: s.Holder, File: s.File})
+			}
+			n.parent = m.byName[s.Holder]
+		}
+		for outer := n.parent; outer != nil && !n.settled; outer = outer.parent {
+			outer.encloses = true
+		}
+		for _, c := range s.Calls {
+			if n.calls == nil {
+				n.calls = map[int][]*node{}
+			}
+			if callee := m.nodes[c.Callee]; !slices.Contains(n.calls[c.Offset], callee) {
+				n.calls[c.Offset] = append(n.calls[c.Offset], callee)
+			}
+		}
+	}
+	for _, n := range m.all {
+		seen := map[*node]bool{}
+		for _, l := range n.old.Lines {
+			callees := slices.Clip(n.calls[l.Offset])
+			for _, site := range l.Sites {
+				if c := m.byName[site.Callee]; c != nil && site.Kind == ssacfg.Static && !site.Deferred && !slices.Contains(callees, c) {
+					callees = append(callees, c)
+				}
+			}
+			for _, c := range callees {
+				c.callers = append(c.callers, call{n, l.Offset})
+				if !seen[c] && c != n && !inserted(n.name, c.name) {
+					seen[c], n.callees = true, append(n.callees, c)
+				}
+			}
+		}
+	}
+}
+
+// accept records a match and learns the renames that it implies.
+func (m *matcher) accept(n *node, c Candidate, why Reason, q Quality) {
+	f := c.Func
+	n.Candidate, n.Reason, n.Quality, n.newKey = c, why, q, ssacfg.KeyOf(f.Name)
+	if m.claimed[f] == nil {
+		m.claimed[f] = n
+	}
+	if f.Parent != nil || n.parent != nil || f.Name == n.name || f.Symbol == n.name {
+		return
+	}
+	if n.newKey != n.key && !slices.Contains(m.keys[n.key], n.newKey) {
+		m.keys[n.key] = append(m.keys[n.key], n.newKey)
+	}
+	if from, to := linkname.Package(n.name), linkname.Package(f.Name); from != to {
+		m.moves.add(from, to)
+	}
+	if from, to := receiver(n.name), receiver(f.Name); from != "" && to != "" && from != to {
+		m.types.add(from, to)
+	}
+}
+
+// receiver returns the folded name of a method's type, or "".
+func receiver(name string) string {
+	typ, _, ok := strings.Cut(linkname.Local(name), ".")
+	if !ok {
+		return ""
+	}
+	return linkname.Fold(strings.Trim(typ, "(*)"))
+}
+
+// callee returns today's function that a static call reaches, or nil.
+func (m *matcher) callee(s *ssacfg.Site) *ssacfg.Func {
+	if s.Kind != ssacfg.Static {
+		return nil
+	}
+	f := m.today.Func(s.Callee)
+	if f != nil && f.External && f.Symbol != "" {
+		return m.today.Func(f.Symbol)
+	}
+	return f
+}
+
+// fresh reports whether f may be new code: nothing claims it, and the
+// profiled program is not known to have had it.
+func (m *matcher) fresh(f *ssacfg.Func) bool {
+	return m.claimed[f] == nil && (f.Parent != nil || !m.Existed(f.Name))
+}
+
+// votes counts what each thing was seen to become.
+type votes[K, V comparable] map[K][]tally[V]
+
+type tally[V comparable] struct {
+	value V
+	count int
+}
+
+func (v votes[K, V]) add(from K, to V) {
+	i := slices.IndexFunc(v[from], func(t tally[V]) bool { return t.value == to })
+	if i < 0 {
+		i, v[from] = len(v[from]), append(v[from], tally[V]{value: to})
+	}
+	v[from][i].count++
+}
+
+func (v votes[K, V]) count(from K, to V) int {
+	for _, t := range v[from] {
+		if t.value == to {
+			return t.count
+		}
+	}
+	return 0
+}
+
+// best returns what from became most often; the earliest seen wins a tie.
+func (v votes[K, V]) best(from K) (to V, ok bool) {
+	most := 0
+	for _, t := range v[from] {
+		if t.count > most {
+			to, most = t.value, t.count
+		}
+	}
+	return to, most > 0
+}

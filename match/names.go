@@ -1,0 +1,221 @@
+package match
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/shape"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// shapeMemory holds what call sites showed type arguments to have become.
+type shapeMemory struct {
+	instances votes[instance, string] // the new arguments, joined
+	shapes    votes[string, string]   // single arguments
+	moved     map[string]string       // caches moveShape
+}
+
+// An instance is one of today's functions with the recorded type arguments, joined.
+type instance struct {
+	f    *ssacfg.Func
+	args string
+}
+
+const argSeparator = "\n"
+
+// typeArgs returns the type arguments of frame i, which is now f. They come
+// from the call site if that tells, and otherwise from other stacks.
+func (c *carrier) typeArgs(i int, f *ssacfg.Func, site []string) (args []string, known bool) {
+	memory, recorded := &c.m.shapes, c.stack[i].TypeArgs
+	if memory.instances == nil {
+		*memory = shapeMemory{votes[instance, string]{}, votes[string, string]{}, map[string]string{}}
+	}
+	key := instance{f.Outermost(), strings.Join(recorded, argSeparator)}
+	if site != nil {
+		for k := range min(len(site), len(recorded)) {
+			// A pointer keeps its own shape only until it is passed on for a parameter that allows any.
+			if recorded[k] == shape.Pointer && strings.HasPrefix(site[k], "go.shape.*") {
+				site[k] = shape.Pointer
+			}
+			if c.learning && len(site) == len(recorded) {
+				memory.shapes.add(recorded[k], site[k])
+			}
+		}
+		if c.learning {
+			memory.instances.add(key, strings.Join(site, argSeparator))
+		}
+		return site, true
+	}
+	spelled := recorded != nil && recorded[0] != linkname.Elided
+	if !spelled && f.Parent != nil {
+		for _, outer := range slices.Backward(c.out) {
+			if outer.Func != nil && outer.Func.Outermost() == f.Outermost() && outer.TypeArgs != nil {
+				return outer.TypeArgs, outer.TypeArgs[0] != linkname.Elided
+			}
+		}
+	}
+	if joined, ok := memory.instances.best(key); ok && !c.learning && memory.instances.count(key, key.args) == 0 && (spelled || len(memory.instances[key]) == 1) {
+		return strings.Split(joined, argSeparator), true
+	}
+	if !spelled {
+		return []string{linkname.Elided}, false
+	}
+	return c.m.renameShapes(recorded, c.learning), true
+}
+
+// renameShapes applies what is known of edited types and moved packages.
+func (m *matcher) renameShapes(recorded []string, learning bool) []string {
+	args := slices.Clone(recorded)
+	for k, arg := range args {
+		// Only a struct or interface has a shape that an edit changes; int stays int.
+		if to, ok := m.shapes.shapes.best(arg); ok && !learning && m.shapes.shapes.count(arg, arg) == 0 && strings.Contains(arg, "{ ") {
+			args[k] = to
+		} else {
+			args[k] = m.moveShape(arg)
+		}
+	}
+	return args
+}
+
+var qualified = regexp.MustCompile(`[\w\-.~/%]+`)
+
+// moveShape rewrites the package paths in a shape.
+func (m *matcher) moveShape(arg string) string {
+	if len(m.moves) == 0 {
+		return arg
+	}
+	moved, ok := m.shapes.moved[arg]
+	if !ok {
+		moved = qualified.ReplaceAllStringFunc(arg, func(name string) string {
+			if to, ok := m.movedPackage(linkname.Package(name)); ok {
+				return linkname.Escape(to) + "." + linkname.Local(name)
+			}
+			return name
+		})
+		if m.shapes.moved != nil {
+			m.shapes.moved[arg] = moved
+		}
+	}
+	return moved
+}
+
+func spell(f *ssacfg.Func, args []string) string {
+	if !f.Generic {
+		return f.Name
+	}
+	return linkname.Instantiate(f.Name, args)
+}
+
+// name returns today's link name for a recorded frame of n that is now in f.
+func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) string {
+	recorded := frame.Func.Name
+	switch {
+	case recorded == f.Symbol, recorded == f.Name && (slices.Equal(args, frame.TypeArgs) || !f.Generic && f.Parent != nil):
+		return frame.Name
+	case f.Parent != nil && n.parent != nil && m.CopiesRenamed && m.copied(recorded, n):
+		return m.copyName(frame, n, f, args)
+	}
+	return spell(f, args)
+}
+
+// copied reports whether a closure was recorded under the name of a copy.
+func (m *matcher) copied(recorded string, n *node) bool {
+	for n.parent != nil {
+		n = n.parent
+	}
+	return isCopy(linkname.Local(recorded), linkname.Local(n.old.Name))
+}
+
+// isCopy reports whether a closure's local name has more in it than the local
+// name of the function that declares it and some numbers.
+func isCopy(closure, holder string) bool {
+	rest, ok := strings.CutPrefix(closure, holder)
+	return !ok && !strings.HasPrefix(closure, "glob.") || ok && numbering(rest) != rest
+}
+
+var closureNumbers = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)*$`)
+
+// numbering returns the end of a closure's name that only counts.
+func numbering(name string) string { return closureNumbers.FindString(name) }
+
+// copyName names a closure that inlining copies into another function. The
+// source cannot tell what the compiler will inline, so it assumes that the
+// same functions are, and only follows their renames.
+func (m *matcher) copyName(frame Frame, n *node, f *ssacfg.Func, args []string) string {
+	name := linkname.Parse(frame.Name)
+	last := len(name.Parts) - 1
+	var host *node
+	hostParts := 0
+	for k := 1; k <= min(2, last) && host == nil; k++ {
+		host, hostParts = m.byName[linkname.Name{Package: name.Package, Parts: name.Parts[:k]}.Key()], k
+	}
+	for n.parent != nil {
+		n = n.parent
+	}
+	was, is := linkname.Parse(n.old.Name).Parts, linkname.Parse(f.Outermost().Name).Parts
+	for k := range name.Parts {
+		if p := &name.Parts[k]; p.TypeArgs != nil {
+			p.TypeArgs = m.renameShapes(p.TypeArgs, false)
+		}
+	}
+	for k := last - len(was); k >= hostParts; k-- {
+		if slices.EqualFunc(name.Parts[k:k+len(was)], was, func(a, b linkname.Part) bool { return a.Ident == b.Ident }) {
+			if f.Generic {
+				is[0].TypeArgs = args
+			}
+			is[len(is)-1].Suffix = name.Parts[k+len(was)-1].Suffix
+			name.Parts = slices.Replace(name.Parts, k, k+len(was), is...)
+			break
+		}
+	}
+	if host == nil || host.Func == nil || host.Func.Parent != nil {
+		if to, ok := m.movedPackage(name.Package); ok {
+			name.Package = to
+		}
+		return knownCopy(name, f)
+	}
+	// A copy is numbered after its host's own literals.
+	if last := &name.Parts[len(name.Parts)-1]; host.old.Scheme == ssacfg.SourceScheme && !host.old.Partial && host.Func.Lines != nil {
+		if k, err := strconv.Atoi(strings.TrimPrefix(last.Ident, "func")); err == nil && strings.HasPrefix(last.Ident, "func") {
+			last.Ident = "func" + strconv.Itoa(max(1, k+literals(host.Func)-literals(host.old)))
+		}
+	}
+	renamed := linkname.Parse(host.Func.Name)
+	renamed.Parts[0].TypeArgs = name.Parts[0].TypeArgs
+	renamed.Parts[len(renamed.Parts)-1].Suffix = name.Parts[hostParts-1].Suffix
+	renamed.Parts = append(renamed.Parts, name.Parts[hostParts:]...)
+	return knownCopy(renamed, f)
+}
+
+func literals(f *ssacfg.Func) (n int) {
+	for _, c := range f.Closures {
+		if strings.HasPrefix(c.Name[len(f.Name):], ".") {
+			n++
+		}
+	}
+	return n
+}
+
+// knownCopy corrects a guessed name by the copies that f is known to have.
+func knownCopy(guess linkname.Name, f *ssacfg.Func) string {
+	key := guess.Key()
+	if f.Scheme == ssacfg.SourceScheme || f.Scheme == "" || slices.Contains(f.Copies, key) {
+		return guess.String()
+	}
+	best, most := f.Name, len(linkname.Escape(guess.Package))+1
+	for _, name := range f.Copies {
+		n := 0
+		for n < len(name) && n < len(key) && name[n] == key[n] {
+			n++
+		}
+		if n > most {
+			best, most = name, n
+		}
+	}
+	return best
+}
+
+func samePackage(f, g *ssacfg.Func) bool { return linkname.Package(f.Name) == linkname.Package(g.Name) }

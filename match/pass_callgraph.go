@@ -1,0 +1,143 @@
+package match
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// maxCallers bounds the callers that are asked about one function.
+const maxCallers = 24
+
+// proposeCallGraph finds what n's callers call in its place, and the new
+// functions that call what n called.
+func proposeCallGraph(m *matcher, n *node) []*ssacfg.Func {
+	var all []Candidate
+	votes := m.callersCall(n).votes
+	for _, f := range slices.SortedFunc(maps.Keys(votes), byName) {
+		all = append(all, Candidate{Func: f, Score: votes[f] + m.nameSimilarity(n, f)})
+	}
+	found := bestOf(all)
+	for _, c := range n.callees[:min(len(n.callees), maxCallers)] {
+		if callers := m.index.byCallee[c.newKey]; c.Func != nil && len(callers) <= maxCandidates {
+			for _, f := range callers {
+				if m.fresh(f) && !slices.Contains(found, f) && len(found) < 2*maxCandidates {
+					found = append(found, f)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func admitCallGraph(_ *matcher, _ *node, c Candidate) bool {
+	switch {
+	case c.Body < 0:
+		return c.Graph >= 0.9 || c.Graph >= someGraph && c.Name >= 0.5
+	case c.Graph >= strongGraph:
+		return c.Body >= weakBody
+	}
+	return c.Graph >= someGraph && c.Body >= fairBody
+}
+
+// merged reports whether the evidence is enough to give a function to several
+// old ones, or to one whose work an existing function has taken over.
+func merged(c Candidate) bool {
+	return c.Graph >= strongGraph && (c.Body >= fairBody || c.Name >= sameBareName && (c.Body < 0 || c.Body >= weakBody))
+}
+
+// A poll says what the matched callers of a function call in its place.
+type poll struct {
+	votes  map[*ssacfg.Func]float64
+	voters int
+}
+
+// How much a call says for its callee, by where it is in today's caller.
+const (
+	onTheLine    = 1.0
+	inTheGap     = 0.7 // between the lines that stayed on either side
+	inTheCaller  = 0.35
+	maxGapCalled = 4 // a gap with more calls is no better than the whole caller
+)
+
+func (m *matcher) callersCall(n *node) poll {
+	result := poll{votes: map[*ssacfg.Func]float64{}}
+	for _, c := range n.callers {
+		if c.from.Func == nil || c.from.Func.Lines == nil || result.voters == maxCallers {
+			continue
+		}
+		p := m.pair(c.from, c.from.Func)
+		said := map[*ssacfg.Func]float64{}
+		lo, hi, want := p.window(c.offset)
+		line, _ := p.line(c.offset)
+		var gap []*ssacfg.Func
+		named := false
+		for _, l := range p.around(want, maxScanned) {
+			for _, s := range l.Sites {
+				named = named || l == line && s.Kind == ssacfg.Dynamic
+				for _, f := range m.targets(n, s) {
+					switch {
+					case l == line && p.replaces(c.offset, n, s):
+						said[f] = onTheLine
+					case !p.novel(l, s):
+					case lo <= l.Offset && l.Offset <= hi:
+						gap = append(gap, f)
+						if l.Offset == want && p.steady(c.offset) {
+							said[f] = max(said[f], 0.9)
+						}
+					case m.fresh(f):
+						said[f] = max(said[f], inTheCaller)
+					}
+				}
+			}
+		}
+		if named && len(said) == 0 { // a call through a func value says nothing
+			continue
+		}
+		for _, f := range gap {
+			if len(gap) <= maxGapCalled {
+				said[f] = max(said[f], inTheGap)
+			} else if m.fresh(f) || ssacfg.KeyOf(f.Name) == n.key {
+				said[f] = max(said[f], inTheCaller)
+			}
+		}
+		result.voters++
+		for f, vote := range said {
+			result.votes[f] += vote
+		}
+	}
+	return result
+}
+
+// targets returns the functions that n may have become if s is today's call of it.
+func (m *matcher) targets(n *node, s *ssacfg.Site) []*ssacfg.Func {
+	switch s.Kind {
+	case ssacfg.Static:
+		if f := m.callee(s); f != nil {
+			return []*ssacfg.Func{f}
+		}
+	case ssacfg.Interface:
+		var methods []*ssacfg.Func
+		from := receiver(n.name)
+		if all := m.index.byBare[linkname.Fold(s.Callee)]; from != "" && n.parent == nil {
+			for _, f := range all {
+				if to := receiver(f.Name); to != "" && m.fresh(f) && (to == from || m.types.count(from, to) > 0 || len(all) <= maxCandidates) {
+					methods = append(methods, f)
+				}
+			}
+		}
+		return methods
+	}
+	return nil
+}
+
+// agreement is the share of the callers that call f in the old function's
+// place, or negative if they cannot say.
+func (callers poll) agreement(f *ssacfg.Func) float64 {
+	if callers.voters > 0 && (f.Parent == nil || callers.votes[f] > 0) {
+		return callers.votes[f] / float64(callers.voters)
+	}
+	return -1
+}

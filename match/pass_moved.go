@@ -1,0 +1,108 @@
+package match
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// matchMovedPackages finds where whole packages went, by the names that they
+// took along, and pairs those names. This is the only pass that needs no bodies.
+func (m *matcher) matchMovedPackages() {
+	if slices.Contains(strings.Split(without, ","), string(Moved)) {
+		return
+	}
+	open := map[string][]*node{}
+	for _, n := range m.all {
+		if pkg := linkname.Package(n.name); n.pending() && n.parent == nil && pkg != "" && m.index.packages[pkg] == nil {
+			open[pkg] = append(open[pkg], n)
+		}
+	}
+	for _, from := range slices.Sorted(maps.Keys(open)) {
+		nodes := open[from]
+		kept := map[string]int{} // how many of the names each package has
+		for _, n := range nodes {
+			for _, f := range m.index.byLocal[linkname.Local(n.name)] {
+				if m.fresh(f) {
+					kept[linkname.Package(f.Name)]++
+				}
+			}
+		}
+		merit := func(pkg string) int {
+			// One common name proves nothing, and a few may be chance.
+			related := stem(pkg) == stem(from) && (isStd(pkg, m) == !strings.Contains(from, ".") || kept[pkg] > 1)
+			if !related && (kept[pkg] < minMovedNames || 2*kept[pkg] < len(nodes)) {
+				return 0
+			}
+			return 100*kept[pkg] + min(99, commonSuffix(pkg, from))
+		}
+		targets := slices.SortedFunc(maps.Keys(kept), func(a, b string) int { return cmp.Or(merit(b)-merit(a), cmp.Compare(a, b)) })
+		if len(targets) == 0 || merit(targets[0]) == 0 || len(targets) > 1 && merit(targets[0]) == merit(targets[1]) {
+			continue
+		}
+		for _, n := range nodes {
+			if f := m.today.Func(linkname.Escape(targets[0]) + "." + linkname.Local(n.name)); f != nil && m.fresh(f) {
+				m.accept(n, Candidate{Func: f, Score: 1, Body: -1, Name: 1, Graph: -1}, Moved, Adjusted)
+			}
+		}
+	}
+}
+
+const minMovedNames = 3
+
+func isStd(pkg string, m *matcher) bool { return pkg != "main" && m.Module(pkg) == "" }
+
+var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
+
+// stem returns the last element of an import path that is not a version.
+func stem(pkg string) string { return path.Base(majorVersion.ReplaceAllString(pkg, "")) }
+
+func commonSuffix(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
+}
+
+// proposeMoved finds single functions that kept their name in another package.
+func proposeMoved(m *matcher, n *node) []*ssacfg.Func {
+	if n.parent != nil {
+		return nil
+	}
+	return few(slices.DeleteFunc(slices.Clone(m.index.byLocal[linkname.Local(n.name)]), func(f *ssacfg.Func) bool { return !m.fresh(f) }))
+}
+
+func admitMoved(m *matcher, n *node, c Candidate) bool {
+	from, to := linkname.Package(n.name), linkname.Package(c.Func.Name)
+	if stem(from) == stem(to) || m.moves.count(from, to) > 0 {
+		return c.Body < 0 || c.Body >= weakBody || c.Graph >= strongGraph
+	}
+	return c.Body >= fairBody && (c.Graph > 0 || m.substantial(n)) || c.Graph >= strongGraph && (c.Body < 0 || c.Body >= weakBody)
+}
+
+// movedPackage returns today's path for a package that is gone, from its own
+// functions or from those of its neighbours in the module.
+func (m *matcher) movedPackage(from string) (string, bool) {
+	if m.index == nil || m.index.packages[from] != nil {
+		return "", false
+	}
+	if to, ok := m.moves.best(from); ok {
+		return to, true
+	}
+	for _, other := range slices.Sorted(maps.Keys(m.moves)) {
+		to, _ := m.moves.best(other)
+		for path.Base(other) == path.Base(to) && strings.Contains(other, "/") {
+			other, to = path.Dir(other), path.Dir(to)
+		}
+		if rest, ok := strings.CutPrefix(from+"/", other+"/"); ok && !strings.HasPrefix(from+"/", to+"/") {
+			return path.Join(to, rest), true
+		}
+	}
+	return "", false
+}

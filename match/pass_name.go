@@ -1,0 +1,42 @@
+package match
+
+import (
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// matchNames pairs the declared functions that kept their names. A closure's
+// name is only a number, and says nothing.
+func (m *matcher) matchNames() {
+	for _, n := range m.all {
+		if !n.pending() || n.parent != nil {
+			continue
+		}
+		f := m.today.Func(n.name)
+		if f == nil {
+			f = m.today.Func(n.old.Name) // a test's name for package main
+		}
+		if f != nil && f.Parent == nil {
+			m.accept(n, Candidate{Func: f, Score: 1, Body: -1, Name: 1, Graph: -1}, SameName, Precise)
+		}
+	}
+}
+
+// lookup returns today's function or closure with the given name, or nil.
+func (m *matcher) lookup(name string) *ssacfg.Func {
+	if f := m.today.Func(name); f != nil {
+		return f
+	}
+	n := linkname.Parse(name)
+	for _, local := range n.Enclosing() {
+		if outer := m.today.Func(linkname.Escape(n.Package) + "." + local); outer != nil {
+			m.Model([]*ssacfg.Func{outer})
+			for f := range outer.All() {
+				if f.Name == name {
+					return f
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A pass is one way to find a function whose name is gone.
+type pass struct {
+	reason Reason
+
+	// propose looks up candidates in an index.
+	propose func(m *matcher, n *node) []*ssacfg.Func
+
+	// admit reports whether the evidence for one of them is enough.
+	admit func(m *matcher, n *node, c Candidate) bool
+}
+
+// passes are ordered by the strength of their evidence. A match is credited to
+// the first that proposes and admits it.
+var passes = []pass{
+	{Moved, proposeMoved, admitMoved},
+	{Position, proposeClosures, admitClosure},
+	{StrictHash, proposeStrict, admitStrict},
+	{LooseHash, proposeLoose, admitLoose},
+	{CallNames, proposeCallNames, admitCallNames},
+	{CallGraph, proposeCallGraph, admitCallGraph},
+	{NearName, proposeNearNames, admitNearName},
+}
+
+// without lists passes to leave out, by reason and separated by commas. The
+// evaluation command sets it with -ldflags=-X to measure what each one adds.
+var without string
+
+const (
+	// margin is the lead in score that a match needs over any rival. A changed
+	// constant or field in a short function moves the score by about this much.
+	margin = 0.06
+
+	// strongScore separates adjusted matches from guessed ones.
+	strongScore = 0.55
+
+	// maxRounds bounds the chains of renames that teach further renames.
+	maxRounds = 12
+)
+
+func (m *matcher) matchFunctions() {
+	m.matchForced()
+	m.matchNames()
+	m.modelMatched()
+	m.matchUnchangedClosures()
+	if slices.ContainsFunc(m.all, m.sought) {
+		m.index = newIndex(m)
+		m.matchMovedPackages()
+		for range maxRounds {
+			m.modelMatched()
+			m.matchUnchangedClosures()
+			if !m.round() {
+				break
+			}
+		}
+		m.modelMatched()
+		clear(m.pairs) // they were aligned before the last renames were known
+	}
+	m.modelHelpers()
+}
+
+// sought reports whether n is worth a search. Assembly and the like is
+// followed only when its whole package moves.
+func (m *matcher) sought(n *node) bool {
+	return n.pending() && (n.mode == Expected || strings.HasSuffix(n.old.File, ".go"))
+}
+
+func (m *matcher) modelMatched() {
+	var funcs []*ssacfg.Func
+	for _, n := range m.all {
+		if n.Func != nil && !n.settled && (n.sampled || n.encloses) {
+			funcs = append(funcs, n.Func)
+		}
+	}
+	m.Model(funcs)
+}
+
+// A suit is a node with its candidates, best first.
+type suit struct {
+	n          *node
+	candidates []Candidate
+	proposed   map[*ssacfg.Func][]*pass
+}
+
+// round makes the matches that are clear now, and reports whether there were any.
+func (m *matcher) round() bool {
+	clear(m.pairs)
+	m.index.widen()
+	suits := m.gather()
+	rivals := map[*ssacfg.Func][]float64{}
+	for _, s := range suits {
+		for _, c := range s.candidates {
+			rivals[c.Func] = append(rivals[c.Func], c.Score)
+		}
+	}
+	for _, scores := range rivals {
+		slices.SortFunc(scores, func(a, b float64) int { return cmp.Compare(b, a) })
+	}
+
+	type decision struct {
+		suit
+		reason Reason
+	}
+	var decided []decision
+	for _, s := range suits {
+		best := s.candidates[0]
+		s.n.RunnerUp = best
+		if len(s.candidates) > 1 && best.Score-s.candidates[1].Score < margin {
+			continue
+		}
+		scores := rivals[best.Func]
+		alone := best.Score == scores[0] && (len(scores) == 1 || scores[0]-scores[1] >= margin)
+		if !alone || !m.fresh(best.Func) {
+			if merged(best) && slices.ContainsFunc(s.proposed[best.Func], func(p *pass) bool { return p.reason == CallGraph }) {
+				decided = append(decided, decision{s, CallGraph})
+			}
+			continue
+		}
+		for _, p := range s.proposed[best.Func] {
+			if p.admit(m, s.n, best) {
+				decided = append(decided, decision{s, p.reason})
+				break
+			}
+		}
+	}
+	for _, d := range decided {
+		best, quality := d.candidates[0], Guessed
+		if best.Score >= strongScore && (best.Body >= 0.5 || best.Body < 0 && best.Name >= 0.5 && (best.Graph >= 0.6 || d.reason == Position)) {
+			quality = Adjusted
+		}
+		if d.reason == Position && best.Func.Name == d.n.name && quality == Adjusted {
+			quality = Precise
+		}
+		m.accept(d.n, best, d.reason, quality)
+		if d.n.RunnerUp = (Candidate{}); len(d.candidates) > 1 {
+			d.n.RunnerUp = d.candidates[1]
+		}
+	}
+	return len(decided) > 0
+}
+
+// gather collects and scores every pass's candidates for the open nodes.
+func (m *matcher) gather() []suit {
+	off := strings.Split(without, ",")
+	var suits []suit
+	var unmodelled []*ssacfg.Func
+	for _, n := range m.all {
+		if !m.sought(n) {
+			continue
+		}
+		s := suit{n: n, proposed: map[*ssacfg.Func][]*pass{}}
+		for i := range passes {
+			p := &passes[i]
+			if slices.Contains(off, string(p.reason)) {
+				continue
+			}
+			for _, f := range p.propose(m, n) {
+				if s.proposed[f] == nil {
+					s.candidates = append(s.candidates, Candidate{Func: f})
+					if f.Lines == nil {
+						unmodelled = append(unmodelled, f)
+					}
+				}
+				s.proposed[f] = append(s.proposed[f], p)
+			}
+		}
+		if s.candidates != nil {
+			suits = append(suits, s)
+		}
+	}
+	m.Model(unmodelled)
+	for _, s := range suits {
+		sites := m.callersCall(s.n)
+		for i, c := range s.candidates {
+			s.candidates[i] = m.weigh(s.n, c.Func, sites)
+		}
+		slices.SortFunc(s.candidates, func(a, b Candidate) int {
+			return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Func.Name, b.Func.Name))
+		})
+	}
+	return suits
+}

@@ -1,0 +1,126 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Sampled is a function that a profile names, with all its instantiations.
+type Sampled struct {
+	Name  string // link name without type arguments
+	File  string
+	Start int
+	Calls []Call // by offset
+
+	// Old models the code that was profiled. If it is nil, the calls are all
+	// that is known.
+	Old *ssacfg.Func
+
+	// Holder names the declared function that a closure lies in, where there is
+	// no Old to tell.
+	Holder string
+
+	// Settled is today's function, if it is known to be unchanged in text and
+	// meaning. It needs no body.
+	Settled *ssacfg.Func
+
+	Mode Mode
+}
+
+// A Call is a sampled call.
+type Call struct {
+	Offset int
+	Callee *Sampled
+}
+
+// A Mode says whether a sampled function is expected in today's code.
+type Mode uint8
+
+// The modes.
+const (
+	Expected Mode = iota // it is stale if it has no match
+	Optional             // it passes through if it has no match, as assembly does
+	Foreign              // it passes through, as another platform's code does
+)
+
+// Fits reports whether f may be the code that was profiled: whether it can
+// make every sampled call at the sampled offset.
+func (s *Sampled) Fits(f *ssacfg.Func) bool {
+	return len(f.Lines) > 0 && !slices.ContainsFunc(s.Calls, func(c Call) bool { return !s.canCall(f, c) })
+}
+
+func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
+	name := c.Callee.Name
+	l := f.Line(c.Offset)
+	if l == nil {
+		return interrupts(name) && c.Offset <= f.Span || f.Partial && inserted(s.Name, name)
+	}
+	key := ssacfg.KeyOf(name)
+	for _, site := range l.Sites {
+		if site.Key == key && site.Kind != ssacfg.Inserted || site.Kind == ssacfg.Dynamic || site.Key == 0 {
+			return true
+		}
+		// Behind a declaration without a body, a call may go anywhere.
+		if site.Kind == ssacfg.Static && (isRuntime(name) && !isRuntime(s.Name) || trampolines[site.Key]) {
+			return true
+		}
+	}
+	if c.Callee.Mode != Expected && !isRuntime(name) {
+		return true
+	}
+	if !inserted(s.Name, name) {
+		return false
+	}
+	// Map and slice operations are plain to see, so one on another line tells of a shift.
+	if f.Partial || !slices.ContainsFunc(plainlyInserted, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		return true
+	}
+	makes := func(l *ssacfg.Line) bool {
+		return slices.ContainsFunc(l.Sites, func(site *ssacfg.Site) bool {
+			return site.Kind == ssacfg.Inserted && strings.HasPrefix(name, site.Callee)
+		})
+	}
+	return makes(l) || !slices.ContainsFunc(f.Lines, makes)
+}
+
+// trampolines are assembly functions that call on and leave no frame.
+var trampolines = map[ssacfg.Key]bool{ssacfg.KeyOf("reflect.call"): true, ssacfg.KeyOf("runtime.reflectcall"): true}
+
+var plainlyInserted = []string{"runtime.mapaccess", "runtime.mapassign", "runtime.growslice", "runtime.makeslice"}
+
+// insertedPrefixes start the names of the runtime functions that the compiler
+// calls on its own; see cmd/compile/internal/typecheck/_builtin/runtime.go.
+var insertedPrefixes = []string{
+	"assert", "c64", "c128", "chan", "closechan", "cmpstring", "concat", "conv", "countrunes", "decoderune",
+	"defer", "duff", "efaceeq", "f32", "f64", "gcWriteBarrier", "goPanic", "gopanic", "gorecover", "growslice",
+	"ifaceeq", "inter", "intstring", "make", "mallocgc", "map", "mem", "moveSlice", "newobject", "newproc",
+	"nilinter", "panic", "print", "rand", "select", "slice", "str", "type", "unsafe", "wb",
+}
+
+func isRuntime(name string) bool {
+	pkg := linkname.Package(name)
+	return pkg == "" || pkg == "runtime" || strings.HasPrefix(pkg, "internal/runtime/")
+}
+
+// interrupts reports whether a callee may appear under any line at all.
+func interrupts(callee string) bool {
+	return strings.HasPrefix(callee, "runtime.asyncPreempt") || strings.HasPrefix(callee, "runtime.morestack") ||
+		strings.HasPrefix(callee, "runtime.sigpanic")
+}
+
+// inserted reports whether a call may be one that the source does not spell out.
+func inserted(caller, callee string) bool {
+	local := linkname.Local(callee)
+	switch {
+	case !isRuntime(callee):
+		return false
+	case linkname.Package(callee) == "" || interrupts(callee):
+		return true
+	case !isRuntime(caller):
+		return local != "" && 'a' <= local[0] && local[0] <= 'z'
+	}
+	return slices.ContainsFunc(insertedPrefixes, func(prefix string) bool { return strings.HasPrefix(local, prefix) })
+}

@@ -1,0 +1,294 @@
+package match
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A step says where one sampled call is made today.
+type step struct {
+	via     []hop // the calls that lead from the pair's function to the one that makes it
+	hop           // the call itself
+	callee  *ssacfg.Func
+	quality Quality
+	also    []int // other offsets at which the call was duplicated
+}
+
+// A hop is a place in one of today's functions.
+type hop struct {
+	f      *ssacfg.Func
+	offset int
+	site   *ssacfg.Site // nil if the call is not one that the model shows
+	parked bool         // the way on from here is unknown
+}
+
+type stepKey struct {
+	offset int
+	callee *node
+}
+
+// step places the call of c at an old offset, or returns nil.
+func (p *pair) step(offset int, c *node) *step {
+	key := stepKey{offset, c}
+	s, ok := p.steps[key]
+	if !ok {
+		if s = p.direct(offset, c); s == nil && !c.barred {
+			s = p.search(offset, c)
+		}
+		if p.steps == nil {
+			p.steps = map[stepKey]*step{}
+		}
+		p.steps[key] = s
+	}
+	return s
+}
+
+// unspelled reports whether the old call of c is one that only its line can place.
+func (p *pair) unspelled(offset int, c *node) bool {
+	if c.passes() && !isRuntime(c.name) {
+		return true
+	}
+	old := p.n.old.Line(offset)
+	return (inserted(p.n.name, c.name) || c.passes()) &&
+		(old == nil || !slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Static && s.Key == c.key }))
+}
+
+// direct places a call on the line that its old line became.
+func (p *pair) direct(offset int, c *node) *step {
+	l, sure := p.line(offset)
+	s := &step{hop: hop{f: p.f, offset: offset}, callee: c.Func, quality: Precise}
+	if l == nil {
+		switch {
+		case p.same && p.f.Lines == nil && (c.Func != nil || c.passes()):
+			return s
+		case p.same && p.unspelled(offset, c), p.whole && offset == 0 && p.unspelled(offset, c):
+			return s
+		}
+		return nil
+	}
+	if s.offset = l.Offset; !sure {
+		s.quality = Guessed
+	}
+	level := 0.0
+	s.site, level = p.m.bestSite(l, c)
+	if level < methodFit && !p.unspelled(offset, c) {
+		if site, f, quality := p.variant(offset, l, c); f != nil {
+			s.site, s.callee, s.quality = site, f, min(s.quality, quality)
+			return s
+		}
+	}
+	old := p.n.old.Line(offset)
+	switch {
+	case p.unspelled(offset, c):
+		if old != nil && level == 0 && !p.same && p.lostOperation(old, c) {
+			return nil
+		}
+	case level == 0:
+		// Where nothing changed, a call that fitted then still does, even if by a way that the model does not show.
+		if !p.same || c.Func == nil || c.Func.Name != c.name && c.Func.Symbol != c.name || old != nil && p.named(old, c) {
+			return nil
+		}
+	case level < methodFit && old != nil && p.named(old, c) && s.site.Kind == ssacfg.Dynamic && !p.novel(l, s.site):
+		return nil // the call by name is gone, and this one was there beside it
+	}
+	s.also = p.duplicates(offset, l, c)
+	return s
+}
+
+// named reports whether the old line called c by name.
+func (p *pair) named(old *ssacfg.Line, c *node) bool {
+	return slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return s.Key == c.key })
+}
+
+// lostOperation reports whether the old line had a map or slice operation that
+// accounts for the call of c. The caller knows that today's has none.
+func (p *pair) lostOperation(old *ssacfg.Line, c *node) bool {
+	return p.m.plainlyInserted(c) && slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return p.m.fit(s, c) == insertedFit })
+}
+
+// variant finds a call on l of a function that has taken over from c at this
+// place: one of several that c was split into, or one that it was merged with.
+func (p *pair) variant(offset int, l *ssacfg.Line, c *node) (site *ssacfg.Site, found *ssacfg.Func, quality Quality) {
+	if c.barred || c.Reason == Forced {
+		return nil, nil, Unmatched
+	}
+	best := 0.0
+	for _, s := range l.Sites {
+		f := p.m.callee(s)
+		if f == nil || !p.replaces(offset, c, s) || s.Deferred && s.Key != c.key {
+			continue
+		}
+		if c.Func != nil && s.Key != c.key && p.m.wraps(f, c.Func) {
+			continue // the call goes through it
+		}
+		body, name := p.m.bodySimilarity(c, f), p.m.nameSimilarity(c, f)
+		if score := max(body, 0) + name; score > best && (body >= fairBody || name >= sameBareName || name >= 0.5 && (body < 0 || body >= weakBody)) {
+			site, found, best, quality = s, f, score, Guessed
+			if body >= fairBody {
+				quality = Adjusted
+			}
+		}
+	}
+	return site, found, quality
+}
+
+// wraps reports whether f calls g by name.
+func (m *matcher) wraps(f, g *ssacfg.Func) bool {
+	return slices.ContainsFunc(f.Lines, func(l *ssacfg.Line) bool {
+		return slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return m.callee(s) == g })
+	})
+}
+
+// duplicates returns the offsets of new lines that make the same call as l in
+// other branches of the place where there was one.
+func (p *pair) duplicates(offset int, l *ssacfg.Line, c *node) (offsets []int) {
+	if p.same || !sameScheme(p.n.old, p.f) || c.Func == nil {
+		return nil
+	}
+	lo, hi, _ := p.window(offset)
+	for _, other := range p.around(l.Offset, maxCandidates) {
+		if other == l || other.Offset < lo || other.Offset > hi || p.source(other) != nil || other.Block == l.Block {
+			continue
+		}
+		if s, level := p.m.bestSite(other, c); level >= methodFit && s.TypeArgs == nil && !s.Deferred && (other.Block == nil || !other.Block.Cold) &&
+			(other.Text == l.Text || wordSimilarity(other, l) >= 0.6) {
+			offsets = append(offsets, other.Offset)
+		}
+	}
+	return offsets
+}
+
+// Scores of the places that search considers.
+const (
+	minPlace    = 0.5
+	strongPlace = 0.75
+)
+
+// search looks for a call whose line is gone or no longer makes it: elsewhere
+// in the function, or in a helper that the function now calls.
+func (p *pair) search(offset int, c *node) *step {
+	lo, hi, want := p.window(offset)
+	old := p.n.old.Line(offset)
+	near := func(at int) float64 {
+		outside := float64(max(lo-at, at-hi, 0))
+		return 0.9/(1+outside/8) + 0.1/(1+float64(abs(at-want)))
+	}
+	alike := func(l *ssacfg.Line) float64 {
+		switch {
+		case old == nil || !sameScheme(p.n.old, p.f):
+			return 0.5
+		case (old.Text^l.Text)&hashMask(p.n.old) == 0:
+			return 1
+		}
+		return wordSimilarity(old, l)
+	}
+	var best *step
+	top, second := 0.0, 0.0
+	consider := func(via []hop, f *ssacfg.Func, l *ssacfg.Line, s *ssacfg.Site, score float64) {
+		if score > top {
+			best, top, second = &step{via: via, hop: hop{f: f, offset: l.Offset, site: s}, callee: c.Func}, score, top
+		} else {
+			second = max(second, score)
+		}
+	}
+
+	var own []*ssacfg.Line
+	for _, l := range p.around(want, 16*maxScanned) {
+		if _, level := p.m.bestSite(l, c); level >= dynamicFit {
+			own = append(own, l)
+		}
+	}
+	for _, l := range own {
+		s, level := p.m.bestSite(l, c)
+		score := 0.55*near(l.Offset) + 0.45*alike(l)
+		switch novel := p.novel(l, s); {
+		case !novel: // two calls became one
+			score -= 0.15
+		case len(own) == 1 && level >= methodFit:
+			score += 0.45
+		default:
+			score += 0.15
+		}
+		consider(nil, p.f, l, s, score*math.Sqrt(level))
+	}
+	unspelled := p.unspelled(offset, c)
+	for _, h := range p.findHelpers() {
+		bonus := 0.2 - 0.1*float64(h.depth-1)
+		if !p.m.fresh(h.f) {
+			bonus -= 0.2
+		}
+		var mapped *ssacfg.Line
+		if unspelled || h.mayCall(p.m, c) {
+			mapped, _ = p.m.aligned(pairKey{n: p.n, f: h.f, helper: true}, func() []*ssacfg.Line { return h.f.Lines }).line(offset)
+		}
+		for _, l := range h.f.Lines {
+			s, level := p.m.bestSite(l, c)
+			likeness := alike(l)
+			if l == mapped {
+				if likeness = max(likeness, 0.7); unspelled && likeness == 1 {
+					level = max(level, insertedFit)
+				}
+				likeness += 0.1
+			}
+			if level >= dynamicFit {
+				consider(h.via, h.f, l, s, (0.55*near(h.via[0].offset)+0.45*likeness+bonus)*math.Sqrt(level))
+			}
+		}
+	}
+	switch {
+	case top >= strongPlace && top-second >= margin && !slices.ContainsFunc(best.via, func(h hop) bool { return h.site == nil }):
+		best.quality = Adjusted
+	case top >= minPlace:
+		best.quality = Guessed
+	case unspelled:
+		return p.interpolate(offset, c)
+	default:
+		return nil
+	}
+	return best
+}
+
+// interpolate places a call that the compiler inserted by the lines around it.
+// It keeps off interface calls, whose devirtualization a stray callee can block.
+func (p *pair) interpolate(offset int, c *node) *step {
+	old := p.n.old.Line(offset)
+	if old != nil && (sameScheme(p.n.old, p.f) || p.m.plainlyInserted(c)) {
+		return nil // its line or its operation would have been found
+	}
+	_, _, want := p.window(offset)
+	l, quality := p.f.Line(want), Guessed
+	if p.steady(offset) {
+		quality = Adjusted
+	} else if l == nil || slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Interface }) {
+		return nil
+	}
+	return &step{hop: hop{f: p.f, offset: want}, callee: c.Func, quality: quality}
+}
+
+// inlined aligns c with the lines that stand where the old function called it.
+func (p *pair) inlined(offset int, c *node) *pair {
+	return p.m.aligned(pairKey{n: c, f: p.f, within: p, offset: offset}, func() (open []*ssacfg.Line) {
+		lo, hi, want := p.window(offset)
+		mapped, _ := p.line(offset)
+		for _, l := range p.around(want, 16*maxScanned) {
+			if lo <= l.Offset && l.Offset <= hi && (l == mapped || p.source(l) == nil) {
+				open = append(open, l)
+			}
+		}
+		return open
+	})
+}
+
+// covered reports whether most of the old lines were found.
+func (p *pair) covered() bool {
+	found := 0
+	for i, j := range p.to {
+		if j >= 0 && p.sure[i] {
+			found++
+		}
+	}
+	// The first and last line of a function are its signature and its brace.
+	return sameScheme(p.n.old, p.f) && found > 0 && 2*found >= len(p.to)-2
+}
