@@ -29,7 +29,7 @@ func (c *command) explain() error {
 			return c.print(result, false)
 		}
 		c.results = append(c.results, result)
-		report.Explain(c.stdout, result.Functions)
+		report.Printer{W: c.stdout, Verbose: c.verbose}.Explain(result.Functions)
 		return nil
 	})
 	if err == nil && !found && c.status == exitOK {

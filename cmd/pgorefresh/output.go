@@ -13,7 +13,7 @@ func (c *command) print(result report.Result, quiet bool) error {
 		return json.NewEncoder(c.stdout).Encode(result)
 	}
 	if !quiet {
-		report.Summary(c.stdout, result, c.verbose)
+		report.Printer{W: c.stdout, Verbose: c.verbose}.Summary(result)
 	}
 	return nil
 }

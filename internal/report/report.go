@@ -1,13 +1,11 @@
 // Package report shows the results of a refresh to people: on a terminal, in
-// Markdown and as a page of HTML. Every form treats names, paths and source as
-// text, whatever characters they hold.
+// Markdown and as a page of HTML. Every form is made from a [Result], in the
+// words of words.go, and treats names, paths and source as text, whatever
+// characters they hold.
 package report
 
 import (
-	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 )
@@ -31,15 +29,15 @@ type Check struct {
 	Now      time.Time `json:"-"`
 }
 
-// Plain escapes the characters that a terminal would act on.
-func Plain(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if unicode.IsPrint(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
-}
+// DefaultMaxLost is the percentage of the hot weight that may be lost before a
+// new recording is advised. Beyond it, close to a third of what the compiler
+// optimizes for is code that no longer exists.
+const DefaultMaxLost = 30
+
+// empty reports whether the profile has no call edges.
+func (r Result) empty() bool { return r.Hot == bridge.Weights{} }
+
+// share returns a weight as a percentage of the hot weight that was checked.
+func (r Result) share(weight int64) float64 { return percent(weight, r.Hot.Checked()) }
+
+func percent(part, whole int64) float64 { return 100 * float64(part) / float64(max(1, whole)) }

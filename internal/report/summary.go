@@ -1,31 +1,120 @@
 package report
 
 import (
-	"fmt"
-	"io"
+	"cmp"
+	"strings"
 
-	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// What a summary names without -v, to stay within a glance.
+const (
+	briefLosses  = 3
+	briefSources = 3
 )
 
 // Summary prints a result in a few lines.
-func Summary(w io.Writer, r Result, verbose bool) {
-	fmt.Fprintf(w, "%s: %.1f%% of the hot weight fitted before, %.1f%% fits now %+v %+v %+v\n", r.Package, r.Before, r.After, r.Hot, r.Inferred, r.Sources)
-	if verbose {
-		for _, x := range r.Renames {
-			fmt.Fprintln(w, "rename", x)
+func (p Printer) Summary(r Result) {
+	title := bold.of("%s: ", r.title())
+	if r.empty() {
+		p.line(title, plain.of(noSamples))
+		p.outcome(r)
+		return
+	}
+	before, after := r.tenses()
+	if !r.Changed {
+		p.line(title, green.of("%s", pct(r.After)), plain.of(" of the hot weight fits"))
+	} else {
+		p.line(title, yellow.of("%s", pct(r.Before)), plain.of(" of the hot weight %s, ", before), green.of("%s", pct(r.After)), plain.of(" %s", after))
+	}
+	var qualities []span
+	for i, s := range byQuality(r.Hot) {
+		if i > 0 {
+			qualities = append(qualities, plain.of(", "))
 		}
-		for _, x := range r.Losses {
-			fmt.Fprintln(w, "lost", x)
+		qualities = append(qualities, plain.of("%s ", pct(r.share(s.Weight))), qualitySpan(s.Quality))
+	}
+	p.field("quality", qualities...)
+	p.note("unchecked", r.unchecked())
+	p.note("inferred", r.inferred())
+	p.note("old code", r.sources(p.limit(briefSources, len(r.Sources))))
+	if p.Verbose {
+		p.modules(r)
+		p.renames(r)
+		if r.Undecoded > 0 {
+			p.note("undecoded", plural(r.Undecoded, "machine instruction"))
 		}
+	} else if len(r.Renames) > 0 {
+		p.note("renamed", plural(len(r.Renames), "function")+" followed to a new name (-v lists them)")
+	}
+	p.losses(r)
+	if c := r.Check; c != nil {
+		p.note("profile", r.age())
+		p.table("check", "lrll", [][]span{
+			limitRow("stale", c.Stale, "-max-stale", c.MaxStale),
+			limitRow("lost", c.Lost, "-max-lost", c.MaxLost),
+		})
+	}
+	p.outcome(r)
+}
+
+// title names the package, or the profile if no package was looked at.
+func (r Result) title() string { return cmp.Or(r.Package, strings.Join(r.Inputs, ", ")) }
+
+func (p Printer) note(label, text string) {
+	if text != "" {
+		p.field(label, span{plain, text})
 	}
 }
 
-// Explain prints how functions were matched.
-func Explain(w io.Writer, functions []bridge.Function) {
-	for _, f := range functions {
-		fmt.Fprintf(w, "%s %s %s %s\n match %+v\n runner %+v\n", f.Name, f.Source, f.Quality, f.Reason, f.Match, f.RunnerUp)
-		for _, c := range f.Calls {
-			fmt.Fprintln(w, " ", c)
-		}
+func limitRow(name string, value float64, flag string, limit float64) []span {
+	verdict := green.of("within")
+	if value > limit {
+		verdict = red.of("over")
+	}
+	return []span{{plain, name}, {plain, pct(value)}, verdict, plain.of("%s %g%%", flag, limit)}
+}
+
+func (p Printer) outcome(r Result) {
+	c := bold
+	if r.Check != nil && !r.Check.OK {
+		c = red
+	}
+	p.line(span{c, r.outcome()})
+	if advice := r.advice(); advice != "" {
+		p.line(span{yellow, advice})
+	}
+}
+
+func (p Printer) modules(r Result) {
+	if len(r.Modules) == 0 {
+		return
+	}
+	rows := [][]span{{dim.of("share"), dim.of("before"), dim.of("after")}}
+	for _, m := range r.Modules {
+		rows = append(rows, []span{{plain, pct(r.share(m.Hot.Checked()))}, {plain, pct(m.Before)}, {plain, pct(m.After)}, {plain, m.Path}})
+	}
+	p.table("modules", "rrrl", rows)
+}
+
+func (p Printer) renames(r Result) {
+	var rows [][]span
+	for _, x := range r.Renames {
+		rows = append(rows, []span{qualitySpan(x.Quality), {plain, string(x.Reason)}, plain.of("%s => %s", x.Old, x.New)})
+	}
+	p.table("renamed", "lll", rows)
+}
+
+func (p Printer) losses(r Result) {
+	var rows [][]span
+	for _, l := range first(r.Losses, p.limit(briefLosses, len(r.Losses))) {
+		rows = append(rows, []span{
+			{qualityColors[match.Unmatched], pct(r.share(l.Weight))},
+			plain.of("%s -> %s (%s)", p.name(l.Caller), p.name(l.Callee), causeWords(l.Cause)),
+		})
+	}
+	p.table("lost", "rl", rows)
+	if more := len(r.Losses) - len(rows); more > 0 {
+		p.field("", dim.of("and %d more (-v lists them)", more))
 	}
 }

@@ -1,0 +1,184 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// The phrases in this file are shared by every form of report. They are not
+// escaped; each form does that in its own way.
+
+var qualityMeanings = [...]string{
+	match.Precise:   "the call is where it was",
+	match.Adjusted:  "the call moved or was renamed, and was followed",
+	match.Guessed:   "a weak match",
+	match.Unmatched: "no place in today's code",
+	match.Unchecked: "the code cannot be seen, so it is passed through",
+}
+
+var reasonMeanings = map[match.Reason]string{
+	match.Forced:     "given with -rename",
+	match.SameName:   "the name is the same",
+	match.Moved:      "its package or module moved",
+	match.Position:   "it has the same place in the enclosing function",
+	match.StrictHash: "the operations and operands are the same",
+	match.LooseHash:  "the kinds of operation are the same",
+	match.CallNames:  "it calls the same functions",
+	match.CallGraph:  "it has the same callers and callees",
+	match.NearName:   "the name is near, and other evidence agrees",
+}
+
+// A slice is the part of a weight that has one quality.
+type slice struct {
+	Quality match.Quality
+	Weight  int64
+}
+
+// byQuality lists the checked weights, best first.
+func byQuality(w bridge.Weights) []slice {
+	return []slice{{match.Precise, w.Precise}, {match.Adjusted, w.Adjusted}, {match.Guessed, w.Guessed}, {match.Unmatched, w.Unmatched}}
+}
+
+func causeWords(c bridge.Cause) string { return strings.ReplaceAll(string(c), "-", " ") }
+
+// pct formats a percentage, and never rounds a part to nothing or to the whole.
+func pct(p float64) string {
+	switch text := fmt.Sprintf("%.1f%%", p); {
+	case text == "0.0%" && p > 0:
+		return "<0.1%"
+	case text == "100.0%" && p < 100:
+		return "99.9%"
+	default:
+		return text
+	}
+}
+
+func plural[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// shortCommit is how many digits of a commit are shown.
+const shortCommit = 12
+
+func sourceWords(kind bridge.SourceKind, name string) string {
+	words := string(kind)
+	switch kind {
+	case bridge.FromDir:
+		words = "folder"
+	case bridge.FromGit:
+		words, name = "git commit", name[:min(len(name), shortCommit)]
+	case bridge.FromBinary:
+		words = "executable"
+	case bridge.FromSnapshot:
+		return "the profile's snapshot"
+	case bridge.FromToday:
+		return "today's code"
+	case bridge.FromProfile:
+		return "the profile alone"
+	case bridge.FromModule:
+	}
+	return strings.TrimSpace(words + " " + name)
+}
+
+// sources says where the profiled code was found, naming at most limit places.
+func (r Result) sources(limit int) string {
+	var list []string
+	for _, s := range first(r.Sources, limit) {
+		list = append(list, fmt.Sprintf("%s (%s)", sourceWords(s.Kind, s.Name), plural(s.Functions, "function")))
+	}
+	if more := len(r.Sources) - len(list); more > 0 {
+		list = append(list, fmt.Sprintf("%d more", more))
+	}
+	return strings.Join(list, ", ")
+}
+
+func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
+
+// unchecked describes the weight that the percentages leave out.
+func (r Result) unchecked() string {
+	if r.Hot.Unchecked == 0 {
+		return ""
+	}
+	return pct(percent(r.Hot.Unchecked, r.Hot.Unchecked+r.Hot.Checked())) + " of all hot weight is in code that cannot be seen, and is passed through"
+}
+
+// inferred describes the weight that was added without being measured.
+func (r Result) inferred() string {
+	var list []string
+	if r.Inferred.Flow > 0 {
+		list = append(list, fmt.Sprintf("weight %d by -guess", r.Inferred.Flow))
+	}
+	if r.Inferred.Nested > 0 {
+		list = append(list, fmt.Sprintf("weight %d by -nested", r.Inferred.Nested))
+	}
+	if list == nil {
+		return ""
+	}
+	return strings.Join(list, " and ") + ", not measured and not counted above"
+}
+
+// age says when a checked profile was recorded and how often it was refreshed.
+func (r Result) age() string {
+	recorded := "recorded at an unknown time"
+	if !r.Recorded.IsZero() {
+		recorded = "recorded " + r.Recorded.Format(time.DateOnly)
+		if days := int(r.Check.Now.Sub(r.Recorded).Hours() / 24); days > 0 {
+			recorded += " (" + plural(days, "day") + " ago)"
+		}
+	}
+	if r.Refreshes == 0 {
+		return recorded + ", never refreshed"
+	}
+	return recorded + ", refreshed " + plural(r.Refreshes, "time")
+}
+
+// tenses words Before and After, which are in the past only if the file was written.
+func (r Result) tenses() (before, after string) {
+	if r.Written || !r.Changed {
+		return "fitted before", "fits now"
+	}
+	return "fits now", "would fit after a refresh"
+}
+
+// outcome says what happened to the file, or the verdict of a check.
+func (r Result) outcome() string {
+	inputs := strings.Join(r.Inputs, ", ")
+	switch c := r.Check; {
+	case c != nil && c.OK:
+		return inputs + " is within both limits"
+	case c != nil && c.Stale > c.MaxStale:
+		return inputs + " is too stale: run pgorefresh and commit the result"
+	case c != nil:
+		return inputs + " has lost too much"
+	case r.Written:
+		return "wrote " + r.Output
+	case r.empty():
+		return inputs + " is left alone"
+	case !r.Changed:
+		return inputs + " is up to date"
+	case r.Output != "":
+		return r.Output + " is left alone (-n)"
+	}
+	return "no file was changed"
+}
+
+// advice says to record a new profile, if it is time to.
+func (r Result) advice() string {
+	limit := float64(DefaultMaxLost)
+	if r.Check != nil {
+		limit = r.Check.MaxLost
+	}
+	if r.Lost() <= limit {
+		return ""
+	}
+	return "record a new profile: no refresh can bring back " + pct(r.Lost()) + " of the hot weight"
+}
+
+const noSamples = "the profile has no samples with a call in them, so there is nothing to carry"
