@@ -142,7 +142,7 @@ func (r *refresh) rememberedRename(from string) (string, bool) {
 }
 
 func (p *part) write(r *refresh) *recording.Output {
-	return p.Write(recording.WriteOptions{Carry: p.carry, Shares: p.shares(), Compact: r.settings.Compact, LeafLines: r.settings.Guess})
+	return p.Write(recording.WriteOptions{Carry: p.carry, Shares: r.inference(p).Shares, Compact: r.settings.Compact, LeafLines: r.settings.Guess})
 }
 
 // The snapshot's budget: a fixed part, or more for a profile so large that this

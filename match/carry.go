@@ -29,8 +29,8 @@ type Placed struct {
 	Name     string
 	TypeArgs []string     // within Name
 	Func     *ssacfg.Func // nil if it passes through or has no match
-	Offset   int
-	Also     []int // other offsets in Func that share the call's weight
+	Offset   int          // for a frame that is to be parked, roughly where its code was
+	Also     []int        // other offsets in Func that share the call's weight
 
 	// Quality is that of the call that the frame makes. If it is Unmatched, the
 	// frame is to be parked. For a leaf it only says whether there is a line.
@@ -126,7 +126,8 @@ func (c *carrier) call(i int, in scope) scope {
 			in.pair, in.quality, in.contextual = inner, min(in.quality, Adjusted), true
 			return in
 		}
-		c.emit(i, in, offset, Unmatched)
+		_, _, want := in.pair.window(offset)
+		c.emit(i, in, want, Unmatched)
 		return c.enter(i+1, nil, nil)
 	}
 
@@ -157,7 +158,7 @@ func (c *carrier) call(i int, in scope) scope {
 		}
 	}
 	if quality == Unmatched || quality < c.m.MinQuality {
-		c.emit(i, in, offset, Unmatched)
+		c.emit(i, in, hops[0].offset, Unmatched)
 		return next
 	}
 	for k, h := range hops {

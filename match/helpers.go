@@ -140,7 +140,7 @@ func (m *matcher) modelHelpers() {
 		m.Model(level)
 		batch = nil
 		for _, f := range level {
-			if depth == maxHelperDepth || !m.fresh(f) || len(namedCalls(f)) > 2*maxCandidates {
+			if depth == maxHelperDepth || !m.fresh(f) || len(m.callsOf(f)) > 2*maxCandidates {
 				continue
 			}
 			for _, l := range f.Lines {

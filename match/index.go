@@ -41,7 +41,6 @@ type index struct {
 	byLoose  map[hashKey][]*ssacfg.Func
 	byCalls  map[ssacfg.Hash][]*ssacfg.Func
 	byCallee map[ssacfg.Key][]*ssacfg.Func
-	calls    map[*ssacfg.Func][]ssacfg.Key
 }
 
 type hashKey struct {
@@ -56,7 +55,6 @@ func newIndex(m *matcher) *index {
 		near: map[string]bool{}, byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
 		byStrict: map[hashKey][]*ssacfg.Func{}, byLoose: map[hashKey][]*ssacfg.Func{},
 		byCalls: map[ssacfg.Hash][]*ssacfg.Func{}, byCallee: map[ssacfg.Key][]*ssacfg.Func{},
-		calls: map[*ssacfg.Func][]ssacfg.Key{},
 	}
 	for _, f := range m.today.Funcs {
 		if f.Parent != nil {
@@ -176,18 +174,9 @@ func (x *index) hash(f *ssacfg.Func) {
 	if f.Call != 0 {
 		x.byCalls[f.Call] = append(x.byCalls[f.Call], f)
 	}
-	for _, key := range x.callsOf(f) {
+	for _, key := range x.m.callsOf(f) {
 		x.byCallee[key] = append(x.byCallee[key], f)
 	}
-}
-
-func (x *index) callsOf(f *ssacfg.Func) []ssacfg.Key {
-	keys, ok := x.calls[f]
-	if !ok {
-		keys = namedCalls(f)
-		x.calls[f] = keys
-	}
-	return keys
 }
 
 // nameWords returns the terms under which a name is indexed: its words, the

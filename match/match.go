@@ -106,6 +106,21 @@ func (r *Result) Match(s *Sampled) Match {
 	return match
 }
 
+// IsNew reports whether today's f makes a call that the profiled code did not
+// make there. With no old code to compare, it goes by whether the callee is new.
+func (r *Result) IsNew(f *ssacfg.Func, s *ssacfg.Site) bool {
+	n := r.m.claimed[f]
+	if n == nil || !n.sampled {
+		return r.m.fresh(f)
+	}
+	p := r.m.pair(n, f)
+	if n.old.Scheme == "" || n.old.Partial && p.source(f.Line(s.Offset)) == nil {
+		callee := r.m.callee(s)
+		return !p.same && callee != nil && r.m.fresh(callee)
+	}
+	return !p.same && p.novel(f.Line(s.Offset), s)
+}
+
 // Lands reports whether today's code is seen to make this call by name. It
 // reports false for generic callees, whose shapes it cannot judge.
 func (r *Result) Lands(caller string, offset int, callee string) bool {
@@ -143,6 +158,7 @@ type matcher struct {
 	index  *index
 	pairs  map[pairKey]*pair
 	bodies map[pairKey]float64
+	called map[*ssacfg.Func][]ssacfg.Key
 	shapes shapeMemory
 }
 
@@ -157,6 +173,7 @@ type node struct {
 	sampled  bool
 	encloses bool // a closure that was sampled
 	settled  bool
+	implicit bool // the compiler inserts its calls, so no func value leads to it
 	barred   bool // by the user
 	parent   *node
 	calls    map[int][]*node // sampled callees by offset
@@ -189,7 +206,7 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 		nodes: map[*Sampled]*node{}, byOld: map[*ssacfg.Func]*node{}, byName: map[string]*node{},
 		claimed: map[*ssacfg.Func]*node{}, keys: map[ssacfg.Key][]ssacfg.Key{}, pulled: map[*ssacfg.Func]bool{},
 		moves: votes[string, string]{}, types: votes[string, string]{},
-		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{},
+		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, called: map[*ssacfg.Func][]ssacfg.Key{},
 	}
 	for _, f := range today.Funcs {
 		if f.External && f.Symbol != "" {
@@ -213,7 +230,7 @@ func (m *matcher) add(s *Sampled) {
 	if !n.sampled && old.Parent == nil {
 		n.name, n.key = s.Name, ssacfg.KeyOf(s.Name)
 	}
-	n.sampled, n.mode = true, s.Mode
+	n.sampled, n.mode, n.implicit = true, s.Mode, old.Parent == nil && s.Holder == "" && implicit(s.Name)
 	m.nodes[s] = n
 	if s.Settled != nil {
 		n.settled = true
@@ -332,6 +349,12 @@ func (m *matcher) callee(s *ssacfg.Site) *ssacfg.Func {
 // profiled program is not known to have had it.
 func (m *matcher) fresh(f *ssacfg.Func) bool {
 	return m.claimed[f] == nil && (f.Parent != nil || !m.Existed(f.Name))
+}
+
+// recent reports whether f is new code, or has taken over from code of another name.
+func (m *matcher) recent(f *ssacfg.Func) bool {
+	n := m.claimed[f]
+	return m.fresh(f) || n != nil && n.Reason != SameName && n.Reason != Moved && n.Reason != Position && n.Reason != StrictHash
 }
 
 // votes counts what each thing was seen to become.

@@ -103,6 +103,19 @@ func (m *matcher) callersCall(n *node) poll {
 				said[f] = max(said[f], inTheCaller)
 			}
 		}
+		// The call may now go through a new helper.
+		for _, f := range slices.Collect(maps.Keys(said)) {
+			if said[f] < inTheGap || !m.fresh(f) || len(m.callsOf(f)) > maxCandidates {
+				continue
+			}
+			for _, l := range f.Lines {
+				for _, s := range l.Sites {
+					if g := m.callee(s); g != nil && m.fresh(g) {
+						said[g] = max(said[g], inTheCaller)
+					}
+				}
+			}
+		}
 		result.voters++
 		for f, vote := range said {
 			result.votes[f] += vote

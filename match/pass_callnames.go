@@ -49,14 +49,13 @@ func admitCallNames(m *matcher, n *node, c Candidate) bool {
 
 // calleeKeys returns the distinct callees that n is known to name.
 func (m *matcher) calleeKeys(n *node) []ssacfg.Key {
-	var keys []ssacfg.Key
 	if n.old.Scheme != "" {
-		keys = namedCalls(n.old)
-	} else {
-		for _, c := range n.callees {
-			if c.parent == nil {
-				keys = append(keys, c.key)
-			}
+		return m.callsOf(n.old)
+	}
+	var keys []ssacfg.Key
+	for _, c := range n.callees {
+		if c.parent == nil {
+			keys = append(keys, c.key)
 		}
 	}
 	slices.Sort(keys)
@@ -77,9 +76,19 @@ func namedCalls(f *ssacfg.Func) []ssacfg.Key {
 	return slices.Compact(keys)
 }
 
+// callsOf is namedCalls, remembered once f has a body.
+func (m *matcher) callsOf(f *ssacfg.Func) []ssacfg.Key {
+	keys, ok := m.called[f]
+	if !ok && f.Lines != nil {
+		keys = namedCalls(f)
+		m.called[f] = keys
+	}
+	return keys
+}
+
 // shareCalled returns the share of the old keys that f calls, renamed or not.
 func (m *matcher) shareCalled(keys []ssacfg.Key, f *ssacfg.Func) float64 {
-	has := m.index.callsOf(f)
+	has := m.callsOf(f)
 	calls := func(k ssacfg.Key) bool { _, ok := slices.BinarySearch(has, k); return ok }
 	found := 0
 	for _, key := range keys {

@@ -60,11 +60,11 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	}
 	key := ssacfg.KeyOf(name)
 	for _, site := range l.Sites {
-		if site.Key == key && site.Kind != ssacfg.Inserted || site.Kind == ssacfg.Dynamic || site.Key == 0 {
+		if site.Key == key && site.Kind != ssacfg.Inserted || site.Key == 0 && !implicit(name) {
 			return true
 		}
 		// Behind a declaration without a body, a call may go anywhere.
-		if site.Kind == ssacfg.Static && (isRuntime(name) && !isRuntime(s.Name) || trampolines[site.Key]) {
+		if site.Kind == ssacfg.Static && (isRuntime(name) && !isRuntime(s.Name) || trampolines[site.Key] && !inserted(s.Name, name)) {
 			return true
 		}
 	}
@@ -86,8 +86,10 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	return makes(l) || !slices.ContainsFunc(f.Lines, makes)
 }
 
-// trampolines are assembly functions that call on and leave no frame.
-var trampolines = map[ssacfg.Key]bool{ssacfg.KeyOf("reflect.call"): true, ssacfg.KeyOf("runtime.reflectcall"): true}
+// trampolines are assembly functions that may call on and leave no frame.
+var trampolines = map[ssacfg.Key]bool{
+	ssacfg.KeyOf("reflect.call"): true, ssacfg.KeyOf("runtime.reflectcall"): true, ssacfg.KeyOf("runtime.systemstack"): true,
+}
 
 var plainlyInserted = []string{"runtime.mapaccess", "runtime.mapassign", "runtime.growslice", "runtime.makeslice"}
 
@@ -108,7 +110,7 @@ func isRuntime(name string) bool {
 // interrupts reports whether a callee may appear under any line at all.
 func interrupts(callee string) bool {
 	return strings.HasPrefix(callee, "runtime.asyncPreempt") || strings.HasPrefix(callee, "runtime.morestack") ||
-		strings.HasPrefix(callee, "runtime.sigpanic")
+		callee == "runtime.newstack" || strings.HasPrefix(callee, "runtime.sigpanic")
 }
 
 // inserted reports whether a call may be one that the source does not spell out.
@@ -123,4 +125,10 @@ func inserted(caller, callee string) bool {
 		return local != "" && 'a' <= local[0] && local[0] <= 'z'
 	}
 	return slices.ContainsFunc(insertedPrefixes, func(prefix string) bool { return strings.HasPrefix(local, prefix) })
+}
+
+// implicit reports whether only calls that the compiler inserts reach a
+// function. Those that hash and compare are also called through a map's type.
+func implicit(name string) bool {
+	return linkname.Package(name) == "runtime" && inserted(name, name) && !strings.Contains(name, "hash") && !strings.Contains(name, "equal")
 }

@@ -82,6 +82,15 @@ func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) float64 {
 		similarity = textSimilarity(n.old, f)
 		m.bodies[key] = similarity
 	}
+	// A new way to handle errors, say, changes most lines and leaves the calls.
+	if keys := m.callsOf(n.old); len(keys) > 0 {
+		shared := m.shareCalled(keys, f) * float64(len(keys))
+		overlap := shared / (float64(len(keys)+len(m.callsOf(f))) - shared)
+		if n.old.Partial {
+			overlap = max(overlap, 0.8*shared/float64(len(keys)))
+		}
+		similarity = max(similarity, 0.5*similarity+min(0.5, 0.3+0.05*shared)*min(1, overlap))
+	}
 	// Renaming every variable changes all lines, and renaming every callee too
 	// leaves only the shape of the graph.
 	if n.old.Loose == f.Loose && len(f.Blocks) >= minLooseBlocks {
@@ -196,7 +205,7 @@ func (m *matcher) callSimilarity(n *node, f *ssacfg.Func) float64 {
 			sum, total = sum+weight*best, total+weight
 		}
 	}
-	if keys := namedCalls(n.old); len(keys) > 0 && m.index != nil {
+	if keys := m.callsOf(n.old); len(keys) > 0 {
 		weight := float64(len(keys))
 		sum, total = sum+weight*m.shareCalled(keys, f), total+weight
 	}

@@ -40,13 +40,15 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 		}
 	case ssacfg.Interface:
 		switch {
-		case s.Callee == "" && c.parent == nil:
+		case s.Callee == "" && c.parent == nil && !c.implicit:
 			return signatureFit
 		case c.Func != nil && s.Key == c.newKey && s.Callee == linkname.Bare(c.Func.Name), c.Func == nil && s.Key == c.key:
 			return methodFit
 		}
 	case ssacfg.Dynamic:
 		switch {
+		case c.implicit:
+			return 0
 		case c.Func == nil || s.Signature == 0 || c.Func.Signature == 0:
 			return dynamicFit
 		case s.Signature == c.Func.Signature:
@@ -68,7 +70,10 @@ func (m *matcher) calls(s *ssacfg.Site, c *node) float64 {
 	}
 	level := m.fit(s, c)
 	if s.Kind == ssacfg.Static && level < methodFit {
-		if f := m.callee(s); f != nil && f.External && trampolines[s.Key] {
+		if f := m.callee(s); f != nil && f.External && trampolines[s.Key] && !c.implicit {
+			if s.Body != nil && s.Body == c.Func {
+				return signatureFit
+			}
 			return remoteFit
 		}
 		return 0

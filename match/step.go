@@ -117,7 +117,7 @@ func (p *pair) variant(offset int, l *ssacfg.Line, c *node) (site *ssacfg.Site, 
 	best := 0.0
 	for _, s := range l.Sites {
 		f := p.m.callee(s)
-		if f == nil || !p.replaces(offset, c, s) || s.Deferred && s.Key != c.key {
+		if f == nil || f == p.f && c != p.n || !p.replaces(offset, c, s) || s.Deferred && s.Key != c.key {
 			continue
 		}
 		if c.Func != nil && s.Key != c.key && p.m.wraps(f, c.Func) {
@@ -173,7 +173,7 @@ func (p *pair) search(offset int, c *node) *step {
 	old := p.n.old.Line(offset)
 	near := func(at int) float64 {
 		outside := float64(max(lo-at, at-hi, 0))
-		return 0.9/(1+outside/8) + 0.1/(1+float64(abs(at-want)))
+		return 0.9/(1+outside/4) + 0.1/(1+float64(abs(at-want)))
 	}
 	alike := func(l *ssacfg.Line) float64 {
 		switch {
@@ -186,9 +186,9 @@ func (p *pair) search(offset int, c *node) *step {
 	}
 	var best *step
 	top, second := 0.0, 0.0
-	consider := func(via []hop, f *ssacfg.Func, l *ssacfg.Line, s *ssacfg.Site, score float64) {
+	consider := func(via []hop, f *ssacfg.Func, l *ssacfg.Line, s *ssacfg.Site, callee *ssacfg.Func, score float64) {
 		if score > top {
-			best, top, second = &step{via: via, hop: hop{f: f, offset: l.Offset, site: s}, callee: c.Func}, score, top
+			best, top, second = &step{via: via, hop: hop{f: f, offset: l.Offset, site: s}, callee: callee}, score, top
 		} else {
 			second = max(second, score)
 		}
@@ -211,12 +211,19 @@ func (p *pair) search(offset int, c *node) *step {
 		default:
 			score += 0.15
 		}
-		consider(nil, p.f, l, s, score*math.Sqrt(level))
+		consider(nil, p.f, l, s, c.Func, score*math.Sqrt(level))
 	}
 	unspelled := p.unspelled(offset, c)
+	for _, l := range p.around(want, maxCandidates) {
+		if lo <= l.Offset && l.Offset <= hi && !unspelled {
+			if s, f, _ := p.variant(offset, l, c); f != nil && f != c.Func && p.novel(l, s) {
+				consider(nil, p.f, l, s, f, 0.45*near(l.Offset)+0.25*alike(l)+0.1)
+			}
+		}
+	}
 	for _, h := range p.findHelpers() {
 		bonus := 0.2 - 0.1*float64(h.depth-1)
-		if !p.m.fresh(h.f) {
+		if !p.m.recent(h.f) {
 			bonus -= 0.2
 		}
 		var mapped *ssacfg.Line
@@ -233,7 +240,7 @@ func (p *pair) search(offset int, c *node) *step {
 				likeness += 0.1
 			}
 			if level >= dynamicFit {
-				consider(h.via, h.f, l, s, (0.55*near(h.via[0].offset)+0.45*likeness+bonus)*math.Sqrt(level))
+				consider(h.via, h.f, l, s, c.Func, (0.3+0.7*near(h.via[0].offset))*(0.55+0.45*likeness+bonus)*math.Sqrt(level))
 			}
 		}
 	}

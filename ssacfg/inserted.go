@@ -34,6 +34,9 @@ func inserted(instr ssa.Instruction) string {
 	case *ssa.MakeClosure:
 		return "runtime.newobject"
 	case *ssa.Alloc:
+		if instr.Comment == "makeslice" { // of a constant size
+			return "runtime.makeslice"
+		}
 		if instr.Heap {
 			return "runtime.newobject"
 		}
