@@ -1,0 +1,69 @@
+package main
+
+import "cmp"
+
+// Stats sums up a log.
+type Stats struct {
+	Requests, Bytes, Slowest int
+	Pages, Clients           [64]int
+}
+
+func analyze(lines []string, filters []Filter) *Stats {
+	s, e := new(Stats), new(Entry)
+	slowest := make([]int, 0, 16)
+	for _, line := range lines {
+		if !parseLine(line, e) || skipped(e, filters) {
+			continue
+		}
+		s.add(e)
+		slowest = keepTop(slowest, e.Millis, func(a, b int) bool {
+			// Times that round alike keep their order.
+			return rank(a) > rank(b)
+		})
+	}
+	s.Slowest = slowest[0]
+	return s
+}
+
+func (s *Stats) add(e *Entry) {
+	s.Requests++
+	s.Bytes += e.Bytes
+	s.Pages[bucket(e.Path)]++
+	s.Clients[bucket(e.Client)]++
+}
+
+// bucket hashes a name, without its case and its query.
+func bucket(name string) uint32 {
+	h := uint32(2166136261)
+	for i := 0; i < len(name) && name[i] != '?'; i++ {
+		h = (h ^ uint32(lower(name[i]))) * 16777619
+	}
+	return h % 64
+}
+
+// rank rounds a time to two digits.
+func rank(millis int) int {
+	scale := 1
+	for ; millis >= 100; millis /= 10 {
+		scale *= 10
+	}
+	return millis * scale
+}
+
+// keepTop inserts v into the sorted top, which never outgrows its capacity.
+func keepTop[T cmp.Ordered](top []T, v T, before func(a, b T) bool) []T {
+	if cap(top) == 0 {
+		return top
+	}
+	at := 0
+	for at < len(top) && !before(v, top[at]) {
+		at++
+	}
+	if at == cap(top) {
+		return top
+	}
+	top = top[:min(len(top)+1, cap(top))]
+	copy(top[at+1:], top[at:])
+	top[at] = v
+	return top
+}

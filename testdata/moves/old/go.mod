@@ -1,0 +1,3 @@
+module example.com/maze
+
+go 1.26
