@@ -7,7 +7,6 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
 // explain shows how the functions with a given name were matched.
@@ -29,7 +28,7 @@ func (c *command) explain() error {
 			return c.print(result, false)
 		}
 		c.results = append(c.results, result)
-		report.Printer{W: c.stdout, Verbose: c.verbose}.Explain(result.Functions)
+		c.printer().Explain(result.Functions)
 		return nil
 	})
 	if err == nil && !found && c.status == exitOK {

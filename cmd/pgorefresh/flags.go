@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/report"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -25,10 +26,9 @@ type flags struct {
 	markdown, html    string
 }
 
-const (
-	defaultMaxStale = 5
-	defaultMaxLost  = 30
-)
+// defaultMaxStale lets small edits pass check, since each rewritten profile
+// makes the go command recompile everything.
+const defaultMaxStale = 5
 
 func (f *flags) set() *flag.FlagSet {
 	fs := flag.NewFlagSet("pgorefresh", flag.ContinueOnError)
@@ -52,7 +52,7 @@ func (f *flags) set() *flag.FlagSet {
 			return nil
 		})
 	}
-	f.maxStale, f.maxLost = defaultMaxStale, defaultMaxLost
+	f.maxStale, f.maxLost = defaultMaxStale, report.DefaultMaxLost
 	for name, value := range map[string]*float64{"max-stale": &f.maxStale, "max-lost": &f.maxLost} {
 		fs.Func(name, "", func(text string) (err error) {
 			if *value, err = strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64); err != nil || !(0 <= *value && *value <= 100) {

@@ -1,21 +1,77 @@
 package main
 
 import (
-	"encoding/json"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
+func (c *command) printer() report.Printer {
+	_, ok := terminal(c.stdout)
+	return report.Printer{W: c.stdout, Verbose: c.verbose, Color: ok && os.Getenv("NO_COLOR") == ""}
+}
+
 // print shows one package's result and keeps it for the reports in files.
 func (c *command) print(result report.Result, quiet bool) error {
+	c.progress.Clear()
 	c.results = append(c.results, result)
 	if c.json {
-		return json.NewEncoder(c.stdout).Encode(result)
+		return report.JSON(c.stdout, result)
 	}
 	if !quiet {
-		report.Printer{W: c.stdout, Verbose: c.verbose}.Summary(result)
+		c.printer().Summary(result)
 	}
 	return nil
 }
 
-func (c *command) writeReports() error { return nil }
+// writeReports writes the files that -markdown and -html name.
+func (c *command) writeReports() {
+	for _, form := range []struct {
+		flag, file string
+		write      func(io.Writer, []report.Result) error
+	}{
+		{"-markdown", c.markdown, report.Markdown},
+		{"-html", c.html, report.HTML},
+	} {
+		if form.file == "" || c.results == nil {
+			continue
+		}
+		var text bytes.Buffer
+		err := form.write(&text, c.results)
+		if err == nil {
+			err = c.store(c.path(form.file), text.Bytes())
+		}
+		if err != nil {
+			c.fail(fmt.Errorf("%s %s: not written: %w", form.flag, form.file, err))
+		}
+	}
+}
+
+func (c *command) store(path string, data []byte) error {
+	isPath := func(file string) bool { return file == path || sameFile(file, path) }
+	for _, r := range c.results {
+		if isPath(r.Output) || slices.ContainsFunc(r.Inputs, isPath) {
+			return errors.New("that file is a profile; name another")
+		}
+	}
+	mode := os.O_TRUNC
+	// Other commands write to a step's summary, and this one has written to its standard output.
+	if isPath(os.Getenv("GITHUB_STEP_SUMMARY")) || isPath("/dev/stdout") {
+		mode = os.O_APPEND
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	if err == nil {
+		_, err = f.Write(data)
+		err = errors.Join(err, f.Close())
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%w; name a file in a folder that exists, is writable and has space", cause.Err)
+	}
+	return err
+}

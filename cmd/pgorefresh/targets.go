@@ -47,6 +47,7 @@ func (c *command) targets(patterns []string) ([]target, error) {
 		}
 		patterns = []string{"./..."}
 	}
+	c.progress.Set("loading packages")
 	packages, err := c.opts.Workspace.Packages(c.ctx, c.opts, patterns...)
 	if err != nil {
 		return nil, err
@@ -125,30 +126,42 @@ func (c *command) each(patterns []string, do func(target) error) error {
 
 // carry reads a target's profiles and refreshes them in memory.
 func (c *command) carry(t target) (*profile.Profile, report.Result, error) {
-	result := report.Result{Inputs: t.inputs}
-	var inputs []bridge.Input
+	inputs, err := c.read(t)
+	if err != nil {
+		return nil, report.Result{}, err
+	}
+	return c.merge(t, inputs)
+}
+
+func (c *command) read(t target) (inputs []bridge.Input, err error) {
 	for _, file := range t.inputs {
+		c.progress.Set("reading " + file)
 		p, err := pgofile.Read(file)
 		if errors.Is(err, fs.ErrNotExist) && c.inputs == nil {
 			err = fmt.Errorf("%s: there is no profile to refresh; %s", file, howToRecord)
 		}
 		if err != nil {
-			return nil, result, err
+			return nil, err
 		}
 		if file, err = filepath.Abs(file); err != nil {
-			return nil, result, err
+			return nil, err
 		}
 		inputs = append(inputs, bridge.Input{Profile: p, File: file})
 	}
-	opts := c.opts
+	return inputs, nil
+}
+
+func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, report.Result, error) {
+	opts, files := c.opts, strings.Join(t.inputs, ", ")
 	opts.Package = t.pkg
+	opts.Progress = func(step string) { c.progress.Set(step + " for " + files) }
 	out, r, err := bridge.Merge(c.ctx, inputs, opts)
+	c.progress.Clear()
 	if err != nil {
-		return nil, result, fmt.Errorf("%s: %w", strings.Join(t.inputs, ", "), err)
+		return nil, report.Result{}, fmt.Errorf("%s: %w", files, err)
 	}
 	for _, warning := range r.Warnings {
-		c.warn(strings.Join(t.inputs, ", ") + ": " + warning)
+		c.warn(files + ": " + warning)
 	}
-	result.Report = r
-	return out, result, nil
+	return out, report.Result{Report: r, Inputs: t.inputs}, nil
 }

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"fmt"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/linkname"
@@ -40,4 +43,14 @@ func shortPair(from, to string) (string, string) {
 		return a, b
 	}
 	return from, to
+}
+
+// place gives a file and a line. A file outside the current folder is named by
+// its last folder, as the rest only says where this machine keeps its modules.
+func place(file string, line int) string {
+	name := filepath.ToSlash(file)
+	if !filepath.IsLocal(file) {
+		name = path.Join(path.Base(path.Dir(name)), path.Base(name))
+	}
+	return fmt.Sprintf("%s:%d", strings.TrimPrefix(name, "./"), line)
 }

@@ -8,15 +8,17 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
 
 // A Result is what the command did for one package. It is also the JSON form.
 type Result struct {
 	*bridge.Report
-	Inputs  []string `json:"inputs"`
-	Output  string   `json:"output,omitempty"` // the file that a refresh writes, or would
-	Written bool     `json:"written"`
-	Check   *Check   `json:"check,omitempty"`
+	Inputs  []string       `json:"inputs"`
+	Output  string         `json:"output,omitempty"` // the file that a refresh writes, or would
+	Written bool           `json:"written"`
+	Check   *Check         `json:"check,omitempty"`
+	Verify  *verify.Result `json:"verify,omitempty"`
 }
 
 // Check is the verdict of the check command, in percent of the hot weight.

@@ -37,7 +37,7 @@ func (p Printer) Summary(r Result) {
 	p.field("quality", qualities...)
 	p.note("unchecked", r.unchecked())
 	p.note("inferred", r.inferred())
-	p.note("old code", r.sources(p.limit(briefSources, len(r.Sources))))
+	p.note("old code", r.sources(p.limit(briefSources, len(r.Sources)), unquoted))
 	if p.Verbose {
 		p.modules(r)
 		p.renames(r)
@@ -54,6 +54,9 @@ func (p Printer) Summary(r Result) {
 			limitRow("stale", c.Stale, "-max-stale", c.MaxStale),
 			limitRow("lost", c.Lost, "-max-lost", c.MaxLost),
 		})
+	}
+	if r.Verify != nil {
+		p.verification(r.Verify)
 	}
 	p.outcome(r)
 }
@@ -80,7 +83,7 @@ func (p Printer) outcome(r Result) {
 	if r.Check != nil && !r.Check.OK {
 		c = red
 	}
-	p.line(span{c, r.outcome()})
+	p.line(span{c, r.outcome(unquoted)})
 	if advice := r.advice(); advice != "" {
 		p.line(span{yellow, advice})
 	}

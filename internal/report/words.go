@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,11 @@ import (
 
 // The phrases in this file are shared by every form of report. They are not
 // escaped; each form does that in its own way.
+
+// A quoter marks up the part of a phrase that is not ours, such as a path.
+type quoter func(string) string
+
+func unquoted(s string) string { return s }
 
 var qualityMeanings = [...]string{
 	match.Precise:   "the call is where it was",
@@ -67,31 +73,35 @@ func plural[N int | int64](n N, noun string) string {
 // shortCommit is how many digits of a commit are shown.
 const shortCommit = 12
 
-func sourceWords(kind bridge.SourceKind, name string) string {
-	words := string(kind)
+func sourceWords(kind bridge.SourceKind, name string, quote quoter) string {
+	words, unnamed := string(kind), string(kind)
 	switch kind {
 	case bridge.FromDir:
-		words = "folder"
+		words, unnamed = "folder", "the folder given with -old"
 	case bridge.FromGit:
-		words, name = "git commit", name[:min(len(name), shortCommit)]
+		words, unnamed, name = "git commit", "git history", name[:min(len(name), shortCommit)]
+	case bridge.FromModule:
+		words, unnamed = "module", "an earlier version of its module"
 	case bridge.FromBinary:
-		words = "executable"
+		words, unnamed = "executable", "the profiled executable"
 	case bridge.FromSnapshot:
 		return "the profile's snapshot"
 	case bridge.FromToday:
 		return "today's code"
 	case bridge.FromProfile:
 		return "the profile alone"
-	case bridge.FromModule:
 	}
-	return strings.TrimSpace(words + " " + name)
+	if name == "" {
+		return unnamed
+	}
+	return words + " " + quote(name)
 }
 
 // sources says where the profiled code was found, naming at most limit places.
-func (r Result) sources(limit int) string {
+func (r Result) sources(limit int, quote quoter) string {
 	var list []string
 	for _, s := range first(r.Sources, limit) {
-		list = append(list, fmt.Sprintf("%s (%s)", sourceWords(s.Kind, s.Name), plural(s.Functions, "function")))
+		list = append(list, fmt.Sprintf("%s (%s)", sourceWords(s.Kind, s.Name, quote), plural(s.Functions, "function")))
 	}
 	if more := len(r.Sources) - len(list); more > 0 {
 		list = append(list, fmt.Sprintf("%d more", more))
@@ -148,8 +158,8 @@ func (r Result) tenses() (before, after string) {
 }
 
 // outcome says what happened to the file, or the verdict of a check.
-func (r Result) outcome() string {
-	inputs := strings.Join(r.Inputs, ", ")
+func (r Result) outcome(quote quoter) string {
+	inputs := quote(strings.Join(r.Inputs, ", "))
 	switch c := r.Check; {
 	case c != nil && c.OK:
 		return inputs + " is within both limits"
@@ -158,13 +168,13 @@ func (r Result) outcome() string {
 	case c != nil:
 		return inputs + " has lost too much"
 	case r.Written:
-		return "wrote " + r.Output
+		return "wrote " + quote(r.Output)
 	case r.empty():
 		return inputs + " is left alone"
 	case !r.Changed:
 		return inputs + " is up to date"
 	case r.Output != "":
-		return r.Output + " is left alone (-n)"
+		return quote(r.Output) + " is left alone (-n)"
 	}
 	return "no file was changed"
 }
@@ -182,3 +192,31 @@ func (r Result) advice() string {
 }
 
 const noSamples = "the profile has no samples with a call in them, so there is nothing to carry"
+
+// sentence capitalizes a phrase that starts with a word of ours.
+func sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+
+// status is the outcome as a sentence of a document.
+func (r Result) status(quote quoter) string {
+	label := "Result: "
+	if r.Check != nil && r.Check.OK {
+		label = "Check passed: "
+	} else if r.Check != nil {
+		label = "Check failed: "
+	}
+	return label + r.outcome(quote)
+}
+
+// A note is a remark below the figures of a document.
+type note struct{ Label, Text string }
+
+func (r Result) notes(quote quoter) []note {
+	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()}}
+	if v := r.Verify; v != nil {
+		notes = append(notes, note{"Compiler", countWords(v.Current) + " with the current profile, " + countWords(v.Refreshed) + " with the refreshed one"})
+	}
+	for _, w := range r.Warnings {
+		notes = append(notes, note{"Warning", quote(w)})
+	}
+	return slices.DeleteFunc(notes, func(n note) bool { return n.Text == "" })
+}

@@ -1,0 +1,7 @@
+//go:build !windows
+
+package main
+
+import "os"
+
+func enableANSI(*os.File) bool { return true }

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/internal/verify"
+)
+
+// verify builds each target with its current and its refreshed profile, and
+// shows which optimizations differ.
+func (c *command) verify() error {
+	return c.each(c.args, func(t target) error {
+		inputs, err := c.read(t)
+		if err != nil {
+			return err
+		}
+		refreshed, result, err := c.merge(t, inputs)
+		if err != nil {
+			return err
+		}
+		current, err := sum(inputs)
+		if err == nil {
+			result.Verify, err = verify.Compare(c.ctx, c.builder(t, refreshed), current, refreshed, c.progress.Set)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", strings.Join(t.inputs, ", "), err)
+		}
+		return c.print(result, false)
+	})
+}
+
+// builder builds a target for the platform and tags that p was refreshed for.
+func (c *command) builder(t target, p *profile.Profile) verify.Build {
+	s := cmp.Or(recording.ReadState(p), new(recording.State)).Settings
+	cmd := gotool.Command{Dir: c.opts.Dir, Mod: c.opts.Mod, Tags: s.Tags, GOOS: s.GOOS, GOARCH: s.GOARCH, CGOEnabled: s.CGOEnabled}
+	return func(ctx context.Context, profile, gcflags string, w io.Writer) error {
+		return cmd.Build(ctx, cmp.Or(t.pkg, "."), profile, gcflags, w)
+	}
+}
+
+// sum returns the inputs as one profile, without refreshing them.
+func sum(inputs []bridge.Input) (*profile.Profile, error) {
+	var all []*profile.Profile
+	for _, in := range inputs {
+		if len(inputs) > 1 && len(in.Profile.Sample) > 0 {
+			all = append(all, recording.Standardize(in.Profile))
+		}
+	}
+	if all == nil {
+		return inputs[0].Profile, nil
+	}
+	return profile.Merge(all)
+}
