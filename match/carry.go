@@ -210,6 +210,9 @@ func (c *carrier) enter(i int, by *step, args []string) scope {
 	case n.passes():
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unchecked}
 	case f == nil:
+		if in, ok := c.dissolved(n); ok {
+			return in
+		}
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unmatched}
 	}
 	in := scope{pair: c.m.pair(n, f), quality: quality, contextual: f != n.Func}
@@ -222,6 +225,20 @@ func (c *carrier) enter(i int, by *step, args []string) scope {
 	}
 	in.name = c.m.name(frame, n, f, in.args)
 	return in
+}
+
+// dissolved returns the scope of a closure whose code is now plain code of the
+// function around it, as when a loop no longer ranges over a function.
+func (c *carrier) dissolved(n *node) (scope, bool) {
+	if n.barred || n.old.Parent == nil || n.parent.Func == nil || n.parent.Func.Generic || c.m.MinQuality > Adjusted {
+		return scope{}, false
+	}
+	outer, at := c.m.pair(n.parent, n.parent.Func), n.old.Start-n.parent.old.Start
+	if outer.same {
+		return scope{}, false
+	}
+	inner := outer.inlined(at, n)
+	return scope{pair: inner, name: inner.f.Name, quality: min(n.parent.Quality, Adjusted)}, inner.covered()
 }
 
 // leaf places the last frame, which makes no call and so matters only to people.

@@ -113,7 +113,7 @@ func spell(f *ssacfg.Func, args []string) string {
 func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) string {
 	recorded := frame.Func.Name
 	switch {
-	case recorded == f.Symbol, recorded == f.Name && (slices.Equal(args, frame.TypeArgs) || !f.Generic && f.Parent != nil):
+	case recorded == f.Symbol, recorded == f.Name && slices.Equal(args, frame.TypeArgs):
 		return frame.Name
 	case f.Parent != nil && n.parent != nil && m.CopiesRenamed && m.copied(recorded, n):
 		return m.copyName(frame, n, f, args)

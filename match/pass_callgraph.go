@@ -37,7 +37,7 @@ func admitCallGraph(_ *matcher, _ *node, c Candidate) bool {
 	case c.Body < 0:
 		return c.Graph >= 0.9 || c.Graph >= someGraph && c.Name >= 0.5
 	case c.Graph >= strongGraph:
-		return c.Body >= weakBody
+		return c.Body >= weakBody || c.Name >= sameName
 	}
 	return c.Graph >= someGraph && c.Body >= fairBody
 }
@@ -77,8 +77,9 @@ func (m *matcher) callersCall(n *node) poll {
 		for _, l := range p.around(want, maxScanned) {
 			for _, s := range l.Sites {
 				named = named || l == line && s.Kind == ssacfg.Dynamic
-				for _, f := range m.targets(n, s) {
+				for _, f := range m.targets(n, p.f, s) {
 					switch {
+					case s.Kind == ssacfg.Dynamic && (l != line || !p.novel(l, s) || p.n.old.Scheme == ""):
 					case l == line && p.replaces(c.offset, n, s):
 						said[f] = onTheLine
 					case !p.novel(l, s):
@@ -124,24 +125,36 @@ func (m *matcher) callersCall(n *node) poll {
 	return result
 }
 
-// targets returns the functions that n may have become if s is today's call of it.
-func (m *matcher) targets(n *node, s *ssacfg.Site) []*ssacfg.Func {
+// targets returns the functions that n may have become if s, in caller, is today's call of it.
+func (m *matcher) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacfg.Func {
 	switch s.Kind {
 	case ssacfg.Static:
 		if f := m.callee(s); f != nil {
 			return []*ssacfg.Func{f}
 		}
 	case ssacfg.Interface:
-		var methods []*ssacfg.Func
-		from := receiver(n.name)
-		if all := m.index.byBare[linkname.Fold(s.Callee)]; from != "" && n.parent == nil {
-			for _, f := range all {
-				if to := receiver(f.Name); to != "" && m.fresh(f) && (to == from || m.types.count(from, to) > 0 || len(all) <= maxCandidates) {
-					methods = append(methods, f)
+		from, all := receiver(n.name), m.index.byBare[linkname.Fold(s.Callee)]
+		if from == "" || n.parent != nil {
+			return nil
+		}
+		var own, others []*ssacfg.Func
+		for _, f := range all {
+			if to := receiver(f.Name); to != "" && m.fresh(f) {
+				if to == from || m.types.count(from, to) > 0 {
+					own = append(own, f)
+				} else {
+					others = append(others, f)
 				}
 			}
 		}
-		return methods
+		if own != nil {
+			return own
+		}
+		return few(others)
+	case ssacfg.Dynamic:
+		if n.parent == nil && s.Signature != 0 {
+			return few(slices.DeleteFunc(slices.Clone(caller.Outermost().Closures), func(f *ssacfg.Func) bool { return f.Signature != s.Signature || !m.fresh(f) }))
+		}
 	}
 	return nil
 }

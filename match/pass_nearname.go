@@ -29,11 +29,15 @@ func admitNearName(_ *matcher, n *node, c Candidate) bool {
 	if c.Body < 0 {
 		return c.Graph >= someGraph || c.Graph < 0 && c.Name >= sameBareName && sameFile(n.old, c.Func)
 	}
-	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody || c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= 0.95)
+	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody || c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= sameName)
 }
 
-// sameBareName is the similarity of names that differ only in their receiver.
-const sameBareName = 0.75
+// The similarity of names that differ only in style and in what is known to be
+// renamed, and of those that differ in their receiver too.
+const (
+	sameName     = 1.0
+	sameBareName = 0.75
+)
 
 func (m *matcher) nameSimilarity(n *node, f *ssacfg.Func) float64 {
 	if n.parent != nil || f.Parent != nil {
@@ -45,13 +49,15 @@ func (m *matcher) nameSimilarity(n *node, f *ssacfg.Func) float64 {
 
 // nameDistance returns the edits between two names and their similarity, by
 // letters of the bare name or by words of the whole, whichever is nearer.
-// Case, underscores and a receiver that is known to be renamed cost nothing.
+// Case, underscores and a receiver or method that is known to be renamed cost nothing.
 func (m *matcher) nameDistance(old, name string) (edits int, similarity float64) {
 	from, to := receiver(old), receiver(name)
 	sameType := from == to || m.types.count(from, to) > 0
 
 	a, b := linkname.Fold(linkname.Bare(old)), linkname.Fold(linkname.Bare(name))
-	edits = levenshtein.ComputeDistance(a, b)
+	if !slices.Contains(m.keys[ssacfg.KeyOf(old)], ssacfg.KeyOf(name)) || from == "" {
+		edits = levenshtein.ComputeDistance(a, b)
+	}
 	// Unrelated names agree in about a third of their letters.
 	similarity = max(0, 1-1.5*float64(edits)/float64(max(len(a), len(b), 1)))
 	if !sameType {

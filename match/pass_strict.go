@@ -9,5 +9,5 @@ func proposeStrict(m *matcher, n *node) []*ssacfg.Func {
 
 // admitStrict asks for more than the hash of a one-liner, which many share.
 func admitStrict(m *matcher, n *node, c Candidate) bool {
-	return m.substantial(n) || c.Graph >= someGraph || c.Graph < 0 && c.Name >= sameBareName
+	return m.substantial(n) || c.Graph >= someGraph || c.Name >= sameName || c.Graph < 0 && c.Name >= sameBareName
 }

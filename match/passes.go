@@ -96,6 +96,7 @@ func (m *matcher) round() bool {
 	clear(m.pairs)
 	m.index.widen()
 	suits := m.gather()
+	m.modelSiblings(suits)
 	rivals := map[*ssacfg.Func][]float64{}
 	for _, s := range suits {
 		for _, c := range s.candidates {
@@ -123,6 +124,9 @@ func (m *matcher) round() bool {
 			if merged(best) && slices.ContainsFunc(s.proposed[best.Func], func(p *pass) bool { return p.reason == CallGraph }) {
 				decided = append(decided, decision{s, CallGraph})
 			}
+			continue
+		}
+		if m.lookAlike(s.n, best) {
 			continue
 		}
 		for _, p := range s.proposed[best.Func] {

@@ -40,9 +40,14 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers poll) Candidate {
 	if c.Graph >= 0 {
 		sum, weight = sum+c.Graph, weight+1
 	}
-	const placeWeight = 0.2
+	const placeWeight = 0.2 // for staying in its file, and with its type
 	if weight += placeWeight; sameFile(n.old, f) {
 		sum += placeWeight
+	}
+	if from, to := receiver(n.name), receiver(f.Name); n.parent == nil && from != "" {
+		if weight += placeWeight; from == to || m.types.count(from, to) > 0 {
+			sum += placeWeight
+		}
 	}
 	c.Score = sum / weight
 	return c
