@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/version"
 	"io"
 	"os"
 	"os/exec"
@@ -37,6 +38,21 @@ type Env struct {
 	GOFLAGS      string
 	GOMOD        string
 	CGOEnabled   string `json:"CGO_ENABLED"`
+}
+
+// AtLeast reports whether the toolchain is the given release, such as "go1.27", or a later one.
+func (e Env) AtLeast(release string) bool {
+	return version.Compare(version.Lang(Release(e.GOVERSION)), release) >= 0
+}
+
+// Release returns the plain version, such as "go1.26.8", in a toolchain's version text.
+func Release(text string) string {
+	// A development toolchain says "devel go1.28-abcdef", and experiments follow a space.
+	_, number, _ := strings.Cut(text, "go")
+	if end := strings.IndexAny(number, " -"); end >= 0 {
+		number = number[:end]
+	}
+	return "go" + number
 }
 
 // Env runs "go env".

@@ -69,6 +69,7 @@ func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 	}
 	switch {
 	case parent.old.Start == 0 || parent.Func.Start == 0: // not sampled, or a package's variables
+		score = max(score, 0.3)
 		if f.Start == n.old.Start {
 			score += 0.5
 		} else if len(f.Outermost().Closures) == 1 && f.Parent.Parent == nil {

@@ -56,7 +56,7 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	name := c.Callee.Name
 	l := f.Line(c.Offset)
 	if l == nil {
-		return interrupts(name) && c.Offset <= f.Span || f.Partial && inserted(s.Name, name)
+		return interrupts(name) || f.Partial && inserted(s.Name, name)
 	}
 	key := ssacfg.KeyOf(name)
 	for _, site := range l.Sites {

@@ -23,16 +23,13 @@ const (
 // weigh gathers the evidence that n became f.
 func (m *matcher) weigh(n *node, f *ssacfg.Func, callers poll) Candidate {
 	c := Candidate{Func: f, Body: m.bodySimilarity(n, f), Name: m.nameSimilarity(n, f), Graph: callers.agreement(f)}
-	nameWeight := 1.0
 	if n.parent != nil && f.Parent != nil {
 		c.Name = m.position(n, f)
-	} else if n.parent != nil || f.Parent != nil {
-		nameWeight = 0.3
 	}
-	sum, weight := nameWeight*c.Name, nameWeight
+	sum, weight := c.Name, 1.0
 	if c.Body >= 0 {
 		w := 2.0
-		if !sameScheme(n.old, f) {
+		if !sameScheme(n.old, f) && n.parent == nil {
 			w = min(2, 0.7*float64(len(n.callees)+len(n.old.Blocks)))
 		}
 		sum, weight = sum+w*c.Body, weight+w

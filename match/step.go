@@ -124,6 +124,9 @@ func (p *pair) variant(offset int, l *ssacfg.Line, c *node) (site *ssacfg.Site, 
 			continue // the call goes through it
 		}
 		body, name := p.m.bodySimilarity(c, f), p.m.nameSimilarity(c, f)
+		if !p.m.recent(f) && !p.m.substantial(c) { // one-liners are alike by chance
+			body = min(body, weakBody)
+		}
 		if score := max(body, 0) + name; score > best && (body >= fairBody || name >= sameBareName || name >= 0.5 && (body < 0 || body >= weakBody)) {
 			site, found, best, quality = s, f, score, Guessed
 			if body >= fairBody {

@@ -27,6 +27,10 @@ type Package struct {
 	// Literals asks for the function literals in package variables, as the
 	// closures of a function named "init".
 	Literals bool
+
+	// LoopsOwnClosures names a closure in the body of a loop over an iterator
+	// after that body, as Go does from 1.27 on, not after the function around it.
+	LoopsOwnClosures bool
 }
 
 // maxSSALines is the length above which a function gets lines and calls but a

@@ -80,3 +80,16 @@ func calledIdent(fun ast.Expr) *ast.Ident {
 	}
 	return nil
 }
+
+// noteAppend gives an assignment the call for an append that starts on the
+// next line, as the compiler does.
+func (w *body) noteAppend(assign *ast.AssignStmt) {
+	call, ok := assign.Rhs[0].(*ast.CallExpr)
+	if !ok || w.offset(call.Lparen) == w.offset(assign.TokPos) {
+		return
+	}
+	if id, ok := call.Fun.(*ast.Ident); ok && id.Name == "append" {
+		l := w.line(assign.TokPos)
+		l.Sites = append(l.Sites, &Site{Offset: l.Offset, Kind: Inserted, Callee: builtinCalls[id.Name]})
+	}
+}

@@ -21,8 +21,7 @@ type body struct {
 	lines map[int]*Line
 	calls map[token.Pos]*Site // by opening parenthesis, or by the for keyword
 
-	// The compiler numbers the closures in a loop body with those of the
-	// function around the loop, which is the owner.
+	// The owner numbers the closures: this body, or the function around a loop.
 	owner            *body
 	closure          bool
 	literals, ranges int
@@ -105,7 +104,9 @@ func (w *body) iterate(loop *ast.RangeStmt) {
 	w.walk(loop.X)
 	w.owner.ranges++
 	c := w.newBody(w.owner.fn.Name+"-range"+strconv.Itoa(w.owner.ranges), loop, w)
-	c.owner = w.owner
+	if !w.LoopsOwnClosures {
+		c.owner = w.owner
+	}
 	c.token(loop.For, token.FOR)
 	c.walk(loop.Key)
 	c.walk(loop.Value)
@@ -237,6 +238,7 @@ func (w *body) Visit(n ast.Node) ast.Visitor {
 			tok = token.ASSIGN
 		}
 		w.token(n.TokPos, tok)
+		w.noteAppend(n)
 	case *ast.IncDecStmt:
 		w.token(n.TokPos, n.Tok)
 	case *ast.SendStmt:

@@ -107,7 +107,7 @@ func (c *check) parse() (needs []*Package) {
 		}
 		keep[d.file][d.index] = true
 	}
-	c.ssa.Fset = c.loader.fset
+	c.ssa.Fset, c.ssa.LoopsOwnClosures = c.loader.fset, c.loader.Env.AtLeast("go1.27")
 	for _, f := range c.files {
 		src, err := c.read(f.name)
 		if err != nil || outline.Sum(src) != f.Sum {

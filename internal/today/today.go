@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/machine"
 	"github.com/pgorefresh/pgorefresh/internal/source"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -88,18 +89,10 @@ func (c *Code) Module(pkg string) string {
 
 // GoVersion returns the toolchain's version, such as "go1.26.8".
 func (c *Code) GoVersion() string {
-	text := ""
 	if c.Tree != nil {
-		text = c.Loader.Env.GOVERSION
-	} else {
-		text = c.Binary.Info.GoVersion
+		return gotool.Release(c.Loader.Env.GOVERSION)
 	}
-	// A development toolchain says "devel go1.28-abcdef", and experiments follow a space.
-	_, number, _ := strings.Cut(text, "go")
-	if end := strings.IndexAny(number, " -"); end >= 0 {
-		number = number[:end]
-	}
-	return "go" + number
+	return gotool.Release(c.Binary.Info.GoVersion)
 }
 
 // CopiesRenamed reports whether the toolchain renames a closure when it
