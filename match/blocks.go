@@ -1,25 +1,30 @@
 package match
 
-import "github.com/pgorefresh/pgorefresh/ssacfg"
+import (
+	"iter"
+
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
 
 // blockKeys are the ways to recognize a block, strongest first. Ties under one
 // are left to the next, and a key of 0 recognizes nothing.
-var blockKeys = []func(b *ssacfg.Block, mask ssacfg.Hash) ssacfg.Hash{
-	func(b *ssacfg.Block, mask ssacfg.Hash) ssacfg.Hash { return b.Strict & mask },
-	func(b *ssacfg.Block, mask ssacfg.Hash) ssacfg.Hash {
-		return (b.Strict & mask).Mix(neighbours(b, func(b *ssacfg.Block) ssacfg.Hash { return b.Strict & mask }))
-	},
-	func(b *ssacfg.Block, mask ssacfg.Hash) ssacfg.Hash {
+var blockKeys = []func(*ssacfg.Block) ssacfg.Hash{
+	content,
+	func(b *ssacfg.Block) ssacfg.Hash { return content(b).Mix(neighbours(b, content)) },
+	func(b *ssacfg.Block) ssacfg.Hash {
 		if b.Call == 0 {
 			return 0
 		}
-		return (b.Call & mask).Mix(uint32(b.Loose & mask))
+		return b.Call.Mix(uint32(b.Loose))
 	},
-	func(b *ssacfg.Block, mask ssacfg.Hash) ssacfg.Hash { return b.Call & mask },
-	func(b *ssacfg.Block, mask ssacfg.Hash) ssacfg.Hash {
-		return (b.Loose & mask).Mix(neighbours(b, func(b *ssacfg.Block) ssacfg.Hash { return b.Loose & mask }))
-	},
+	func(b *ssacfg.Block) ssacfg.Hash { return b.Call },
+	strict, // its callees were renamed
+	func(b *ssacfg.Block) ssacfg.Hash { return b.Loose.Mix(neighbours(b, loose)) },
 }
+
+func content(b *ssacfg.Block) ssacfg.Hash { return b.Strict.Mix(uint32(b.Call)) }
+func strict(b *ssacfg.Block) ssacfg.Hash  { return b.Strict }
+func loose(b *ssacfg.Block) ssacfg.Hash   { return b.Loose }
 
 // neighbours hashes the blocks around b, in no order: a negated condition swaps them.
 func neighbours(b *ssacfg.Block, hash func(*ssacfg.Block) ssacfg.Hash) uint32 {
@@ -37,28 +42,23 @@ func neighbours(b *ssacfg.Block, hash func(*ssacfg.Block) ssacfg.Hash) uint32 {
 // spreads out from each pair to neighbours that do the same thing. It is after
 // BOLT's stale-profile matching.
 func matchBlocks(old, f *ssacfg.Func) map[*ssacfg.Block]*ssacfg.Block {
-	mask := hashMask(old)
 	pairs, taken := make(map[*ssacfg.Block]*ssacfg.Block, len(old.Blocks)), make(map[*ssacfg.Block]bool, len(f.Blocks))
 	var queue []*ssacfg.Block
-	pairUnique := func(olds, news []*ssacfg.Block, key func(*ssacfg.Block, ssacfg.Hash) ssacfg.Hash) {
+	pairUnique := func(olds, news []*ssacfg.Block, key func(*ssacfg.Block) ssacfg.Hash) {
 		for i, j := range unique(len(olds), len(news),
-			func(i int) (ssacfg.Hash, bool) { k := key(olds[i], mask); return k, k != 0 && pairs[olds[i]] == nil },
-			func(j int) (ssacfg.Hash, bool) { k := key(news[j], mask); return k, k != 0 && !taken[news[j]] }) {
+			func(i int) (ssacfg.Hash, bool) { k := key(olds[i]); return k, k != 0 && pairs[olds[i]] == nil },
+			func(j int) (ssacfg.Hash, bool) { k := key(news[j]); return k, k != 0 && !taken[news[j]] }) {
 			pairs[olds[i]], taken[news[j]], queue = news[j], true, append(queue, olds[i])
 		}
 	}
-	loose := func(b *ssacfg.Block, mask ssacfg.Hash) ssacfg.Hash { return b.Loose & mask }
 	for level, key := range blockKeys {
-		// An excerpt lacks the neighbours, and the blocks that would show a key to be common.
-		if old.Partial && level > 0 {
-			break
-		}
 		pairUnique(old.Blocks, f.Blocks, key)
 		for ; len(queue) > 0; queue = queue[1:] {
 			a, b := queue[0], pairs[queue[0]]
-			pairUnique(a.Succs, b.Succs, blockKeys[0])
-			pairUnique(a.Preds, b.Preds, blockKeys[0])
+			pairUnique(a.Succs, b.Succs, content)
+			pairUnique(a.Preds, b.Preds, content)
 			if level == len(blockKeys)-1 {
+				pairUnique(a.Succs, b.Succs, strict)
 				pairUnique(a.Succs, b.Succs, loose)
 			}
 		}
@@ -69,7 +69,7 @@ func matchBlocks(old, f *ssacfg.Func) map[*ssacfg.Block]*ssacfg.Block {
 // unique yields the indexes of the old and the new item for each key that
 // exactly one of each has, in the old order. Items whose key function reports
 // false do not count.
-func unique(olds, news int, oldKey, newKey func(int) (ssacfg.Hash, bool)) func(yield func(i, j int) bool) {
+func unique(olds, news int, oldKey, newKey func(int) (ssacfg.Hash, bool)) iter.Seq2[int, int] {
 	return func(yield func(i, j int) bool) {
 		type seen struct{ olds, news, j int32 }
 		keys := map[ssacfg.Hash]seen{}

@@ -170,6 +170,8 @@ func (x *index) hash(f *ssacfg.Func) {
 	x.hashed[f] = true
 	strict, loose := hashKey{f.Scheme, f.Strict}, hashKey{f.Scheme, f.Loose}
 	x.byStrict[strict] = append(x.byStrict[strict], f)
+	strict.hash = f.Strict.Mix(uint32(f.Call))
+	x.byStrict[strict] = append(x.byStrict[strict], f)
 	x.byLoose[loose] = append(x.byLoose[loose], f)
 	if f.Call != 0 {
 		x.byCalls[f.Call] = append(x.byCalls[f.Call], f)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"path"
+	"slices"
 
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -72,7 +73,7 @@ func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) float64 {
 		}
 		return 0
 	}
-	if n.old.Scheme == f.Scheme && n.old.Strict == f.Strict {
+	if sameScheme(n.old, f) && n.old.Strict == f.Strict && m.callsAgree(n, f) {
 		return 1
 	}
 	if !sameScheme(n.old, f) {
@@ -101,6 +102,18 @@ func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) float64 {
 	return min(similarity, 0.95)
 }
 
+// callsAgree reports whether f calls what n did, allowing for the callees that
+// are known to be renamed and for those that are still sought.
+func (m *matcher) callsAgree(n *node, f *ssacfg.Func) bool {
+	if n.old.Call == f.Call {
+		return true
+	}
+	keys := slices.DeleteFunc(slices.Clone(m.callsOf(n.old)), func(key ssacfg.Key) bool {
+		return key == n.key || m.substantial(n) && slices.ContainsFunc(n.callees, func(c *node) bool { return c.key == key && c.pending() })
+	})
+	return len(keys) == 0 || m.shareCalled(keys, f) == 1
+}
+
 func textSimilarity(old, f *ssacfg.Func) float64 {
 	mask := hashMask(old)
 	kept := coverage(old.Lines, f.Lines, mask)
@@ -111,18 +124,18 @@ func textSimilarity(old, f *ssacfg.Func) float64 {
 	return max(lines, sharedBlocks(old, f))
 }
 
-// sharedBlocks is the share of both functions' blocks whose strict hash the other has too.
+// sharedBlocks is the share of both functions' blocks that the other has too.
 func sharedBlocks(old, f *ssacfg.Func) float64 {
 	if len(old.Blocks) < minLooseBlocks {
 		return 0
 	}
 	left := make(map[ssacfg.Hash]int, len(old.Blocks))
 	for _, b := range old.Blocks {
-		left[b.Strict]++
+		left[content(b)]++
 	}
 	shared := 0
 	for _, b := range f.Blocks {
-		if left[b.Strict]--; left[b.Strict] >= 0 {
+		if left[content(b)]--; left[content(b)] >= 0 {
 			shared++
 		}
 	}

@@ -101,10 +101,6 @@ func hashDetail(h Hash, instr ssa.Instruction) Hash {
 		return h.Mix(uint32(instr.Index))
 	case *ssa.TypeAssert:
 		return h.Add(typeName(instr.AssertedType))
-	case ssa.CallInstruction:
-		if m := instr.Common().Method; m != nil {
-			return h.Add(linkname.Fold(m.Name()))
-		}
 	}
 	return h
 }
@@ -114,11 +110,6 @@ func hashOperand(h Hash, v ssa.Value) Hash {
 	case *ssa.Const:
 		if v.Value != nil {
 			return h.Add(v.Value.ExactString())
-		}
-	case *ssa.Function:
-		// A closure has no object, and its number changes by itself.
-		if obj := v.Object(); obj != nil {
-			return h.Add(linkname.Fold(obj.Name()))
 		}
 	case *ssa.Global, *ssa.Builtin:
 		return h.Add(linkname.Fold(v.Name()))

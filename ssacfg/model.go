@@ -56,7 +56,7 @@ type Func struct {
 	Copies   []string // link names under which inlining has copied this closure, where known
 
 	Scheme    Scheme
-	Partial   bool // Lines and Blocks are an excerpt, and their hashes keep only 16 bits
+	Partial   bool // Lines are an excerpt, whose hashes keep only 16 bits, and there are no Blocks
 	Text      Hash // of its exact text, so equal only if every offset is; 0 if unknown
 	Signature Hash // of its parameter and result types; 0 if unknown or generic
 	Hashes         // combined from the blocks by Seal
@@ -115,7 +115,7 @@ func (f *Func) search(offset int) (int, bool) {
 
 // Hashes describe code at three levels of detail.
 type Hashes struct {
-	Strict Hash // operations and operands, without local names, packages or jump targets
+	Strict Hash // operations and operands, without the names of locals, packages and functions
 	Loose  Hash // the set of operations, all conditional branches alike
 	Call   Hash // the sorted keys of the calls; 0 if there are none
 }

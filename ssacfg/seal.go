@@ -109,26 +109,26 @@ func (f *Func) dropEmptyBlocks() {
 	}
 }
 
-// label names each block after its strict hash. Blocks that do the same thing
+// label names each block after what it does. Blocks that do the same thing
 // are told apart by their neighbours, and then by their order in a walk of the
 // graph from the entry. The idea of labels that outlive reordering is Subzero's.
 func (f *Func) label() {
 	const labelBits = 1<<24 - 1
 	same := make(map[Hash]int, len(f.Blocks))
 	for _, b := range f.Blocks {
-		same[b.Strict&labelBits]++
+		same[b.content()&labelBits]++
 	}
 	used := make(map[Hash]int, len(f.Blocks))
 	for _, b := range f.walk() {
-		h := b.Strict
+		h := b.content()
 		if same[h&labelBits] > 1 {
 			var before Hash
 			for _, p := range b.Preds {
-				before += p.Strict
+				before += p.content()
 			}
 			h = h.Mix(uint32(before))
 			for _, s := range b.Succs {
-				h = h.Mix(uint32(s.Strict))
+				h = h.Mix(uint32(s.content()))
 			}
 		}
 		h &= labelBits
@@ -138,6 +138,8 @@ func (f *Func) label() {
 		}
 	}
 }
+
+func (b *Block) content() Hash { return b.Strict.Mix(uint32(b.Call)) }
 
 // walk lists the blocks breadth first from the entry, then the unreachable ones.
 func (f *Func) walk() []*Block {

@@ -8,10 +8,8 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"path"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/pgorefresh/pgorefresh/internal/outline"
@@ -122,8 +120,11 @@ func (c *check) parse() (needs []*Package) {
 		}
 		if tree.Name.Name == c.Name {
 			c.ssa.Files = append(c.ssa.Files, tree)
-			needs = append(needs, c.pruneImports(tree)...)
 		}
+	}
+	pruneFuncs(c.ssa.Files)
+	for _, tree := range c.ssa.Files {
+		needs = append(needs, c.pruneImports(tree)...)
 	}
 	slices.SortFunc(needs, ByPath)
 	return slices.Compact(needs)
@@ -144,49 +145,6 @@ func dropUnparsed(file *token.File, tree *ast.File, errs scanner.ErrorList) {
 			fn.Body = nil
 		}
 	}
-}
-
-// pruneImports removes the imports that only the stripped bodies used, and
-// returns the packages of the others. It counts a use of cgo as an error,
-// which is how SSA must treat it.
-func (c *check) pruneImports(tree *ast.File) (needs []*Package) {
-	used := map[string]bool{".": true}
-	cgo := slices.ContainsFunc(tree.Imports, func(s *ast.ImportSpec) bool { return s.Path.Value == `"C"` })
-	ast.Inspect(tree, func(n ast.Node) bool {
-		if sel, ok := n.(*ast.SelectorExpr); ok {
-			if x, ok := sel.X.(*ast.Ident); ok {
-				if used[x.Name] = true; cgo && x.Name == "C" {
-					c.ssa.Errors = append(c.ssa.Errors, x.Pos())
-				}
-			}
-		}
-		return true
-	})
-	unused := func(spec ast.Spec) bool {
-		s, ok := spec.(*ast.ImportSpec)
-		if !ok {
-			return false
-		}
-		spelled, _ := strconv.Unquote(s.Path.Value)
-		dep, name := c.imports[spelled], path.Base(spelled)
-		if s.Name != nil {
-			name = s.Name.Name
-		} else if dep != nil {
-			name = dep.Name
-		}
-		if used[name] && dep != nil {
-			needs = append(needs, dep)
-		}
-		return !used[name]
-	}
-	tree.Decls = slices.DeleteFunc(tree.Decls, func(d ast.Decl) bool {
-		gen, ok := d.(*ast.GenDecl)
-		if ok {
-			gen.Specs = slices.DeleteFunc(gen.Specs, unused)
-		}
-		return ok && len(gen.Specs) == 0
-	})
-	return needs
 }
 
 var errNoPackage = errors.New("package not found")

@@ -44,7 +44,7 @@ func findPairs(o options) ([]pair, error) {
 	for _, e := range entries {
 		p := pair{name: e.Name(), dir: filepath.Join(root, e.Name())}
 		p.hasSource = exists(p.file("new"))
-		if exists(p.file("old.pprof")) && (p.hasSource || !o.binaries) && (o.only == nil || slices.Contains(o.only, p.name)) {
+		if exists(p.file("old.pprof")) && (p.hasSource || !o.binaries && !o.decisions) && (o.only == nil || slices.Contains(o.only, p.name)) {
 			pairs = append(pairs, p)
 		}
 	}
@@ -76,7 +76,13 @@ func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
 		return err
 	}
 
-	printHeader(stdout)
+	if o.cost {
+		return e.compareCosts(ctx, pairs, stdout)
+	}
+	if o.decisions {
+		return e.compareDecisions(ctx, pairs, stdout)
+	}
+	printHeader(stdout, rowFormat, "Pair", "Stale coverage", "Coverage", "Recovery", "Overlap (stale)", "Size", "Rest (stale)")
 	var rows []row
 	var failures []error
 	for _, p := range pairs {
@@ -126,19 +132,26 @@ func (e *evaluation) prepare(ctx context.Context, scratch string) (err error) {
 	return execute(exec.CommandContext(ctx, "go", append(args, module+"/cmd/pgorefresh")...))
 }
 
-func (e *evaluation) measure(ctx context.Context, p pair) (row, error) {
+// refresh returns the refreshed profile's file, and the flags that named the inputs.
+func (e *evaluation) refresh(ctx context.Context, p pair) (out string, flags []string, err error) {
 	sides, err := e.sides(ctx, p)
 	if err != nil {
-		return row{}, err
+		return "", nil, err
 	}
 	// A file kept from an earlier run must not pass for this run's.
-	out := filepath.Join(e.keep, p.name+".pgo")
+	out = filepath.Join(e.keep, p.name+".pgo")
 	if err := os.Remove(out); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return row{}, err
+		return "", nil, err
 	}
-	cmd := exec.CommandContext(ctx, e.tool, slices.Concat(sides, []string{"-i", p.file("old.pprof"), "-o", out}, e.extra)...)
+	flags = slices.Concat(sides, []string{"-i", p.file("old.pprof")}, e.extra)
+	cmd := exec.CommandContext(ctx, e.tool, append([]string{"-o", out}, flags...)...)
 	cmd.Dir = e.empty
-	if err := execute(cmd); err != nil {
+	return out, flags, execute(cmd)
+}
+
+func (e *evaluation) measure(ctx context.Context, p pair) (row, error) {
+	out, _, err := e.refresh(ctx, p)
+	if err != nil {
 		return row{}, err
 	}
 	var w []edges.Weights

@@ -23,8 +23,8 @@ type row struct {
 
 func (r row) hasGap() bool { return r.fresh.Coverage-r.stale.Coverage > minGap }
 
-func printHeader(w io.Writer) {
-	header := fmt.Sprintf(rowFormat, "Pair", "Stale coverage", "Coverage", "Recovery", "Overlap (stale)", "Size", "Rest (stale)")
+func printHeader(w io.Writer, format string, titles ...any) {
+	header := fmt.Sprintf(format, titles...)
 	fmt.Fprint(w, header)
 	for i, cell := range strings.Split(strings.Trim(header, "|\n"), "|") {
 		align := ":"
