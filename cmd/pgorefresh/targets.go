@@ -154,7 +154,7 @@ func (c *command) read(t target) (inputs []bridge.Input, err error) {
 func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, report.Result, error) {
 	opts, files := c.opts, strings.Join(t.inputs, ", ")
 	opts.Package = t.pkg
-	opts.Progress = func(step string) { c.progress.Set(step + " for " + files) }
+	opts.Progress = func(step string) { c.progress.Set(step + " (" + files + ")") }
 	out, r, err := bridge.Merge(c.ctx, inputs, opts)
 	c.progress.Clear()
 	if err != nil {

@@ -45,12 +45,10 @@ func shortPair(from, to string) (string, string) {
 	return from, to
 }
 
-// place gives a file and a line. A file outside the current folder is named by
-// its last folder, as the rest only says where this machine keeps its modules.
+// place gives a line and its file, with only the last of its folders. The
+// rest repeats the import path, or says where this machine keeps its modules.
 func place(file string, line int) string {
-	name := filepath.ToSlash(file)
-	if !filepath.IsLocal(file) {
-		name = path.Join(path.Base(path.Dir(name)), path.Base(name))
-	}
-	return fmt.Sprintf("%s:%d", strings.TrimPrefix(name, "./"), line)
+	dir, name := path.Split(filepath.ToSlash(file))
+	folder, _, _ := strings.Cut(path.Base(dir), "@")
+	return fmt.Sprintf("%s:%d", path.Join(folder, name), line)
 }

@@ -34,7 +34,7 @@ var reasonMeanings = map[match.Reason]string{
 	match.StrictHash: "the operations and operands are the same",
 	match.LooseHash:  "the kinds of operation are the same",
 	match.CallNames:  "it calls the same functions",
-	match.CallGraph:  "it has the same callers and callees",
+	match.CallGraph:  "its callers and callees agree",
 	match.NearName:   "the name is near, and other evidence agrees",
 }
 
