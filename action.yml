@@ -1,0 +1,74 @@
+name: pgorefresh
+description: Check a Go program's default.pgo against today's code, or carry it there. Go must be set up first.
+branding:
+  icon: refresh-cw
+  color: blue
+
+inputs:
+  command:
+    description: >-
+      check fails if the profile is too stale. refresh rewrites default.pgo.
+      release writes the refreshed profile outside the work tree.
+      verify asks the compiler what a refresh changes.
+    default: check
+  packages:
+    description: Main packages, separated by spaces. By default "." if that is one, else "./...". release takes one.
+    default: ""
+  working-directory:
+    description: The folder to run in.
+    default: .
+  max-stale:
+    description: For check, the percentage of the hot weight that a refresh may be able to bring back.
+    default: ""
+  max-lost:
+    description: For check, the percentage of the hot weight that may be lost for good.
+    default: ""
+  html:
+    description: A file to write the HTML report to. The report holds source code.
+    default: ""
+  flags:
+    description: Further flags, separated by white space. Quotes and patterns are not interpreted.
+    default: ""
+
+outputs:
+  profile:
+    description: For release, the refreshed profile's path, to give to go build -pgo.
+    value: ${{ steps.run.outputs.profile }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build pgorefresh
+      shell: bash
+      # The job's settings are for its own program, which may be for another platform.
+      run: GOOS='' GOARCH='' GOFLAGS='' GOWORK=off CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false -o "$RUNNER_TEMP/pgorefresh-bin/" ./cmd/pgorefresh
+    - name: Run pgorefresh
+      id: run
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      # Inputs reach the script as data. Written into it, they would be code.
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_PACKAGES: ${{ inputs.packages }}
+        INPUT_MAX_STALE: ${{ inputs.max-stale }}
+        INPUT_MAX_LOST: ${{ inputs.max-lost }}
+        INPUT_HTML: ${{ inputs.html }}
+        INPUT_FLAGS: ${{ inputs.flags }}
+      run: |
+        case $INPUT_COMMAND in
+          check | refresh | verify) args=("$INPUT_COMMAND") ;;
+          release)
+            profile=$(mktemp -d "$RUNNER_TEMP/pgorefresh.XXXXXX")/default.pgo
+            args=(refresh -o "$profile")
+            echo "profile=$profile" >>"$GITHUB_OUTPUT"
+            ;;
+          *)
+            echo "::error::pgorefresh: command must be check, refresh, release or verify"
+            exit 2
+            ;;
+        esac
+        if [[ -n $INPUT_MAX_STALE ]]; then args+=(-max-stale "$INPUT_MAX_STALE"); fi
+        if [[ -n $INPUT_MAX_LOST ]]; then args+=(-max-lost "$INPUT_MAX_LOST"); fi
+        if [[ -n $INPUT_HTML ]]; then args+=(-html "$INPUT_HTML"); fi
+        set -f # the last two are split into words, but not matched against files
+        "$RUNNER_TEMP/pgorefresh-bin/pgorefresh" "${args[@]}" -markdown "$GITHUB_STEP_SUMMARY" $INPUT_FLAGS $INPUT_PACKAGES

@@ -1,0 +1,54 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// TestActionScript runs the GitHub Action's script as a runner would, with a
+// stand-in for pgorefresh that prints its arguments.
+func TestActionScript(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("the action's script needs bash")
+	}
+	_, script, _ := strings.Cut(fileText(t, "../../action.yml"), "run: |\n")
+	if script == "" || strings.Contains(script, "${{") {
+		t.Fatalf("want a script with no expression in it, got:\n%s", script)
+	}
+	temp := t.TempDir()
+	bin := filepath.Join(temp, "pgorefresh-bin")
+	if err := os.Mkdir(bin, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(bin, "pgorefresh"), []byte("#!/bin/sh\nprintf '[%s]' \"$@\"\n[ \"$1\" != check ] || exit 3\n"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	folder := regexp.MustCompile(regexp.QuoteMeta(temp) + `/pgorefresh\.\w+`)
+	for _, test := range []struct {
+		inputs []string
+		want   string
+		status int
+	}{
+		{[]string{"INPUT_COMMAND=check", "INPUT_MAX_STALE=2", "INPUT_HTML=a b.html"}, "[check][-max-stale][2][-html][a b.html][-markdown][summary]", exitStale},
+		{[]string{"INPUT_COMMAND=refresh", "INPUT_FLAGS=-v\n$(false);", "INPUT_PACKAGES=* ./a"}, "[refresh][-markdown][summary][-v][$(false);][*][./a]", exitOK},
+		{[]string{"INPUT_COMMAND=release"}, "[refresh][-o][TEMP/default.pgo][-markdown][summary]", exitOK},
+		{[]string{"INPUT_COMMAND=other"}, "::error::pgorefresh: command must be check, refresh, release or verify\n", exitUsage},
+	} {
+		cmd := exec.Command("bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script)
+		cmd.Dir = temp
+		cmd.Env = append(test.inputs, "PATH="+os.Getenv("PATH"), "RUNNER_TEMP="+temp, "GITHUB_OUTPUT=outputs", "GITHUB_STEP_SUMMARY=summary")
+		out, err := cmd.CombinedOutput()
+		if got := folder.ReplaceAllString(string(out), "TEMP"); got != test.want || cmd.ProcessState.ExitCode() != test.status {
+			t.Errorf("%q: got %q (%v), want %q and status %d", test.inputs, got, err, test.want, test.status)
+		}
+	}
+	if got := folder.ReplaceAllString(fileText(t, temp, "outputs"), "TEMP"); got != "profile=TEMP/default.pgo\n" {
+		t.Errorf("the step's outputs are %q", got)
+	}
+}
