@@ -16,6 +16,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/internal/snapshot"
 	"github.com/pgorefresh/pgorefresh/internal/today"
 )
 
@@ -96,10 +97,12 @@ func (r *refresh) run() (*profile.Profile, error) {
 	given, digest := r.inputs[0].Profile, r.digest()
 	current := len(r.inputs) == 1 && r.state != nil && r.state.Code == digest
 	told := r.opts.OldBinary != "" || r.opts.Old != "" && r.opts.Old != oldside.None
-	if current && !told && !r.opts.Detail {
+	routine := current && !told && !r.opts.Detail
+	if routine && !r.worthSearching() {
 		r.reportKept(given)
 		return given, nil
 	}
+	earlier := r.report.Warnings
 	if err := r.matchParts(); err != nil {
 		return nil, err
 	}
@@ -123,6 +126,9 @@ func (r *refresh) run() (*profile.Profile, error) {
 	case err != nil:
 		return nil, err
 	case keep:
+		if routine { // the run that wrote the file has said the rest
+			r.report.Warnings = earlier
+		}
 		r.reportKept(given)
 		return given, nil
 	}
@@ -132,6 +138,17 @@ func (r *refresh) run() (*profile.Profile, error) {
 	}
 	state := recording.State{Code: digest, Refreshes: r.report.Refreshes + 1, Settings: r.settings, Totals: totals}
 	return out.Profile, recording.Annotate(out.Profile, state, r.report.comment(), snapshots)
+}
+
+// worthSearching reports whether old code that the last refresh had to do
+// without may be at hand now.
+func (r *refresh) worthSearching() bool {
+	for _, data := range recording.Snapshots(r.inputs[0].Profile, r.state) {
+		if stored, err := snapshot.Decode(data); err == nil && stored.Incomplete {
+			return r.opts.Old == ""
+		}
+	}
+	return false
 }
 
 // prepare checks the inputs and finds today's code.
@@ -212,7 +229,7 @@ const (
 func (r *refresh) keeps(out *recording.Output, current bool) (bool, error) {
 	gain := r.report.After - r.report.Before
 	sameSettings := r.state != nil && r.settingsText(r.state.Settings) == r.settingsText(r.settings)
-	overruled := !sameSettings && (r.settings.Renames != nil || r.settings.MinQuality > 0 || r.opts.NameDistance != nil)
+	overruled := !sameSettings && (r.settings.Renames != nil || len(r.opts.Renames) > 0 || r.settings.MinQuality > 0 || r.opts.NameDistance != nil)
 	if gain < -thinner && !overruled {
 		return false, fmt.Errorf("refused: only %.1f%% of the hot weight would fit today's code, and %.1f%% does now; "+
 			"check -old, -tags and -goos, or record a new profile", r.report.After, r.report.Before)
@@ -220,7 +237,9 @@ func (r *refresh) keeps(out *recording.Output, current bool) (bool, error) {
 	if len(r.inputs) > 1 || !sameSettings || slices.ContainsFunc(r.parts, func(p *part) bool { return p.stored == nil && !p.newer }) {
 		return false, nil
 	}
-	if current && gain <= noise || gain < -noise {
+	// What fits no more weight can still put it in better places.
+	completed := slices.ContainsFunc(r.parts, func(p *part) bool { return p.side.Completed() })
+	if !completed && (current && gain <= noise || gain < -noise) {
 		return true, nil
 	}
 	return maps.Equal(live(r.inputs[0].Profile), live(out.Profile)), nil

@@ -188,7 +188,7 @@ func (c *carrier) fold(p *pair, i, depth int) *pair {
 	if inner.covered() {
 		return inner
 	}
-	if i+2 >= len(c.stack) || c.stack[i+1].Line == 0 {
+	if i+2 >= len(c.stack) || c.stack[i+1].Line == 0 || callee.Func != nil && c.m.wraps(p.f, callee.Func) {
 		return nil
 	}
 	s := inner.direct(c.offset(i+1), c.node(i+2))

@@ -158,8 +158,8 @@ func (m *matcher) modelHelpers() {
 func (p *pair) stays(offset int, c *node) bool {
 	l, _ := p.line(offset)
 	if l == nil {
-		return p.unspelled(offset, c) && !p.m.plainlyInserted(c) && !sameScheme(p.n.old, p.f)
+		return p.unspelled(offset, c) && !isPlainlyInserted(c.name) && !sameScheme(p.n.old, p.f)
 	}
 	_, level := p.m.bestSite(l, c)
-	return level > 0 || p.unspelled(offset, c) && !p.m.plainlyInserted(c)
+	return level > 0 || p.unspelled(offset, c) && !isPlainlyInserted(c.name)
 }

@@ -90,7 +90,7 @@ func (p *pair) tieBlocks() {
 	for _, a := range p.n.old.Blocks {
 		b := p.blocks[a]
 		is, js := oldLines[a], newLines[b]
-		if b == nil || a.Strict != b.Strict || len(is) != len(js) || len(b.Sites) == 0 {
+		if b == nil || content(a) != content(b) || len(is) != len(js) || len(b.Sites) == 0 {
 			continue
 		}
 		for k, i := range is {

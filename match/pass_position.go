@@ -55,6 +55,9 @@ func admitClosure(_ *matcher, _ *node, c Candidate) bool {
 	return c.Name >= 0.5 && (c.Body < 0 || c.Body >= weakBody) || c.Body >= fairBody
 }
 
+// sameParent is the position score of a closure that is only in the right function.
+const sameParent = 0.3
+
 // position says how well f's place among today's closures agrees with n's.
 func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 	parent, score := n.parent, 0.0
@@ -69,7 +72,7 @@ func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 	}
 	switch {
 	case parent.old.Start == 0 || parent.Func.Start == 0: // not sampled, or a package's variables
-		score = max(score, 0.3)
+		score = max(score, sameParent)
 		if f.Start == n.old.Start {
 			score += 0.5
 		} else if len(f.Outermost().Closures) == 1 && f.Parent.Parent == nil {
@@ -79,7 +82,7 @@ func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 		_, _, want := m.pair(parent, parent.Func).window(n.old.Start - parent.old.Start)
 		score += 0.8 / (1 + float64(abs(parent.Func.Start+want-f.Start))/2)
 	}
-	return min(1, score)
+	return min(1, max(score, sameParent))
 }
 
 func abs(n int) int { return max(n, -n) }

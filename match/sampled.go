@@ -52,6 +52,16 @@ func (s *Sampled) Fits(f *ssacfg.Func) bool {
 	return len(f.Lines) > 0 && !slices.ContainsFunc(s.Calls, func(c Call) bool { return !s.canCall(f, c) })
 }
 
+// Anywhere reports whether the compiler may insert a call of callee at any
+// line of s, so that finding one there says nothing about the code.
+func (s *Sampled) Anywhere(callee *Sampled) bool {
+	return inserted(s.Name, callee.Name) && !isPlainlyInserted(callee.Name)
+}
+
+func isPlainlyInserted(name string) bool {
+	return slices.ContainsFunc(plainlyInserted, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
 func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	name := c.Callee.Name
 	l := f.Line(c.Offset)
@@ -75,7 +85,7 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 		return false
 	}
 	// Map and slice operations are plain to see, so one on another line tells of a shift.
-	if f.Partial || !slices.ContainsFunc(plainlyInserted, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+	if f.Partial || !isPlainlyInserted(name) {
 		return true
 	}
 	makes := func(l *ssacfg.Line) bool {

@@ -200,7 +200,7 @@ func (m *matcher) callSimilarity(n *node, f *ssacfg.Func) float64 {
 		for _, c := range n.calls[l.Offset] {
 			weight := 1.0
 			if inserted(n.name, c.name) {
-				if weight = 0.3; !m.plainlyInserted(c) {
+				if weight = 0.3; !isPlainlyInserted(c.name) {
 					continue
 				}
 			}

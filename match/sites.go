@@ -91,10 +91,6 @@ func (m *matcher) bestSite(l *ssacfg.Line, c *node) (best *ssacfg.Site, level fl
 	return best, level
 }
 
-func (m *matcher) plainlyInserted(c *node) bool {
-	return slices.ContainsFunc(plainlyInserted, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) })
-}
-
 // sameCall reports whether an old call and one of today's name the same callee.
 func (m *matcher) sameCall(old, s *ssacfg.Site) bool {
 	return old.Key == s.Key || slices.Contains(m.keys[old.Key], s.Key)

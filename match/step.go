@@ -59,10 +59,14 @@ func (p *pair) unspelled(offset int, c *node) bool {
 func (p *pair) direct(offset int, c *node) *step {
 	l, sure := p.line(offset)
 	s := &step{hop: hop{f: p.f, offset: offset}, callee: c.Func, quality: Precise}
+	if p.n.settled && p.same && (c.Func != nil || c.passes()) {
+		if l != nil {
+			s.site, _ = p.m.bestSite(l, c)
+		}
+		return s
+	}
 	if l == nil {
 		switch {
-		case p.same && p.f.Lines == nil && (c.Func != nil || c.passes()):
-			return s
 		case p.same && p.unspelled(offset, c), p.whole && offset == 0 && p.unspelled(offset, c):
 			return s
 		}
@@ -105,7 +109,7 @@ func (p *pair) named(old *ssacfg.Line, c *node) bool {
 // lostOperation reports whether the old line had a map or slice operation that
 // accounts for the call of c. The caller knows that today's has none.
 func (p *pair) lostOperation(old *ssacfg.Line, c *node) bool {
-	return p.m.plainlyInserted(c) && slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return p.m.fit(s, c) == insertedFit })
+	return isPlainlyInserted(c.name) && slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return p.m.fit(s, c) == insertedFit })
 }
 
 // variant finds a call on l of a function that has taken over from c at this
@@ -207,8 +211,10 @@ func (p *pair) search(offset int, c *node) *step {
 		s, level := p.m.bestSite(l, c)
 		score := 0.55*near(l.Offset) + 0.45*alike(l)
 		switch novel := p.novel(l, s); {
-		case !novel: // two calls became one
-			score -= 0.15
+		case !novel: // two calls became one, unless the other's claim is weak
+			if !sameScheme(p.n.old, p.f) || (p.source(l).Text^l.Text)&hashMask(p.n.old) == 0 {
+				score -= 0.15
+			}
 		case len(own) == 1 && level >= methodFit:
 			score += 0.45
 		default:
@@ -264,7 +270,7 @@ func (p *pair) search(offset int, c *node) *step {
 // It keeps off interface calls, whose devirtualization a stray callee can block.
 func (p *pair) interpolate(offset int, c *node) *step {
 	old := p.n.old.Line(offset)
-	if old != nil && (sameScheme(p.n.old, p.f) || p.m.plainlyInserted(c)) {
+	if old != nil && (sameScheme(p.n.old, p.f) || isPlainlyInserted(c.name)) {
 		return nil // its line or its operation would have been found
 	}
 	_, _, want := p.window(offset)

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -223,13 +224,16 @@ func (f *finder) addModules(l *layout, onceNamed func()) error {
 		}
 	}
 	if missing := slices.Concat(failed, refused); missing != nil {
-		why := "could not be downloaded"
+		what, why := missing[0], "could not be downloaded"
+		if len(missing) > 1 {
+			what = strconv.Itoa(len(missing)) + " modules"
+		}
 		if failed == nil {
-			why = "is not in the module cache, and go.mod has never named it"
+			why = "is neither in the module cache nor ever named by go.mod"
 		}
 		f.incomplete = true
 		f.warnf("the profiled source of %s %s, so it is matched from the profile alone; for a better match run: go mod download %s",
-			strings.Join(missing, ", "), why, strings.Join(missing, " "))
+			what, why, strings.Join(missing, " "))
 	}
 	return nil
 }

@@ -114,6 +114,9 @@ func (f *finder) find() error {
 		f.takeUnchanged()
 	}
 	hasSource := f.Today.Tree != nil
+	if hasSource {
+		f.takeStandard()
+	}
 	if hasSource && f.Old != "" && f.Old != None {
 		if err := f.takeNamed(); err != nil {
 			return err

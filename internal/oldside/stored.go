@@ -71,7 +71,8 @@ func (f *finder) takeUnchanged() {
 	f.Today.Model(f.ctx, batch)
 	for _, it := range later {
 		for fn := range it.decl.All() {
-			if fn.Name == it.name && len(fn.Lines) > 0 {
+			// Another toolchain may have given the name to another closure.
+			if fn.Name == it.name && (fn.Start == it.start || it.decl.Start == 0) && len(fn.Lines) > 0 {
 				if it.s.Start == 0 {
 					rebase(it.s, f.Snapshot.Entries[f.ids[it.s]].Func.Start)
 				}
@@ -119,6 +120,20 @@ func (f *finder) takeExcerpts() {
 	}
 }
 
+// Completed reports whether old code has turned up that could not be had when
+// the snapshot was made.
+func (s *Side) Completed() bool {
+	if s.f.Snapshot == nil || !s.f.Snapshot.Incomplete {
+		return false
+	}
+	for fn, from := range s.Sources {
+		if fn.Old != nil && from.Kind != Snapshot && s.f.Today.Program().Func(fn.Old.Outermost().Name) != fn.Old.Outermost() {
+			return true
+		}
+	}
+	return false
+}
+
 // maxNames bounds the names that a snapshot remembers, at about 1.5 bytes each.
 const maxNames = 8000
 
@@ -134,14 +149,15 @@ func (s *Side) Remember(budget int) *snapshot.Snapshot {
 	var items []snapshot.Item
 	for _, fn := range f.rec.Funcs {
 		kind := f.Sources[fn].Kind
-		if fn.Old == nil || kind == Snapshot || kind == Unchanged && out.Entries[f.ids[fn]] != nil {
+		old := cmp.Or(fn.Old, fn.Settled)
+		if old == nil || kind == Snapshot || kind == Unchanged && out.Entries[f.ids[fn]] != nil {
 			continue
 		}
-		it := snapshot.Item{ID: f.ids[fn], Name: fn.Name, Func: fn.Old, Weight: f.rec.Weight[fn]}
-		it.Standard = f.Today.Module(linkname.Package(fn.Old.Name)) == "" && f.Today.Program().Func(fn.Old.Outermost().Name) != nil
+		it := snapshot.Item{ID: f.ids[fn], Name: fn.Name, Func: old, Weight: f.rec.Weight[fn]}
+		it.Standard = f.Today.Module(linkname.Package(old.Name)) == "" && f.Today.Program().Func(old.Outermost().Name) != nil
 		if f.Today.Tree != nil {
-			if p, sum := f.Today.Loader.Origin(fn.Old); p != nil {
-				it.Sum, it.Context = sum, p.Context()
+			if p, sum := f.Today.Loader.Origin(old); p != nil {
+				it.Sum, it.Context, it.Standard = sum, p.Context(), p.Std
 			}
 		}
 		for _, c := range fn.Calls {
@@ -157,8 +173,8 @@ func (s *Side) Remember(budget int) *snapshot.Snapshot {
 }
 
 func (f *finder) oldNames() (names []string) {
-	for link, p := range f.trusted {
-		if !p.Std || f.Today.Module(link) != "" {
+	for _, p := range f.trusted {
+		if !p.Std {
 			for _, fn := range p.Funcs {
 				names = append(names, fn.Name)
 			}

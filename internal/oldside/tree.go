@@ -160,7 +160,7 @@ func (f *finder) within(decl *ssacfg.Func, s *match.Sampled) *ssacfg.Func {
 	// A closure is known by its position, which moves with its function. Its
 	// number only breaks ties, or helps where the function's position is unknown.
 	start, placed := s.Start, false
-	if outer := f.named[decl.Name]; outer != nil && outer.Start != 0 && s.Start != 0 {
+	if outer := f.named[decl.Name]; outer != nil && outer.Start != 0 && s.Start != 0 && decl.Start != 0 {
 		start, placed = s.Start-outer.Start+decl.Start, true
 	}
 	var best *ssacfg.Func
@@ -190,10 +190,18 @@ func (f *finder) fits(s *match.Sampled, fn *ssacfg.Func) bool {
 	moved := *s
 	moved.Calls = slices.Clone(s.Calls)
 	rebase(&moved, fn.Start)
-	return moved.Fits(fn) && !slices.ContainsFunc(f.rec.Lines[s], func(line int) bool {
-		return line != 0 && (line < fn.Start || line > fn.Start+fn.Span) && fn.Line(line-fn.Start) == nil
-	})
+	strays := 0
+	for _, line := range f.rec.Lines[s] {
+		if line != 0 && (line < fn.Start || line > fn.Start+fn.Span) && fn.Line(line-fn.Start) == nil {
+			strays++
+		}
+	}
+	return moved.Fits(fn) && strays*linesPerStray <= len(f.rec.Lines[s])
 }
+
+// linesPerStray bounds the sampled lines that may lie outside a function. The
+// compiler now and then charges an instruction to the line of an inlined callee.
+const linesPerStray = 4
 
 // takeBinary gives old code from an executable to the open functions that it fits.
 func (f *finder) takeBinary(b *machine.Binary) {
@@ -257,6 +265,8 @@ func (f *finder) judgePackages() {
 			p, _ = f.Today.Loader.Origin(s.Old)
 		}
 		switch {
+		case kind == Unchanged && s.Settled != nil:
+			f.stdIntact = f.stdIntact && s.Settled.Start == s.Start
 		case p != nil && kind != Unchanged && kind != Snapshot:
 			f.trusted[p.Link()] = p
 		case kind == Unchanged && s.Old.Start == s.Start:

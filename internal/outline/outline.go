@@ -26,7 +26,8 @@ type File struct {
 	Literals  uint32            // likewise, of the variable declarations that mention func; 0 if there are none
 	Files     []string          // other files that //line directives name
 
-	vars []span // the variable declarations
+	vars       []span // the variable declarations
+	directives []span // the line directives, in order
 }
 
 // A Func is a function or method declaration.
@@ -35,11 +36,20 @@ type Func struct {
 	Generic    bool
 	Start, End int    // lines, after //line directives
 	Sum        uint32 // of its text, ignoring carriage returns
+	start      int    // byte offset
 	body       span   // with its braces; empty if there is none
 }
 
 // Size returns the length of the function's body in bytes, which is 0 if it has none.
 func (f *Func) Size() int { return f.body.end - f.body.start }
+
+// Lines returns the function's lines in the text that was scanned, or nil if it has no body.
+func (f *Func) Lines(src []byte) [][]byte {
+	if f.Size() == 0 || f.body.end > len(src) {
+		return nil
+	}
+	return bytes.Split(src[f.start:f.body.end], []byte{'\n'})
+}
 
 type span struct{ start, end int }
 
@@ -54,7 +64,7 @@ func Scan(src []byte) (*File, error) {
 	s := &scanner{src: src, line: 1, file: f}
 	s.pos = len(src) - len(bytes.TrimPrefix(src, []byte("\ufeff")))
 	for s.skipSpace(); s.pos < len(src); s.skipSpace() {
-		start, line, directives := s.pos, s.lineAt(s.pos), s.directives
+		start, line, directives := s.pos, s.lineAt(s.pos), len(f.directives)
 		keyword := s.ident()
 		s.skipSpace()
 		after := s.pos
@@ -75,9 +85,9 @@ func Scan(src []byte) (*File, error) {
 				f.Literals = max(1, sum(f.Literals, text))
 			}
 		case "func":
-			fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), body: body}
+			fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), start: start, body: body}
 			fn.Name, fn.Generic = funcName(src[after:s.pos])
-			if s.directives != directives { // its offsets then depend on where it starts
+			if len(f.directives) != directives { // its offsets then depend on where it starts
 				fn.Sum += uint32(line)
 			}
 			f.Funcs = append(f.Funcs, fn)
@@ -171,18 +181,24 @@ func funcName(text []byte) (name string, generic bool) {
 	return receiver + "." + s.ident(), generic
 }
 
-// directive notes a comment that starts a line.
-func (s *scanner) directive(comment []byte) {
-	if rest, ok := bytes.CutPrefix(comment, []byte("//go:linkname ")); ok {
-		if args := strings.Fields(string(rest)); len(args) == 2 {
-			if s.file.Linknames == nil {
-				s.file.Linknames = map[string]string{}
-			}
-			s.file.Linknames[args[0]] = args[1]
-		}
+// linkname notes a comment that starts a line, if it is //go:linkname.
+func (s *scanner) linkname(comment []byte) {
+	rest, ok := bytes.CutPrefix(comment, []byte("//go:linkname "))
+	if !ok {
 		return
 	}
-	rest, ok := bytes.CutPrefix(comment, []byte("//line "))
+	if args := strings.Fields(string(rest)); len(args) == 2 {
+		if s.file.Linknames == nil {
+			s.file.Linknames = map[string]string{}
+		}
+		s.file.Linknames[args[0]] = args[1]
+	}
+}
+
+// lineDirective obeys a comment with the given text, if it is a line directive.
+// It sets the line that lies ahead lines after the comment's end.
+func (s *scanner) lineDirective(text []byte, comment span, ahead int) {
+	rest, ok := bytes.CutPrefix(text, []byte("line "))
 	if !ok {
 		return
 	}
@@ -190,16 +206,16 @@ func (s *scanner) directive(comment []byte) {
 	name, line := strings.TrimSpace(string(rest)), 0
 	for range 2 {
 		colon := strings.LastIndexByte(name, ':')
-		n, err := strconv.Atoi(name[colon+1:])
+		n, err := strconv.ParseUint(name[colon+1:], 10, 31)
 		if colon < 0 || err != nil {
 			break
 		}
-		name, line = name[:colon], n
+		name, line = name[:colon], int(n)
 	}
 	if line > 0 {
-		s.lineAt(s.pos)
-		s.line = line - 1
-		s.directives++
+		s.lineAt(comment.end)
+		s.line = line - ahead
+		s.file.directives = append(s.file.directives, comment)
 		if !slices.Contains(s.file.Files, name) {
 			s.file.Files = append(s.file.Files, name)
 		}

@@ -8,9 +8,8 @@ type scanner struct {
 	pos  int
 	file *File // takes the directives; may be nil
 
-	counted    int // the offset that line belongs to
-	line       int
-	directives int // how many //line directives were passed
+	counted int // the offset that line belongs to
+	line    int
 }
 
 // lineAt returns the line of an offset, which must not be before the last one asked for.
@@ -58,16 +57,21 @@ func (s *scanner) skipComment() bool {
 			rest = rest[:end]
 		}
 		if s.file != nil && (s.pos == 0 || s.src[s.pos-1] == '\n') {
-			s.directive(rest)
+			s.linkname(rest)
+			s.lineDirective(rest[2:], span{s.pos, s.pos + len(rest)}, 1)
 		}
 		s.pos += len(rest)
 		return true
 	case '*':
 		end := bytes.Index(rest[2:], []byte("*/"))
-		if end >= 0 {
-			s.pos += end + 4
+		if end < 0 {
+			return false
 		}
-		return end >= 0
+		if s.file != nil {
+			s.lineDirective(rest[2:end+2], span{s.pos, s.pos + end + 4}, 0)
+		}
+		s.pos += end + 4
+		return true
 	}
 	return false
 }
@@ -137,6 +141,9 @@ func (s *scanner) declaration() (body span, ok bool) {
 			s.pos++
 			continue
 		case s.skipComment():
+			if depth == 0 && ends && bytes.IndexByte(s.src[start:s.pos], '\n') >= 0 { // it counts as a newline
+				return body, true
+			}
 			continue
 		}
 		body, ends, word = span{}, true, ""
@@ -154,6 +161,9 @@ func (s *scanner) declaration() (body span, ok bool) {
 			}
 		case isIdent(c):
 			word = s.ident()
+			if '0' <= c && c <= '9' && s.pos < len(s.src) && s.src[s.pos] == '.' { // as in "1."
+				s.pos++
+			}
 		case c == ')' || c == ']':
 			depth--
 			s.pos++
@@ -163,7 +173,7 @@ func (s *scanner) declaration() (body span, ok bool) {
 			if c == '(' || c == '[' {
 				depth++
 			}
-			ends = c == '.' && start > 0 && '0' <= s.src[start-1] && s.src[start-1] <= '9' // as in "1."
+			ends = false
 			s.pos++
 		}
 	}

@@ -25,16 +25,17 @@ func (f *File) Strip(src []byte, keep func(i int) bool, keepLiterals bool) []byt
 	slices.SortFunc(cuts, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 
 	var out []byte
-	from := 0
+	blank := func(text []byte) { out = append(out, bytes.Repeat([]byte{'\n'}, bytes.Count(text, []byte{'\n'}))...) }
+	from, directives := 0, f.directives
 	for _, cut := range cuts {
 		out = append(out, src[from:cut.start]...)
-		for line := range bytes.Lines(src[cut.start:cut.end]) {
-			if f.Files != nil && bytes.HasPrefix(line, []byte("//line ")) {
-				out = append(out, line...)
-			} else if line[len(line)-1] == '\n' {
-				out = append(out, '\n')
+		for ; len(directives) > 0 && directives[0].start < cut.end; directives = directives[1:] {
+			if d := directives[0]; d.start >= cut.start {
+				blank(src[cut.start:d.start])
+				out, cut.start = append(out, src[d.start:d.end]...), d.end
 			}
 		}
+		blank(src[cut.start:cut.end])
 		from = cut.end
 	}
 	return append(out, src[from:]...)

@@ -140,17 +140,25 @@ func Open(p *profile.Profile, state *State) (found []Part) {
 		}
 		b.merge(recorded)
 	}
+	snapshots := Snapshots(p, state)
 	for _, name := range order {
-		part := Part{Profile: parts[name].Profile, Several: len(order) > 1}
-		for _, comment := range p.Comments {
-			if state == nil {
-				break
-			}
-			if text, ok := strings.CutPrefix(comment, snapshotHead(state.Edges, name)); ok {
-				part.Snapshot, _ = base64.RawStdEncoding.DecodeString(text) // what is left fails to decode later
-			}
+		found = append(found, Part{Profile: parts[name].Profile, Snapshot: snapshots[name], Several: len(order) > 1})
+	}
+	return found
+}
+
+// Snapshots returns the snapshots in a profile by the names of their parts.
+// The state is what ReadState returned.
+func Snapshots(p *profile.Profile, state *State) map[string][]byte {
+	if state == nil {
+		return nil
+	}
+	found := map[string][]byte{}
+	for _, comment := range p.Comments {
+		if rest, ok := strings.CutPrefix(comment, snapshotHead(state.Edges)); ok {
+			name, text, _ := strings.Cut(rest, " ")
+			found[name], _ = base64.RawStdEncoding.DecodeString(text) // what is left fails to decode later
 		}
-		found = append(found, part)
 	}
 	return found
 }
@@ -173,7 +181,7 @@ func recordedLabels(s *profile.Sample, edited bool) map[string][]string {
 	return labels
 }
 
-func snapshotHead(digest, part string) string { return snapshotPrefix + digest + "/" + part + " " }
+func snapshotHead(digest string) string { return snapshotPrefix + digest + "/" }
 
 // Measured returns the edges of the samples that were recorded.
 func Measured(p *profile.Profile) edges.Weights {
@@ -203,7 +211,7 @@ func Annotate(p *profile.Profile, state State, summary string, snapshots [][]byt
 	}
 	p.Comments = append(p.Comments, summaryPrefix+summary, statePrefix+string(text))
 	for i, snapshot := range snapshots {
-		p.Comments = append(p.Comments, snapshotHead(state.Edges, partName(i, len(snapshots)))+base64.RawStdEncoding.EncodeToString(snapshot))
+		p.Comments = append(p.Comments, snapshotHead(state.Edges)+partName(i, len(snapshots))+" "+base64.RawStdEncoding.EncodeToString(snapshot))
 	}
 	return nil
 }

@@ -32,6 +32,10 @@ type Loader struct {
 	today    map[string]*Package // by import path
 	overlays map[string]*overlay
 	fset     *token.FileSet
+	last     struct { // the file that Lines read
+		file *file
+		text []byte
+	}
 
 	mu    sync.Mutex
 	decls map[*ssacfg.Func]*decl
@@ -81,7 +85,19 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 			l.Matched = append(l.Matched, p)
 		}
 	}
-	return l, nil
+	return l, l.checkPlatform()
+}
+
+// checkPlatform refuses a misspelled GOOS or GOARCH, which "go list" takes
+// without a word. The standard library has a file for each that it knows.
+func (l *Loader) checkPlatform() error {
+	for _, part := range [][2]string{{"goos", l.Env.GOOS}, {"goarch", l.Env.GOARCH}} {
+		flag, value := part[0], part[1]
+		if p := l.today["internal/"+flag]; p != nil && !slices.ContainsFunc(p.files, func(f *file) bool { return f.name == "z"+flag+"_"+value+".go" }) {
+			return fmt.Errorf("%s does not know the platform %s/%s; give -%s one from \"go tool dist list\"", l.Env.GOVERSION, l.Env.GOOS, l.Env.GOARCH, flag)
+		}
+	}
+	return nil
 }
 
 // Tree returns today's program with the given main package.

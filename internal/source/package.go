@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"go/types"
+	"go/version"
 	"io/fs"
 	"maps"
 	"path"
@@ -110,7 +111,7 @@ func (p *Package) index() error {
 				local += "." + strconv.Itoa(inits)
 				inits++
 			}
-			add(local, &ssacfg.Func{File: shown, Start: fn.Start, Span: fn.End - fn.Start, Generic: fn.Generic, External: fn.Size() == 0},
+			add(local, &ssacfg.Func{Scheme: ssacfg.SourceScheme, File: shown, Start: fn.Start, Span: fn.End - fn.Start, Generic: fn.Generic, External: fn.Size() == 0},
 				&decl{file: f, index: i, sum: ssacfg.Hash(fn.Sum)})
 		}
 		if f.Literals != 0 {
@@ -189,10 +190,11 @@ func (p *Package) AssemblyStart(base, bare string) int {
 }
 
 // Context hashes all that the meaning of a function in this package depends on
-// besides its own text: the declarations here and in every import.
+// besides its own text: the declarations here and in every import, and the
+// release of Go, which names its closures.
 func (p *Package) Context() ssacfg.Hash {
 	if p.context == 0 {
-		h := ssacfg.Hash(0).Add(p.Path)
+		h := ssacfg.Hash(0).Add(p.Path).Add(version.Lang(p.loader.Env.GOVERSION))
 		for _, f := range p.files {
 			h = h.Mix(f.Skeleton)
 		}
@@ -213,6 +215,20 @@ func (l *Loader) Origin(f *ssacfg.Func) (*Package, ssacfg.Hash) {
 		return nil, 0
 	}
 	return d.pkg, d.sum
+}
+
+// Lines returns the text of a declared function, or nil if offsets do not
+// count its lines. It is quickest when asked for one file after another.
+func (l *Loader) Lines(f *ssacfg.Func) [][]byte {
+	d := l.decls[f]
+	if d == nil || d.file == nil || d.file.Files != nil {
+		return nil
+	}
+	if l.last.file != d.file {
+		l.last.file = d.file
+		l.last.text, _ = d.pkg.read(d.file.name) // without text there are no lines
+	}
+	return d.file.Funcs[d.index].Lines(l.last.text)
 }
 
 // Text returns the source lines of a function from its first on, or nil if
