@@ -11,6 +11,16 @@ import (
 // literals, which types do not depend on. Variables that mention func stay
 // whole if keepLiterals is set. Every remaining token keeps its line.
 func (f *File) Strip(src []byte, keep func(i int) bool, keepLiterals bool) []byte {
+	return f.strip(src, keep, keepLiterals, true)
+}
+
+// Declarations is Strip for a file of which nothing is kept, and whose lines
+// do not matter. It leaves out the blank lines that would stand for the cuts.
+func (f *File) Declarations(src []byte) []byte {
+	return f.strip(src, func(int) bool { return false }, false, false)
+}
+
+func (f *File) strip(src []byte, keep func(i int) bool, keepLiterals, keepLines bool) []byte {
 	var cuts []span
 	for i := range f.Funcs {
 		if fn := &f.Funcs[i]; fn.Size() > 0 && !keep(i) {
@@ -29,6 +39,9 @@ func (f *File) Strip(src []byte, keep func(i int) bool, keepLiterals bool) []byt
 	from, directives := 0, f.directives
 	for _, cut := range cuts {
 		out = append(out, src[from:cut.start]...)
+		if from = cut.end; !keepLines {
+			continue
+		}
 		for ; len(directives) > 0 && directives[0].start < cut.end; directives = directives[1:] {
 			if d := directives[0]; d.start >= cut.start {
 				blank(src[cut.start:d.start])
@@ -36,7 +49,6 @@ func (f *File) Strip(src []byte, keep func(i int) bool, keepLiterals bool) []byt
 			}
 		}
 		blank(src[cut.start:cut.end])
-		from = cut.end
 	}
 	return append(out, src[from:]...)
 }
