@@ -21,8 +21,10 @@ const (
 
 	// maxPoolLines is how much code of one module or package is modelled on the
 	// chance that it holds a renamed function; it takes about half a second.
-	// Beyond it, only what names and the call graph point to is modelled.
+	// Beyond it, only what names and the call graph point to is modelled. Each
+	// line of the sought functions allows for a few more.
 	maxPoolLines = 30_000
+	poolPerLine  = 4
 )
 
 // An index finds candidates among today's functions.
@@ -75,19 +77,20 @@ func newIndex(m *matcher) *index {
 // widen models and indexes the new functions in the packages and modules where
 // the sought ones may now be.
 func (x *index) widen() {
-	homes := map[string]bool{}
+	homes, limit := map[string]bool{}, maxPoolLines
 	for _, n := range x.m.all {
 		if x.m.sought(n) {
 			homes[linkname.Package(n.old.Name)] = true
+			limit += poolPerLine * (n.old.Span + 1)
 		}
 	}
 	var pool []*ssacfg.Func
 	for _, from := range slices.Sorted(maps.Keys(homes)) {
 		for _, pkg := range x.successors(from) {
 			if module := x.m.Module(pkg); module != "" {
-				pool = append(pool, x.admit(x.modules[module], pkg)...)
+				pool = append(pool, x.admit(x.modules[module], pkg, limit)...)
 			} else {
-				x.admit([]string{pkg}, "") // the standard library's packages are too large to search
+				x.admit([]string{pkg}, "", 0) // the standard library's packages are too large to search
 			}
 		}
 	}
@@ -127,8 +130,8 @@ func (x *index) successors(from string) []string {
 }
 
 // admit indexes the names in the packages, and returns their new functions if
-// those are few enough to model, or else those of the home package.
-func (x *index) admit(packages []string, home string) []*ssacfg.Func {
+// those have at most limit lines, or else those of the home package.
+func (x *index) admit(packages []string, home string, limit int) []*ssacfg.Func {
 	var all, atHome []*ssacfg.Func
 	for _, pkg := range packages {
 		if x.near[pkg] && pkg != home {
@@ -156,7 +159,7 @@ func (x *index) admit(packages []string, home string) []*ssacfg.Func {
 				lines += f.Span + 1
 			}
 		}
-		if lines <= maxPoolLines {
+		if lines <= limit {
 			return funcs
 		}
 	}

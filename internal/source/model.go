@@ -107,27 +107,44 @@ func (c *check) parse() (needs []*Package) {
 	}
 	c.ssa.Fset, c.ssa.LoopsOwnClosures = c.loader.fset, c.loader.Env.AtLeast("go1.27")
 	for _, f := range c.files {
-		src, err := c.read(f.name)
-		if err != nil || outline.Sum(src) != f.Sum {
+		src := c.text(f, keep[f])
+		if src == nil {
 			c.note(c.shownPath(f.name) + ": the file changed while it was read")
 			continue
 		}
-		src = f.Strip(src, func(i int) bool { return keep[f][i] }, c.ssa.Literals)
 		tree, err := parser.ParseFile(c.ssa.Fset, c.shownPath(f.name), src, parser.SkipObjectResolution|parser.AllErrors)
 		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-			c.note(list[0].Error())
+			c.note(c.shownPath(f.name) + ": " + list[0].Msg)
 			dropUnparsed(c.ssa.Fset.File(tree.FileStart), tree, list)
 		}
 		if tree.Name.Name == c.Name {
 			c.ssa.Files = append(c.ssa.Files, tree)
 		}
 	}
-	pruneFuncs(c.ssa.Files)
+	pruneFuncs(c.ssa.Files, c.types == nil)
 	for _, tree := range c.ssa.Files {
 		needs = append(needs, c.pruneImports(tree)...)
 	}
 	slices.SortFunc(needs, ByPath)
 	return slices.Compact(needs)
+}
+
+// text returns what is to be parsed of a file, or nil if it is not the file that was outlined.
+func (c *check) text(f *file, keep map[int]bool) []byte {
+	bare := keep == nil && (!c.ssa.Literals || f.Literals == 0)
+	if text := f.declarations.Load(); bare && text != nil {
+		return *text
+	}
+	src, err := c.read(f.name)
+	if err != nil || outline.Sum(src) != f.Sum {
+		return nil
+	}
+	if !bare {
+		return f.Strip(src, func(i int) bool { return keep[i] }, c.ssa.Literals)
+	}
+	text := f.Declarations(src)
+	f.declarations.Store(&text)
+	return text
 }
 
 func (c *check) note(problem string) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/linkname"
@@ -49,6 +50,7 @@ type Package struct {
 type file struct {
 	name string
 	*outline.File
+	declarations atomic.Pointer[[]byte] // its text without bodies, once that was needed
 }
 
 // A decl ties a function to its text.

@@ -7,9 +7,10 @@ import (
 	"strconv"
 )
 
-// pruneFuncs removes the unexported functions and methods that have no body
-// left and that nothing left mentions. No importer can see them either.
-func pruneFuncs(files []*ast.File) {
+// pruneFuncs removes the functions and methods that have no body left and that
+// nothing left mentions. Exported methods may implement an interface, so they
+// stay, as exported functions do if the result is for importers.
+func pruneFuncs(files []*ast.File, imported bool) {
 	mentioned := map[string]bool{"init": true, "main": true}
 	note := func(n ast.Node) bool {
 		if id, ok := n.(*ast.Ident); ok {
@@ -27,7 +28,7 @@ func pruneFuncs(files []*ast.File) {
 	for _, file := range files {
 		file.Decls = slices.DeleteFunc(file.Decls, func(d ast.Decl) bool {
 			fn, ok := d.(*ast.FuncDecl)
-			return ok && !fn.Name.IsExported() && !mentioned[fn.Name.Name]
+			return ok && fn.Body == nil && !mentioned[fn.Name.Name] && (!fn.Name.IsExported() || fn.Recv == nil && !imported)
 		})
 	}
 }
