@@ -123,8 +123,9 @@ func Admit(measured edges.Weights, candidates []recording.Inferred) []recording.
 				displaced += weight
 			}
 		}
-		if float64(displaced) <= float64(measured.Total())*maxDisplaced/1000 {
-			return slices.DeleteFunc(admitted, func(c recording.Inferred) bool { return now[c.Edge] == 0 })
+		cold := slices.ContainsFunc(admitted, func(c recording.Inferred) bool { return now[c.Edge] == 0 })
+		if !cold && float64(displaced) <= float64(measured.Total())*maxDisplaced/1000 {
+			return admitted
 		}
 	}
 	return nil

@@ -1,0 +1,51 @@
+package infer
+
+import (
+	"maps"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"github.com/pgorefresh/pgorefresh/internal/edges"
+	"github.com/pgorefresh/pgorefresh/internal/recording"
+)
+
+func TestAdmitKeepsMeasuredEdgesHot(t *testing.T) {
+	for seed := range uint64(40) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		measured := edges.Weights{}
+		for i := range 1 + r.IntN(300) {
+			measured[edges.Edge{Caller: "f", Offset: i, Callee: "g"}] = 1 + r.Int64N(1<<r.IntN(8))
+		}
+		var candidates []recording.Inferred
+		for i := range 1 + r.IntN(3000) {
+			candidates = append(candidates, recording.Inferred{Edge: edges.Edge{Caller: "h", Callee: strconv.Itoa(i)}, Weight: 1000 + r.Int64N(1000)})
+		}
+		all, admitted := maps.Clone(measured), Admit(measured, candidates)
+		for _, e := range admitted {
+			all[e.Edge] = e.Weight
+		}
+		hot, displaced := all.Hot(), int64(0)
+		for e, weight := range measured.Hot() {
+			if hot[e] == 0 {
+				displaced += weight
+			}
+		}
+		if len(admitted) == 0 || 200*displaced > measured.Total() {
+			t.Errorf("seed %d: %d edges displace %d of %d", seed, len(admitted), displaced, measured.Total())
+		}
+		for _, e := range admitted {
+			if hot[e.Edge] == 0 {
+				t.Errorf("seed %d: %v is added but not hot", seed, e)
+			}
+		}
+	}
+}
+
+func TestCanNest(t *testing.T) {
+	for version, want := range map[string]bool{"go1.25.4": false, "go1.26.8": true, "go1.27rc1": true, "go1.28.0": false} {
+		if CanNest(version) != want {
+			t.Errorf("CanNest(%s) is %v", version, !want)
+		}
+	}
+}
