@@ -113,7 +113,7 @@ func (e *evaluation) costs(ctx context.Context, p pair) (runs []namedCost, err e
 		if err != nil {
 			return nil, err
 		}
-		ways = append(ways, way{"both binaries", slices.Concat(scratch, sides, []string{"-i", p.file("old.pprof")})})
+		ways = append(ways, way{"both binaries", slices.Concat(scratch, sides, []string{"-i", p.stale})})
 	}
 	for _, w := range ways {
 		if c, err = e.toolCost(ctx, w.args...); err != nil {

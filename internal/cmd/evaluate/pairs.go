@@ -22,9 +22,17 @@ const module = "github.com/pgorefresh/pgorefresh"
 type pair struct {
 	name, dir string
 	hasSource bool
+	stale     string // the profile to refresh
 }
 
 func (p pair) file(name string) string { return filepath.Join(p.dir, name) }
+
+// compilerDir returns the folder of cmd/compile. If the go command fails, the
+// folder does not exist, which the first use reports.
+func compilerDir() string {
+	goroot, _ := exec.Command("go", "env", "GOROOT").Output()
+	return filepath.Join(strings.TrimSpace(string(goroot)), "src", "cmd", "compile")
+}
 
 // findPairs returns the selected pairs in order of name.
 func findPairs(o options) ([]pair, error) {
@@ -44,7 +52,10 @@ func findPairs(o options) ([]pair, error) {
 	for _, e := range entries {
 		p := pair{name: e.Name(), dir: filepath.Join(root, e.Name())}
 		p.hasSource = exists(p.file("new"))
-		if exists(p.file("old.pprof")) && (p.hasSource || !o.binaries && !o.decisions) && (o.only == nil || slices.Contains(o.only, p.name)) {
+		if p.stale = p.file("old.pprof"); !p.hasSource && !exists(p.stale) && exists(p.file("fresh.pprof")) {
+			p.stale = filepath.Join(compilerDir(), "default.pgo")
+		}
+		if exists(p.stale) && (p.hasSource || !o.binaries && !o.decisions) && (o.only == nil || slices.Contains(o.only, p.name)) {
 			pairs = append(pairs, p)
 		}
 	}
@@ -143,7 +154,7 @@ func (e *evaluation) refresh(ctx context.Context, p pair) (out string, flags []s
 	if err := os.Remove(out); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return "", nil, err
 	}
-	flags = slices.Concat(sides, []string{"-i", p.file("old.pprof")}, e.extra)
+	flags = slices.Concat(sides, []string{"-i", p.stale}, e.extra)
 	cmd := exec.CommandContext(ctx, e.tool, append([]string{"-o", out}, flags...)...)
 	cmd.Dir = e.empty
 	return out, flags, execute(cmd)
@@ -155,7 +166,7 @@ func (e *evaluation) measure(ctx context.Context, p pair) (row, error) {
 		return row{}, err
 	}
 	var w []edges.Weights
-	for _, file := range []string{p.file("old.pprof"), p.file("fresh.pprof"), p.file("fresh2.pprof"), out} {
+	for _, file := range []string{p.stale, p.file("fresh.pprof"), p.file("fresh2.pprof"), out} {
 		profile, err := pgofile.Read(file)
 		if err != nil {
 			return row{}, err
@@ -169,11 +180,7 @@ func (e *evaluation) measure(ctx context.Context, p pair) (row, error) {
 // sides returns the flags that name the old code and today's.
 func (e *evaluation) sides(ctx context.Context, p pair) ([]string, error) {
 	if !p.hasSource {
-		goroot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
-		if err != nil {
-			return nil, fmt.Errorf("go env GOROOT: %w", err)
-		}
-		return []string{"-C", filepath.Join(strings.TrimSpace(string(goroot)), "src", "cmd", "compile"), "-old", "none"}, nil
+		return []string{"-C", compilerDir(), "-old", "none"}, nil
 	}
 	today, old := []string{"-C", p.file("new")}, []string{"-old", p.file("old")}
 	var err error
