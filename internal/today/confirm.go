@@ -62,13 +62,11 @@ func (c *Code) confirm(name string, f *ssacfg.Func) (string, bool) {
 		instances = c.Binary.Instances(f.Symbol)
 	}
 	if want := linkname.Parse(name); len(instances) > 1 && f.Parent != nil {
-		// Of a closure's copies, the one in the same host is meant.
-		if i := slices.IndexFunc(instances, func(other string) bool {
+		// Of a closure's copies, one in the same host is meant. Nothing tells those apart.
+		instances = slices.DeleteFunc(slices.Clone(instances), func(other string) bool {
 			n := linkname.Parse(other)
-			return n.Package == want.Package && n.Parts[0].Ident == want.Parts[0].Ident && slices.Equal(n.TypeArgs(), want.TypeArgs())
-		}); i >= 0 {
-			return instances[i], true
-		}
+			return n.Package != want.Package || n.Parts[0].Ident != want.Parts[0].Ident || !slices.Equal(n.TypeArgs(), want.TypeArgs())
+		})
 	}
 	if len(instances) != 1 {
 		return name, false
