@@ -242,3 +242,37 @@ func TestBlocks(t *testing.T) {
 		t.Errorf("the cases have the labels %v, want one each", labels)
 	}
 }
+
+// Less evidence places some calls differently, which is no reason to rewrite a
+// file whose calls have not moved.
+func TestUnrelatedEditKeepsTheBetterMatch(t *testing.T) {
+	t.Parallel()
+	program := func(body string) string {
+		return scenario.Extract(t, branches([]string{"\tcase uint8:\n" + body}))
+	}
+	const cold, hot = "\t\tif v > 99 {\n\t\t\twork(1)\n\t\t}\n", "\t\twork(int(v))\n"
+	old, dir := program(cold+hot), program(hot+cold)
+	good, _ := refresh(t, record(t, old), bridge.Options{Dir: dir, Old: old})
+
+	scenario.Replace(t, dir, "var sink *string", "var sink *string\n\nfunc unrelated() {}")
+	worse, _ := refresh(t, record(t, old), bridge.Options{Dir: dir, Old: "none"})
+	if slices.Equal(scenario.Calls(worse), scenario.Calls(good)) {
+		t.Fatal("the profile alone is as good as the old source here")
+	}
+	if out, report := refresh(t, good, bridge.Options{Dir: dir, Old: "none"}); report.Changed || report.Stale() > 0 {
+		t.Errorf("got %q with %.1f%% stale, want %q kept", scenario.Calls(out), report.Stale(), scenario.Calls(good))
+	}
+}
+
+func TestEditedTypeAloneRenamesShapes(t *testing.T) {
+	t.Parallel()
+	dir := scenario.Copy(t, scenario.Moves.Path("old"))
+	stamped, _ := refresh(t, scenario.Moves.Profile(t, "old"), bridge.Options{Dir: dir})
+	scenario.Replace(t, dir, "\tcell int", "\tcell, depth int")
+	out, _ := refresh(t, stamped, bridge.Options{Dir: dir})
+	want := scenario.Calls(stamped)
+	for i := range want {
+		want[i] = strings.ReplaceAll(want[i], "main.cell int", "main.cell int; main.depth int")
+	}
+	same(t, "calls", want, scenario.Calls(out))
+}

@@ -122,7 +122,7 @@ func (r *refresh) run() (*profile.Profile, error) {
 		return nil, err
 	}
 
-	switch keep, err := r.keeps(out, current); {
+	switch keep, err := r.keeps(out, current, routine); {
 	case err != nil:
 		return nil, err
 	case keep:
@@ -136,7 +136,10 @@ func (r *refresh) run() (*profile.Profile, error) {
 	for _, part := range r.parts {
 		snapshots = append(snapshots, part.snapshot())
 	}
-	state := recording.State{Code: digest, Refreshes: r.report.Refreshes + 1, Settings: r.settings, Totals: totals}
+	state := recording.State{
+		Code: digest, Calls: callsDigest(r.today, edges.Of(out.Profile)),
+		Refreshes: r.report.Refreshes + 1, Settings: r.settings, Totals: totals,
+	}
 	return out.Profile, recording.Annotate(out.Profile, state, r.report.comment(), snapshots)
 }
 
@@ -226,7 +229,16 @@ const (
 
 // keeps reports whether the given profile should stay instead of out. A
 // changed edge makes the go command recompile everything, so it takes a reason.
-func (r *refresh) keeps(out *recording.Output, current bool) (bool, error) {
+func (r *refresh) keeps(out *recording.Output, current, routine bool) (bool, error) {
+	if current = current || r.unmoved(out.Profile); current {
+		hot := weights(r.state.Totals.Hot)
+		r.report.Before = percent(hot.Fitting(), hot.Checked())
+	}
+	// What fits no more weight can still put it in better places.
+	completed := slices.ContainsFunc(r.parts, func(p *part) bool { return p.side.Completed() })
+	if routine && !completed {
+		return true, nil
+	}
 	gain := r.report.After - r.report.Before
 	sameSettings := r.state != nil && r.settingsText(r.state.Settings) == r.settingsText(r.settings)
 	overruled := !sameSettings && (r.settings.Renames != nil || len(r.opts.Renames) > 0 || r.settings.MinQuality > 0 || r.opts.NameDistance != nil)
@@ -237,8 +249,6 @@ func (r *refresh) keeps(out *recording.Output, current bool) (bool, error) {
 	if len(r.inputs) > 1 || !sameSettings || slices.ContainsFunc(r.parts, func(p *part) bool { return p.stored == nil && !p.newer }) {
 		return false, nil
 	}
-	// What fits no more weight can still put it in better places.
-	completed := slices.ContainsFunc(r.parts, func(p *part) bool { return p.side.Completed() })
 	if !completed && (current && gain <= noise || gain < -noise) {
 		return true, nil
 	}

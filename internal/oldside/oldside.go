@@ -22,7 +22,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// None, as Config.Old, asks for matching from the profile alone.
+// None is the Config.Old that asks for matching from the profile alone.
 const None = "none"
 
 // Config says where to look.

@@ -126,8 +126,8 @@ func (s *Side) Completed() bool {
 	if s.f.Snapshot == nil || !s.f.Snapshot.Incomplete {
 		return false
 	}
-	for fn, from := range s.Sources {
-		if fn.Old != nil && from.Kind != Snapshot && s.f.Today.Program().Func(fn.Old.Outermost().Name) != fn.Old.Outermost() {
+	for fn := range s.Sources {
+		if fn.Old != nil && s.f.Snapshot.Entries[s.f.ids[fn]] == nil && s.f.Today.Program().Func(fn.Old.Outermost().Name) != fn.Old.Outermost() {
 			return true
 		}
 	}

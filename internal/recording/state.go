@@ -41,8 +41,9 @@ func ours(comment string) bool {
 // State is what a refreshed profile says about itself.
 type State struct {
 	Version   int      `json:"version"`
-	Edges     string   `json:"edges"` // a digest, which shows whether another tool has edited the samples
-	Code      string   `json:"code"`  // a digest of all else that the refresh depended on
+	Edges     string   `json:"edges"`           // a digest, which shows whether another tool has edited the samples
+	Code      string   `json:"code"`            // a digest of all else that the refresh depended on
+	Calls     string   `json:"calls,omitempty"` // a digest of just the code that the edges lie in
 	Refreshes int      `json:"refreshes"`
 	Settings  Settings `json:"settings"`
 	Totals    Totals   `json:"totals"`
