@@ -151,13 +151,41 @@ func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code 
 	if code.Tree, err = loader.Tree(main); err != nil {
 		return nil, nil, err
 	}
+	// What a missing dependency imports is unknown, and would all seem to be deleted.
+	for _, p := range code.Tree.Packages() {
+		if p.Err != "" && p.Dir == "" && !p.Std && !strings.HasPrefix(p.Path+"/", main.Module.Path+"/") {
+			return nil, nil, fmt.Errorf("cannot load the dependency %s: %s; run go mod download, or else make go build work, and try again",
+				p.Path, strings.Join(strings.Fields(p.Err), " "))
+		}
+	}
 	s.GOOS, s.GOARCH, s.CGOEnabled, s.Tags = loader.Env.GOOS, loader.Env.GOARCH, loader.Env.CGOEnabled, loader.Tags()
 
+	if difference := binaryDiffers(code); difference != "" {
+		warnings = append(warnings, fmt.Sprintf("%s is not built from today's source: %s; calls that it lacks are parked, so build it again", opts.Binary, difference))
+	}
 	own, _, _ := strings.Cut(runtime.Version(), " ")
 	if theirs := version.Lang(code.GoVersion()); version.IsValid(own) && version.Compare(version.Lang(own), theirs) < 0 {
 		warnings = append(warnings, fmt.Sprintf("this pgorefresh was built with %s and the project uses %s; code in newer syntax is passed through unchecked until it is rebuilt", own, theirs))
 	}
 	return code, warnings, nil
+}
+
+// binaryDiffers names a version in which today's executable differs from the source, if there is one.
+func binaryDiffers(code *today.Code) string {
+	if code.Binary == nil {
+		return ""
+	}
+	if built := gotool.Release(code.Binary.Info.GoVersion); built != code.GoVersion() {
+		return fmt.Sprintf("it has %s, not %s", built, code.GoVersion())
+	}
+	for _, p := range code.Tree.Packages() {
+		for _, dep := range code.Binary.Info.Deps {
+			if dep.Path == p.Module.Path && dep.Replace == nil && p.Module.Version != "" && dep.Version != p.Module.Version {
+				return fmt.Sprintf("it has %s@%s, not %s", dep.Path, dep.Version, p.Module.Version)
+			}
+		}
+	}
+	return ""
 }
 
 // loadWarnings says which of today's packages could not be read in full.

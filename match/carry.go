@@ -224,6 +224,10 @@ func (c *carrier) enter(i int, by *step, args []string) scope {
 		in.contextual = in.contextual || !slices.Equal(in.args, frame.TypeArgs)
 	}
 	in.name = c.m.name(frame, n, f, in.args)
+	// Any edit to the function that it was copied into may renumber a copy.
+	if n.parent != nil && f != n.old && !n.settled && f.Scheme == ssacfg.SourceScheme && c.m.CopiesRenamed && c.m.copied(frame.Func.Name, n) {
+		in.quality = min(in.quality, Guessed)
+	}
 	return in
 }
 

@@ -29,6 +29,10 @@ func (p *pair) align() {
 	if p.whole && olds[0].Offset == 0 && p.lines[0].Offset == 0 {
 		p.tie(0, 0, true)
 	}
+	// Deferred calls may run at the closing brace.
+	if i, j := len(olds)-1, len(p.lines)-1; p.whole && i > 0 && j > 0 && olds[i].Offset == p.n.old.Span && p.lines[j].Offset == p.f.Span {
+		p.tie(i, j, true)
+	}
 	p.tieUniqueLines()
 	p.extend()
 	if p.whole {

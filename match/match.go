@@ -53,6 +53,7 @@ const (
 	Forced     Reason = "forced"
 	SameName   Reason = "name"
 	Moved      Reason = "moved"
+	Receiver   Reason = "receiver"
 	Position   Reason = "position"
 	StrictHash Reason = "strict-hash"
 	LooseHash  Reason = "loose-hash"
@@ -354,7 +355,7 @@ func (m *matcher) fresh(f *ssacfg.Func) bool {
 // recent reports whether f is new code, or has taken over from code of another name.
 func (m *matcher) recent(f *ssacfg.Func) bool {
 	n := m.claimed[f]
-	return m.fresh(f) || n != nil && n.Reason != SameName && n.Reason != Moved && n.Reason != Position && n.Reason != StrictHash
+	return m.fresh(f) || n != nil && n.Reason != SameName && n.Reason != Moved && n.Reason != Receiver && n.Reason != Position && n.Reason != StrictHash
 }
 
 // votes counts what each thing was seen to become.

@@ -37,15 +37,15 @@ func admitCallGraph(_ *matcher, _ *node, c Candidate) bool {
 	case c.Body < 0:
 		return c.Graph >= 0.9 || c.Graph >= someGraph && c.Name >= 0.5
 	case c.Graph >= strongGraph:
-		return c.Body >= weakBody || c.Name >= sameName
+		return c.Body >= weakBody || c.Name >= sameBareName
 	}
 	return c.Graph >= someGraph && c.Body >= fairBody
 }
 
 // merged reports whether the evidence is enough to give a function to several
 // old ones, or to one whose work an existing function has taken over.
-func merged(c Candidate) bool {
-	return c.Graph >= strongGraph && (c.Body >= fairBody || c.Name >= sameBareName && (c.Body < 0 || c.Body >= weakBody))
+func (m *matcher) merged(n *node, c Candidate) bool {
+	return c.Graph >= strongGraph && (c.Body >= fairBody && (m.substantial(n) || m.recent(c.Func)) || c.Name >= sameBareName && (c.Body < 0 || c.Body >= weakBody))
 }
 
 // A poll says what the matched callers of a function call in its place.

@@ -15,7 +15,7 @@ import (
 // matchMovedPackages finds where whole packages went, by the names that they
 // took along, and pairs those names. This is the only pass that needs no bodies.
 func (m *matcher) matchMovedPackages() {
-	if slices.Contains(strings.Split(without, ","), string(Moved)) {
+	if off(Moved) {
 		return
 	}
 	open := map[string][]*node{}

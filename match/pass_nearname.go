@@ -29,7 +29,7 @@ func admitNearName(_ *matcher, n *node, c Candidate) bool {
 	if c.Body < 0 {
 		return c.Graph >= someGraph || c.Graph < 0 && c.Name >= sameBareName && sameFile(n.old, c.Func)
 	}
-	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody || c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= sameName)
+	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody || c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= sameName || c.Name >= sameBareName && c.Graph < 0)
 }
 
 // The similarity of names that differ only in style and in what is known to be

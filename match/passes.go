@@ -35,6 +35,10 @@ var passes = []pass{
 // evaluation command sets it with -ldflags=-X to measure what each one adds.
 var without string
 
+func off(r Reason) bool {
+	return without != "" && slices.Contains(strings.Split(without, ","), string(r))
+}
+
 const (
 	// margin is the lead in score that a match needs over any rival. A changed
 	// constant or field in a short function moves the score by about this much.
@@ -55,6 +59,7 @@ func (m *matcher) matchFunctions() {
 	if slices.ContainsFunc(m.all, m.sought) {
 		m.index = newIndex(m)
 		m.matchMovedPackages()
+		m.matchRenamedTypes()
 		for range maxRounds {
 			m.modelMatched()
 			m.matchUnchangedClosures()
@@ -121,7 +126,7 @@ func (m *matcher) round() bool {
 		scores := rivals[best.Func]
 		alone := best.Score == scores[0] && (len(scores) == 1 || scores[0]-scores[1] >= margin)
 		if !alone || !m.fresh(best.Func) {
-			if merged(best) && slices.ContainsFunc(s.proposed[best.Func], func(p *pass) bool { return p.reason == CallGraph }) {
+			if m.merged(s.n, best) && slices.ContainsFunc(s.proposed[best.Func], func(p *pass) bool { return p.reason == CallGraph }) {
 				decided = append(decided, decision{s, CallGraph})
 			}
 			continue
@@ -137,14 +142,7 @@ func (m *matcher) round() bool {
 		}
 	}
 	for _, d := range decided {
-		best, quality := d.candidates[0], Guessed
-		if best.Score >= strongScore && (best.Body >= 0.5 || best.Body < 0 && best.Name >= 0.5 && (best.Graph >= 0.6 || d.reason == Position)) {
-			quality = Adjusted
-		}
-		if d.reason == Position && best.Func.Name == d.n.name && quality == Adjusted {
-			quality = Precise
-		}
-		m.accept(d.n, best, d.reason, quality)
+		m.accept(d.n, d.candidates[0], d.reason, grade(d.n, d.candidates[0], d.reason))
 		if d.n.RunnerUp = (Candidate{}); len(d.candidates) > 1 {
 			d.n.RunnerUp = d.candidates[1]
 		}
@@ -152,9 +150,22 @@ func (m *matcher) round() bool {
 	return len(decided) > 0
 }
 
+// grade returns the quality of a match. It takes two kinds of evidence, or a
+// body that was really compared, to be more than a guess.
+func grade(n *node, c Candidate, why Reason) Quality {
+	body := c.Body >= fairBody && (sameScheme(n.old, c.Func) || len(n.callees) >= minCallNames || c.Graph >= someGraph || why == Position)
+	place := c.Graph >= strongGraph && c.Name >= sameBareName || c.Body < 0 && c.Name >= 0.5 && (c.Graph >= strongGraph || why == Position)
+	switch {
+	case c.Score < strongScore || !body && !place:
+		return Guessed
+	case why == Position && c.Func.Name == n.name:
+		return Precise
+	}
+	return Adjusted
+}
+
 // gather collects and scores every pass's candidates for the open nodes.
 func (m *matcher) gather() []suit {
-	off := strings.Split(without, ",")
 	var suits []suit
 	var unmodelled []*ssacfg.Func
 	for _, n := range m.all {
@@ -164,7 +175,7 @@ func (m *matcher) gather() []suit {
 		s := suit{n: n, proposed: map[*ssacfg.Func][]*pass{}}
 		for i := range passes {
 			p := &passes[i]
-			if slices.Contains(off, string(p.reason)) {
+			if off(p.reason) {
 				continue
 			}
 			for _, f := range p.propose(m, n) {

@@ -3,6 +3,7 @@ package match
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -97,8 +98,29 @@ func (p *pair) direct(offset int, c *node) *step {
 	case level < methodFit && old != nil && p.named(old, c) && s.site.Kind == ssacfg.Dynamic && !p.novel(l, s.site):
 		return nil // the call by name is gone, and this one was there beside it
 	}
+	if !p.same && p.unforeseeable(offset, s, c) {
+		s.quality = Guessed
+	}
 	s.also = p.duplicates(offset, l, c)
 	return s
+}
+
+// byAnalysis start the names of the runtime functions whose calls come and go
+// with escape analysis and the number of defers, so with edits to other lines.
+var byAnalysis = []string{"runtime.newobject", "runtime.mallocgc", "runtime.conv", "runtime.moveSlice", "runtime.growsliceBuf", "runtime.defer", "runtime.(*_panic)"}
+
+// unforeseeable reports whether, in an edited function, it is up to the
+// compiler whether a call is still made where it was placed.
+func (p *pair) unforeseeable(offset int, s *step, c *node) bool {
+	if s.site != nil && s.site.Deferred {
+		return true
+	}
+	if !p.unspelled(offset, c) || p.f.Scheme != ssacfg.SourceScheme || interrupts(c.name) {
+		return false
+	}
+	old, l := p.n.old.Line(offset), s.f.Line(s.offset)
+	return slices.ContainsFunc(byAnalysis, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) }) ||
+		s.site == nil && old != nil && l != nil && sameScheme(p.n.old, p.f) && (old.Text^l.Text)&hashMask(p.n.old) != 0
 }
 
 // named reports whether the old line called c by name.
@@ -157,6 +179,10 @@ func (p *pair) duplicates(offset int, l *ssacfg.Line, c *node) (offsets []int) {
 	lo, hi, _ := p.window(offset)
 	for _, other := range p.around(l.Offset, maxCandidates) {
 		if other == l || other.Offset < lo || other.Offset > hi || p.source(other) != nil || other.Block == l.Block {
+			continue
+		}
+		// The first of them must follow a new line, which is the branch.
+		if j, _ := find(p.lines, min(l.Offset, other.Offset)); j == 0 || p.from[j-1] >= 0 {
 			continue
 		}
 		if s, level := p.m.bestSite(other, c); level >= methodFit && s.TypeArgs == nil && !s.Deferred && (other.Block == nil || !other.Block.Cold) &&
@@ -254,7 +280,7 @@ func (p *pair) search(offset int, c *node) *step {
 		}
 	}
 	switch {
-	case top >= strongPlace && top-second >= margin && !slices.ContainsFunc(best.via, func(h hop) bool { return h.site == nil }):
+	case top >= strongPlace && top-second >= margin && !p.unforeseeable(offset, best, c) && !slices.ContainsFunc(best.via, func(h hop) bool { return h.site == nil }):
 		best.quality = Adjusted
 	case top >= minPlace:
 		best.quality = Guessed

@@ -3,6 +3,7 @@ package pgofile
 import (
 	"bytes"
 	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,7 +25,8 @@ const maxLinks = 40
 // and may run beside other encodings of p.
 func Encode(p *profile.Profile) ([]byte, error) {
 	var buf bytes.Buffer
-	if err := p.Write(&buf); err != nil {
+	z, _ := gzip.NewWriterLevel(&buf, gzip.BestCompression) // fails only for a bad level
+	if err := errors.Join(p.WriteUncompressed(z), z.Close()); err != nil {
 		return nil, err
 	}
 	return buf.Bytes(), nil

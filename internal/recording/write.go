@@ -224,7 +224,7 @@ func (w *writer) location(stack Stack, i int, placed []match.Placed, first int, 
 		was := loc.Line[len(loc.Line)-1-(p.From-first)]
 		key := functionKey{was: was.Function, name: p.Name, added: p.Added, parked: p.Quality == match.Unmatched}
 		if w.Compact && !w.LeafLines && i == 0 && k == len(placed)-1 && !w.recursive(stack) {
-			key.parked, was.Line = true, 0
+			was.Line = 0
 		}
 		if p.Folded {
 			callee := w.lines
@@ -267,7 +267,7 @@ func (w *writer) line(key functionKey, p match.Placed, frame match.Frame, was pr
 	l := profile.Line{Function: fn, Line: fn.StartLine + int64(p.Offset)}
 	if key.like.Function != nil {
 		l.Line = key.like.Line
-	} else if key.parked {
+	} else if key.parked || was.Line == 0 && !p.Added {
 		l.Line = 0
 	}
 	if !p.Added && (l.Line == 0 || l.Line-fn.StartLine != was.Line-was.Function.StartLine) {
@@ -280,7 +280,8 @@ func (w *writer) function(key functionKey, p match.Placed, frame match.Frame) *p
 	o := origin{added: key.added, name: frame.Name, file: key.was.Filename, start: key.was.StartLine, folded: key.folded, address: key.address}
 	fn := &profile.Function{Name: p.Name, Filename: o.file, StartLine: int64(frame.Func.Start)}
 	if f := p.Func; f != nil && !f.External {
-		if key.added || !samePlace(frame.Func.File, f.File) || linkname.Package(p.Name) != linkname.Package(frame.Name) {
+		moved := key.added || !samePlace(frame.Func.File, f.File) || linkname.Package(p.Name) != linkname.Package(frame.Name)
+		if moved && !w.Compact { // the recorded file must be kept in any case
 			fn.Filename = f.File
 		}
 		// A parked frame keeps its start line, so that its edge never changes.

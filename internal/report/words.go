@@ -29,6 +29,7 @@ var qualityMeanings = [...]string{
 var reasonMeanings = map[match.Reason]string{
 	match.Forced:     "given with -rename",
 	match.SameName:   "the name is the same",
+	match.Receiver:   "its receiver's type was renamed, or became a pointer or a value",
 	match.Moved:      "its package or module moved",
 	match.Position:   "it has the same place in the enclosing function",
 	match.StrictHash: "the operations and operands are the same",

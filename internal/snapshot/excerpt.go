@@ -21,8 +21,11 @@ type Item struct {
 
 // reaches are the levels of detail: how many lines are kept on each side of a
 // sampled call. One line is enough to tell like calls apart. The last level
-// keeps short functions whole, which is what finds them when renamed.
-var reaches = []int{1, 3, 12}
+// keeps most functions whole, with the words of every line, which is what finds
+// them when they are both renamed and edited.
+var reaches = []int{1, 3, 12, wholeReach}
+
+const wholeReach = 60
 
 // Add enters items, with as much detail as fits in about budget bytes. The
 // heaviest functions outside the standard library get it first.
@@ -84,7 +87,7 @@ func cut(f *ssacfg.Func, calls []int, reach int) *ssacfg.Func {
 		}
 		kept := &ssacfg.Line{Offset: l.Offset, Text: l.Text & math.MaxUint16}
 		_, sampled := slices.BinarySearch(calls, l.Offset)
-		if sampled || len(f.Lines) <= reach {
+		if sampled || len(f.Lines) <= reach || reach == wholeReach {
 			kept.Words = l.Words
 		}
 		for _, s := range l.Sites {
