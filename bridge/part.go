@@ -79,7 +79,7 @@ func (r *refresh) match(part *part, p *profile.Profile, stored []byte, file stri
 	}
 	part.Recording = recording.New(p)
 	part.side, err = oldside.Find(r.ctx, part.Recording, oldside.Config{
-		Today: r.today, Old: r.opts.Old, Dir: r.opts.Dir, Binary: part.binary, Snapshot: part.stored, File: file,
+		Today: r.today, Old: r.opts.Old, Dir: r.opts.Dir, Binary: part.binary, Snapshot: part.stored, File: file, Search: r.search,
 		Bodies: r.opts.Detail || r.settings.Guess || r.settings.Nested, Progress: r.opts.progress,
 	})
 	if err != nil {

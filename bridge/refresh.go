@@ -55,11 +55,7 @@ func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile,
 		r.report.Package = opts.Package
 		return inputs[0].Profile, r.report, nil
 	}
-	defer func() {
-		for _, part := range r.parts {
-			part.side.Close()
-		}
-	}()
+	defer r.closeParts()
 	out, err := r.run()
 	if err != nil {
 		return nil, nil, err
@@ -79,6 +75,7 @@ type refresh struct {
 	settings recording.Settings
 	today    *today.Code
 	parts    []*part
+	search   bool // for source, even where the snapshot has an excerpt
 }
 
 type input struct {
@@ -103,16 +100,20 @@ func (r *refresh) run() (*profile.Profile, error) {
 		return given, nil
 	}
 	earlier := r.report.Warnings
-	if err := r.matchParts(); err != nil {
+	out, totals, err := r.carry()
+	if err != nil {
 		return nil, err
 	}
-	r.opts.progress("writing")
-	var outputs []*recording.Output
-	for _, part := range r.parts {
-		outputs = append(outputs, part.write(r))
+	// The snapshot is thinner than source. Before settling for less, look for that.
+	if r.opts.Old == "" && r.state != nil && !routine && r.report.After < r.report.Before-noise {
+		r.closeParts()
+		r.search, r.report.Modules, r.report.Sources, r.report.Renames = true, nil, nil, nil
+		warnings := r.report.Warnings
+		if out, totals, err = r.carry(); err != nil {
+			return nil, err
+		}
+		r.report.Warnings = warnings // that source is missing is no news
 	}
-	out := recording.Join(outputs)
-	totals := r.summarize(out)
 	r.infer(out, &totals)
 	if r.opts.Detail {
 		r.describeFunctions()
@@ -152,6 +153,27 @@ func (r *refresh) worthSearching() bool {
 		}
 	}
 	return false
+}
+
+// carry matches the inputs with today's code and writes them for it.
+func (r *refresh) carry() (*recording.Output, recording.Totals, error) {
+	if err := r.matchParts(); err != nil {
+		return nil, recording.Totals{}, err
+	}
+	r.opts.progress("writing")
+	var outputs []*recording.Output
+	for _, part := range r.parts {
+		outputs = append(outputs, part.write(r))
+	}
+	out := recording.Join(outputs)
+	return out, r.summarize(out), nil
+}
+
+func (r *refresh) closeParts() {
+	for _, part := range r.parts {
+		part.side.Close()
+	}
+	r.parts = nil
 }
 
 // prepare checks the inputs and finds today's code.
@@ -242,7 +264,7 @@ func (r *refresh) keeps(out *recording.Output, current, routine bool) (bool, err
 	gain := r.report.After - r.report.Before
 	sameSettings := r.state != nil && r.settingsText(r.state.Settings) == r.settingsText(r.settings)
 	overruled := !sameSettings && (r.settings.Renames != nil || len(r.opts.Renames) > 0 || r.settings.MinQuality > 0 || r.opts.NameDistance != nil)
-	if gain < -thinner && !overruled {
+	if gain < -thinner && !overruled && (!current || !sameSettings) {
 		return false, fmt.Errorf("refused: only %.1f%% of the hot weight would fit today's code, and %.1f%% does now; "+
 			"check -old, -tags and -goos, or record a new profile", r.report.After, r.report.Before)
 	}

@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/version"
 	"io"
 	"os"
 	"os/exec"
@@ -38,11 +37,6 @@ type Env struct {
 	GOFLAGS      string
 	GOMOD        string
 	CGOEnabled   string `json:"CGO_ENABLED"`
-}
-
-// AtLeast reports whether the toolchain is the given release, such as "go1.27", or a later one.
-func (e Env) AtLeast(release string) bool {
-	return version.Compare(version.Lang(Release(e.GOVERSION)), release) >= 0
 }
 
 // Release returns the plain version, such as "go1.26.8", in a toolchain's version text.

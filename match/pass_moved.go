@@ -36,7 +36,7 @@ func (m *matcher) matchMovedPackages() {
 		}
 		merit := func(pkg string) int {
 			// One common name proves nothing, and a few may be chance.
-			related := stem(pkg) == stem(from) && (isStd(pkg, m) == !strings.Contains(from, ".") || kept[pkg] > 1)
+			related := stem(pkg) == stem(from) && (m.isStd(pkg) == !strings.Contains(from, ".") || kept[pkg] > 1)
 			if !related && (kept[pkg] < minMovedNames || 2*kept[pkg] < len(nodes)) {
 				return 0
 			}
@@ -56,7 +56,7 @@ func (m *matcher) matchMovedPackages() {
 
 const minMovedNames = 3
 
-func isStd(pkg string, m *matcher) bool { return pkg != "main" && m.Module(pkg) == "" }
+func (m *matcher) isStd(pkg string) bool { return pkg != "main" && m.Module(pkg) == "" }
 
 var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
 
@@ -83,7 +83,16 @@ func admitMoved(m *matcher, n *node, c Candidate) bool {
 	if stem(from) == stem(to) || m.moves.count(from, to) > 0 {
 		return c.Body < 0 || c.Body >= weakBody || c.Graph >= strongGraph
 	}
-	return c.Body >= fairBody && (c.Graph > 0 || m.substantial(n)) || c.Graph >= strongGraph && (c.Body < 0 || c.Body >= weakBody)
+	// Read and String are everywhere, so a few calls in common are not enough.
+	return c.Body >= fairBody && (c.Graph > 0 || m.substantial(n) && sameScheme(n.old, c.Func)) || c.Graph >= strongGraph && (c.Body < 0 || c.Body >= weakBody)
+}
+
+// mayMove reports whether n could now be in f's package. The standard library
+// has a look-alike for much, so code does not move there without a trace in its
+// package's name, unless it was there before and its package still is.
+func (m *matcher) mayMove(n *node, f *ssacfg.Func) bool {
+	from, to := linkname.Package(n.old.Name), linkname.Package(f.Name)
+	return from == to || !m.isStd(to) || stem(from) == stem(to) || m.moves.count(from, to) > 0 || m.index.packages[from] != nil && m.isStd(from)
 }
 
 // movedPackage returns today's path for a package that is gone, from its own

@@ -179,6 +179,9 @@ func (m *matcher) gather() []suit {
 				continue
 			}
 			for _, f := range p.propose(m, n) {
+				if !m.mayMove(n, f) {
+					continue
+				}
 				if s.proposed[f] == nil {
 					s.candidates = append(s.candidates, Candidate{Func: f})
 					if f.Lines == nil {

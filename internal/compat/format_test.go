@@ -18,7 +18,7 @@ import (
 
 // recorded are the calls of the old program.
 var recorded = []string{
-	"main.gone +2 main.work", "main.main +2 main.step", "main.main +3 main.work", "main.main +4 main.gone",
+	"main.main +2 main.step", "main.main +3 main.work", "main.main +4 main.gone",
 	"main.step +2 main.work", "main.step +4 main.tiny", "main.tiny +1 main.work",
 }
 

@@ -37,6 +37,9 @@ type Config struct {
 	// Bodies asks for models even of functions that the snapshot shows to be unchanged.
 	Bodies bool
 
+	// Search puts git history and old modules before the snapshot's excerpts.
+	Search bool
+
 	Progress func(string)
 }
 
@@ -122,13 +125,16 @@ func (f *finder) find() error {
 			return err
 		}
 	}
-	if stored {
+	if stored && !f.Search {
 		f.takeExcerpts()
 	}
-	if hasSource && f.Old == "" && (!stored || f.Snapshot.Incomplete || f.Binary != nil) && len(f.open()) > 0 {
+	if hasSource && f.Old == "" && (!stored || f.Search || f.Snapshot.Incomplete || f.Binary != nil) && len(f.open()) > 0 {
 		if err := f.takeSearched(); err != nil {
 			return err
 		}
+	}
+	if stored && f.Search {
+		f.takeExcerpts()
 	}
 	if !hasSource && f.Binary != nil {
 		f.takeBinary(f.Binary)

@@ -8,10 +8,12 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"go/version"
 	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/outline"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -105,7 +107,8 @@ func (c *check) parse() (needs []*Package) {
 		}
 		keep[d.file][d.index] = true
 	}
-	c.ssa.Fset, c.ssa.LoopsOwnClosures = c.loader.fset, c.loader.Env.AtLeast("go1.27")
+	c.ssa.Fset = c.loader.fset
+	c.ssa.LoopsOwnClosures = version.Compare(gotool.Release(c.loader.Env.GOVERSION), "go1.27") >= 0
 	for _, f := range c.files {
 		src := c.text(f, keep[f])
 		if src == nil {
@@ -114,7 +117,11 @@ func (c *check) parse() (needs []*Package) {
 		}
 		tree, err := parser.ParseFile(c.ssa.Fset, c.shownPath(f.name), src, parser.SkipObjectResolution|parser.AllErrors)
 		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-			c.note(c.shownPath(f.name) + ": " + list[0].Msg)
+			if problem := list[0]; keep[f] != nil {
+				c.note(problem.Error())
+			} else { // its lines were not kept
+				c.note(c.shownPath(f.name) + ": " + problem.Msg)
+			}
 			dropUnparsed(c.ssa.Fset.File(tree.FileStart), tree, list)
 		}
 		if tree.Name.Name == c.Name {
