@@ -19,7 +19,7 @@ const (
 	// keeps the cost linear in the number of renamed functions.
 	maxScanned = 64
 
-	// maxPoolLines is how much code of one module or package is modelled on the
+	// maxPoolLines is how much code is modelled on the mere
 	// chance that it holds a renamed function; it takes about half a second.
 	// Beyond it, only what names and the call graph point to is modelled. Each
 	// line of the sought functions allows for a few more.
@@ -34,6 +34,9 @@ type index struct {
 	modules  map[string][]string       // packages
 	byLocal  map[string][]*ssacfg.Func
 	byBare   map[string][]*ssacfg.Func // folded
+
+	asked  map[*ssacfg.Func]bool // modelled on the chance
+	pooled int                   // their lines
 
 	// These hold the functions near those that are sought.
 	near     map[string]bool // packages
@@ -54,7 +57,7 @@ func newIndex(m *matcher) *index {
 	x := &index{
 		m: m, packages: map[string][]*ssacfg.Func{}, modules: map[string][]string{},
 		byLocal: map[string][]*ssacfg.Func{}, byBare: map[string][]*ssacfg.Func{},
-		near: map[string]bool{}, byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
+		asked: map[*ssacfg.Func]bool{}, near: map[string]bool{}, byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
 		byStrict: map[hashKey][]*ssacfg.Func{}, byLoose: map[hashKey][]*ssacfg.Func{},
 		byCalls: map[ssacfg.Hash][]*ssacfg.Func{}, byCallee: map[ssacfg.Key][]*ssacfg.Func{},
 	}
@@ -77,18 +80,19 @@ func newIndex(m *matcher) *index {
 // widen models and indexes the new functions in the packages and modules where
 // the sought ones may now be.
 func (x *index) widen() {
-	homes, limit := map[string]bool{}, maxPoolLines
+	homes, limit := map[string]int{}, maxPoolLines-x.pooled
 	for _, n := range x.m.all {
 		if x.m.sought(n) {
-			homes[linkname.Package(n.old.Name)] = true
+			homes[linkname.Package(n.old.Name)]++
 			limit += poolPerLine * (n.old.Span + 1)
 		}
 	}
 	var pool []*ssacfg.Func
-	for _, from := range slices.Sorted(maps.Keys(homes)) {
+	for _, from := range slices.SortedFunc(maps.Keys(homes), func(a, b string) int { return cmp.Or(homes[b]-homes[a], cmp.Compare(a, b)) }) {
 		for _, pkg := range x.successors(from) {
 			if module := x.m.Module(pkg); module != "" {
-				pool = append(pool, x.admit(x.modules[module], pkg, limit)...)
+				funcs, lines := x.admit(x.modules[module], pkg, limit)
+				pool, limit, x.pooled = append(pool, funcs...), limit-lines, x.pooled+lines
 			} else {
 				x.admit([]string{pkg}, "", 0) // the standard library's packages are too large to search
 			}
@@ -130,8 +134,9 @@ func (x *index) successors(from string) []string {
 }
 
 // admit indexes the names in the packages, and returns their new functions if
-// those have at most limit lines, or else those of the home package.
-func (x *index) admit(packages []string, home string, limit int) []*ssacfg.Func {
+// those have at most limit lines, or else those of the home package, with
+// the lines that this adds to the pool.
+func (x *index) admit(packages []string, home string, limit int) ([]*ssacfg.Func, int) {
 	var all, atHome []*ssacfg.Func
 	for _, pkg := range packages {
 		if x.near[pkg] && pkg != home {
@@ -155,15 +160,18 @@ func (x *index) admit(packages []string, home string, limit int) []*ssacfg.Func 
 	for _, funcs := range [][]*ssacfg.Func{all, atHome} {
 		lines := 0
 		for _, f := range funcs {
-			if f.Lines == nil {
+			if f.Lines == nil && !x.asked[f] {
 				lines += f.Span + 1
 			}
 		}
 		if lines <= limit {
-			return funcs
+			for _, f := range funcs {
+				x.asked[f] = true
+			}
+			return funcs, lines
 		}
 	}
-	return nil
+	return nil, 0
 }
 
 func (x *index) hash(f *ssacfg.Func) {

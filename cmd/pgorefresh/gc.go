@@ -10,14 +10,19 @@ import (
 // refresh allocates less in all, and so spends nothing on collecting.
 const startingHeap = 256 << 20
 
+// laterPercent is GOGC from then on. Most of the heap is syntax and types that
+// die young, and this saves a tenth of the time for a third more memory.
+const laterPercent = 200
+
 // tuneGC puts the first collection off, unless the user has a setting.
 func tuneGC() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(startingHeap)
+	debug.SetGCPercent(-1)
+	limit := debug.SetMemoryLimit(startingHeap)
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
-		debug.SetGCPercent(percent)
+		debug.SetGCPercent(laterPercent)
 		debug.SetMemoryLimit(limit)
 	}, struct{}{})
 }
