@@ -128,7 +128,7 @@ func (c *check) parse() (needs []*Package) {
 			c.ssa.Files = append(c.ssa.Files, tree)
 		}
 	}
-	pruneFuncs(c.ssa.Files, c.types == nil)
+	pruneDecls(c.ssa.Files, c.types == nil, c.ssa.Literals)
 	for _, tree := range c.ssa.Files {
 		needs = append(needs, c.pruneImports(tree)...)
 	}
