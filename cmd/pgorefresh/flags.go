@@ -35,10 +35,14 @@ func (f *flags) set() *flag.FlagSet {
 	fs.SetOutput(io.Discard)
 	o := &f.opts
 	for name, value := range map[string]*string{
-		"C": &o.Dir, "o": &f.output, "mod": &o.Mod, "old": &o.Old, "old-binary": &o.OldBinary, "binary": &o.Binary,
-		"goos": &o.GOOS, "goarch": &o.GOARCH, "markdown": &f.markdown, "html": &f.html,
+		"C": &o.Dir, "mod": &o.Mod, "old": &o.Old, "goos": &o.GOOS, "goarch": &o.GOARCH,
 	} {
 		fs.StringVar(value, name, "", "")
+	}
+	for name, value := range map[string]*string{
+		"o": &f.output, "old-binary": &o.OldBinary, "binary": &o.Binary, "markdown": &f.markdown, "html": &f.html,
+	} {
+		fileFlag(fs, name, func(file string) { *value = file })
 	}
 	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json} {
 		fs.BoolVar(value, name, false, "")
@@ -61,7 +65,7 @@ func (f *flags) set() *flag.FlagSet {
 			return nil
 		})
 	}
-	fs.Func("i", "", func(file string) error { f.inputs = append(f.inputs, file); return nil })
+	fileFlag(fs, "i", func(file string) { f.inputs = append(f.inputs, file) })
 	fs.Func("tags", "", func(tags string) error { o.Tags = &tags; return nil })
 	fs.Func("name-distance", "", func(text string) error {
 		n, err := strconv.Atoi(text)
@@ -94,6 +98,9 @@ func (f *flags) set() *flag.FlagSet {
 // parse reads the command line and returns the subcommand. Flags may stand
 // before it, after it and among the arguments.
 func (c *command) parse(args []string) (name string, err error) {
+	if len(args) == 1 && (args[0] == "-version" || args[0] == "--version") {
+		return "version", nil
+	}
 	fs := c.set()
 	for len(args) > 0 {
 		if err := fs.Parse(args); errors.Is(err, flag.ErrHelp) {
@@ -106,7 +113,7 @@ func (c *command) parse(args []string) (name string, err error) {
 		}
 	}
 	name = "refresh"
-	if len(c.args) > 0 && (subcommands[c.args[0]] != nil || c.args[0] == "help" || c.args[0] == "version") {
+	if len(c.args) > 0 && (subcommands()[c.args[0]] != nil || c.args[0] == "help" || c.args[0] == "version") {
 		name, c.args = c.args[0], c.args[1:]
 	}
 	if c.output != "" && name != "refresh" {
@@ -117,7 +124,8 @@ func (c *command) parse(args []string) (name string, err error) {
 			return "", fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
 		}
 	}
-	c.opts.Detail = c.json || c.html != ""
+	// Without Detail, a profile that is up to date has no renames or modules to list.
+	c.opts.Detail = c.json || c.verbose || c.html != "" || c.markdown != ""
 	c.opts.Workspace = new(bridge.Workspace)
 	return name, nil
 }

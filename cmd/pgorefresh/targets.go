@@ -50,7 +50,7 @@ func (c *command) targets(patterns []string) ([]target, error) {
 	c.progress.Set("loading packages")
 	packages, err := c.opts.Workspace.Packages(c.ctx, c.opts, patterns...)
 	if err != nil {
-		return nil, err
+		return nil, c.diagnose(patterns, err)
 	}
 	var mains, profiled []target
 	for _, p := range packages {
@@ -72,7 +72,7 @@ func (c *command) targets(patterns []string) ([]target, error) {
 	asked := strings.Join(patterns, " ")
 	switch {
 	case len(mains) == 0:
-		return nil, fmt.Errorf("no main package matches %s; only commands are built with a profile, so name one", asked)
+		return nil, fmt.Errorf("no main package matches %s; only commands are built with a profile, so name one or run from the module's root", asked)
 	case len(mains) == 1:
 		return mains, nil
 	case inputs != nil || c.output != "" && len(profiled) > 1:

@@ -150,6 +150,10 @@ func (r Result) age() string {
 	return recorded + ", refreshed " + plural(r.Refreshes, "time")
 }
 
+// moves reports whether there are two figures to show. A file may change in its
+// snapshot or its settings alone.
+func (r Result) moves() bool { return r.Changed && pct(r.Before) != pct(r.After) }
+
 // tenses words Before and After, which are in the past only if the file was written.
 func (r Result) tenses() (before, after string) {
 	if r.Written || !r.Changed {

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"flag"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// helpWords returns the sorted first submatches of a pattern in the help text.
+func helpWords(pattern string) []string {
+	var words []string
+	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(help(), -1) {
+		words = append(words, m[1])
+	}
+	slices.Sort(words)
+	return words
+}
+
+func TestHelpListsFlagsAndCommands(t *testing.T) {
+	var defined []string
+	new(flags).set().VisitAll(func(f *flag.Flag) { defined = append(defined, f.Name) })
+	if diff := cmp.Diff(defined, helpWords(`(?m)^\t-([\w-]+)`)); diff != "" {
+		t.Errorf("flags (-defined +in doc.go):\n%s", diff)
+	}
+	commands := append(slices.Collect(maps.Keys(subcommands())), "help", "version")
+	slices.Sort(commands)
+	if diff := cmp.Diff(commands, helpWords(`(?m)^\tpgorefresh \[?(\w+)`)); diff != "" {
+		t.Errorf("commands (-defined +in doc.go):\n%s", diff)
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	dir := shiftedModule(t, []string{"app"})
+	before := fileText(t, dir, "app", profileName)
+	for args, want := range map[string]string{
+		"chekc":           "the nearest command is check",
+		"status ./app":    "status is neither a command nor a package;",
+		"app":             "write ./app for the folder",
+		"app/default.pgo": "read it with -i",
+		"-nested false":   "as in -nested=false",
+		"-html -n":        "want a file's name",
+		"-o -":            "want a file's name",
+		"-max-stale 200":  "want a percentage",
+		"check -o x.pgo":  "takes no -o",
+	} {
+		if _, stderr := runWanting(t, exitUsage, append([]string{"-C", dir}, strings.Fields(args)...)...); !strings.Contains(stderr, want) {
+			t.Errorf("pgorefresh %s: got %q, want %q", args, stderr, want)
+		}
+	}
+	if _, stderr := runWanting(t, exitFailure, "-C", filepath.Dir(dir)); !strings.Contains(stderr, "is in no Go module") {
+		t.Errorf("outside a module: got %q", stderr)
+	}
+	if _, stderr := runWanting(t, exitFailure, "-C", dir, "-o", "app/main.go"); !strings.Contains(stderr, "would replace source") {
+		t.Errorf("-o main.go: got %q", stderr)
+	}
+	if fileText(t, dir, "app", profileName) != before || fileText(t, dir, "app", "main.go") != shiftedSource {
+		t.Error("a mistake changed a file")
+	}
+}
+
+// The summary of a refresh ends with "-v lists them", so that must still work afterwards.
+func TestListsOfProfileThatIsUpToDate(t *testing.T) {
+	dir := shiftedModule(t, []string{"."})
+	runWanting(t, exitOK, "-C", dir, "-old", "none")
+	if stdout, _ := runWanting(t, exitOK, "-C", dir, "-v"); !strings.Contains(stdout, "  modules ") || !strings.Contains(stdout, "is up to date") {
+		t.Errorf("-v lists no modules, or writes:\n%s", stdout)
+	}
+	runWanting(t, exitOK, "check", "-C", dir, "-markdown", "r.md")
+	if text := fileText(t, dir, "r.md"); !strings.Contains(text, "Old code") {
+		t.Errorf("-markdown does not say where the old code is:\n%s", text)
+	}
+}
