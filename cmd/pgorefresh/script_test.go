@@ -56,7 +56,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"calls": scripted(1, printCalls), "commit": scripted(0, commit), "edit": scripted(3, editFile), "exits": scripted(2, exits),
 			"forge": scripted(3, forge), "publish": scripted(2, publish), "record": scripted(2, recordProfile), "size": scripted(2, atMostHalf),
-			"stamp": scripted(1, stamp), "untouched": scripted(1, untouched), "use": scripted(2, use),
+			"readme": scripted(1, readme), "stamp": scripted(1, stamp), "untouched": scripted(1, untouched), "use": scripted(2, use),
 		},
 	})
 }
