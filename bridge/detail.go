@@ -97,8 +97,8 @@ func (p *part) calls() map[*match.Sampled][]Call {
 	found := map[recorded][]*Call{}
 	var path []Site
 	seen := map[*Call]bool{}
-	for stack := range p.Stacks() {
-		placed, read := p.carry(stack.Frames), p.Read(stack)
+	for stack, placed := range p.Carried(p.carry) {
+		read := p.Read(stack)
 		clear(seen)
 		for k := 0; k+1 < len(placed); {
 			first, from := placed[k], stack.Frames[placed[k].From]

@@ -2,8 +2,6 @@ package bridge
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/google/pprof/profile"
@@ -32,7 +30,7 @@ func (r *refresh) matchParts() error {
 	if r.opts.OldBinary != "" {
 		var err error
 		if oldBinary, err = machine.Open(r.opts.path(r.opts.OldBinary)); err != nil {
-			return err
+			return binaryError("-old-binary", err)
 		}
 	}
 	var misfit error
@@ -95,50 +93,15 @@ func (r *refresh) match(part *part, p *profile.Profile, stored []byte, file stri
 		Model: func(funcs []*ssacfg.Func) { r.today.Model(r.ctx, funcs) },
 	})
 	for stack := range part.Stacks() {
-		part.result.Learn(stack.Frames)
+		if !stack.Repeat {
+			part.result.Learn(stack.Frames)
+		}
 	}
 	part.carry = part.result.Carry
 	if r.today.Binary != nil {
 		part.carry = r.today.Confirming(part.result.Carry)
 	}
 	return r.ctx.Err()
-}
-
-// checkRenames refuses a rename that was given and cannot apply, which is most
-// likely misspelled.
-func (r *refresh) checkRenames() error {
-	for _, from := range slices.Sorted(maps.Keys(r.settings.Renames)) {
-		to, sampled, matched := r.settings.Renames[from], false, false
-		for _, part := range r.parts {
-			for _, s := range part.Funcs {
-				if s.Name == from {
-					sampled, matched = true, matched || part.result.Match(s).Func != nil
-				}
-			}
-		}
-		problem := ""
-		switch {
-		case !sampled:
-			problem = fmt.Sprintf("-rename %s=%s: the profile has no function %s; spell it as pgorefresh explain does", from, to, from)
-		case to != "" && !matched:
-			problem = fmt.Sprintf("-rename %s=%s: today's code has no function %s; correct it, or forget it with -rename %[1]s=%[1]s", from, to, to)
-		default:
-			continue
-		}
-		if remembered, ok := r.rememberedRename(from); !ok || remembered != to {
-			return errors.New(problem)
-		}
-		r.warn(problem)
-	}
-	return nil
-}
-
-func (r *refresh) rememberedRename(from string) (string, bool) {
-	if r.state == nil {
-		return "", false
-	}
-	to, ok := r.state.Settings.Renames[from]
-	return to, ok
 }
 
 func (p *part) write(r *refresh) *recording.Output {

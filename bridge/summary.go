@@ -219,7 +219,7 @@ func (r *refresh) judge() {
 		}
 		for _, s := range part.Funcs {
 			m := part.result.Match(s)
-			if s.Mode != match.Expected || s.Name == "main.main" || m.Func != nil && r.today.Module(linkname.Package(m.Func.Name)) == "" ||
+			if s.Mode == match.Foreign || s.Name == "main.main" || m.Func != nil && r.today.Module(linkname.Package(m.Func.Name)) == "" ||
 				m.Func == nil && r.moduleOf(s.Name, nil) == "std" {
 				continue
 			}
@@ -231,7 +231,11 @@ func (r *refresh) judge() {
 	if r.today.Binary != nil {
 		r.report.Undecoded += r.today.Binary.Undecoded()
 	}
-	if own > 0 && percent(lost, own) >= foreignShare {
+	if r.state == nil && own > 0 && percent(lost, own) >= foreignShare {
+		// Its old source would be of no use.
+		r.report.Warnings = slices.DeleteFunc(r.report.Warnings, func(w string) bool {
+			return slices.ContainsFunc(r.parts, func(p *part) bool { return slices.Contains(p.side.Warnings, w) })
+		})
 		r.warn(fmt.Sprintf("this looks like a profile of another program: %s has next to none of its code outside the standard library; "+
 			"only what fits is used, so record a profile of this one", r.report.Package))
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"go/version"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -50,7 +51,8 @@ func (w *Workspace) Packages(ctx context.Context, opts Options, patterns ...stri
 	}
 	var found []Package
 	for _, p := range l.Matched {
-		if p.Name == "" {
+		// A wildcard may match a folder that is being written, which is no reason to stop.
+		if p.Name == "" && (p.Dir == "" || !strings.Contains(strings.Join(patterns, " "), "...")) {
 			return nil, notLoaded(p)
 		}
 		found = append(found, Package{ImportPath: p.Path, Dir: p.Dir, Main: p.Name == "main"})
@@ -119,7 +121,7 @@ func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code 
 	cmd := command(opts, *s)
 	if opts.Binary != "" {
 		if code.Binary, err = machine.Open(opts.path(opts.Binary)); err != nil {
-			return nil, nil, err
+			return nil, nil, binaryError("-binary", err)
 		}
 		s.GOOS, s.GOARCH = code.Binary.GOOS, code.Binary.GOARCH
 		for _, setting := range code.Binary.Info.Settings {
@@ -168,6 +170,13 @@ func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code 
 		warnings = append(warnings, fmt.Sprintf("this pgorefresh was built with %s and the project uses %s; code in newer syntax is passed through unchecked until it is rebuilt", own, theirs))
 	}
 	return code, warnings, nil
+}
+
+func binaryError(flag string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w; give the path of an executable that go build made", flag, err)
+	}
+	return err
 }
 
 // binaryDiffers names a version in which today's executable differs from the source, if there is one.

@@ -177,27 +177,6 @@ func (c *carrier) call(i int, in scope) scope {
 	return next
 }
 
-// fold returns the pair for frame i's callee if that was inlined by hand into
-// frame i's function, and else nil.
-func (c *carrier) fold(p *pair, i, depth int) *pair {
-	callee := c.node(i + 1)
-	if p.same || callee.passes() || callee.barred || inserted(p.n.name, callee.name) || c.m.MinQuality > Adjusted {
-		return nil
-	}
-	inner := p.inlined(c.offset(i), callee)
-	if inner.covered() {
-		return inner
-	}
-	if i+2 >= len(c.stack) || c.stack[i+1].Line == 0 || callee.Func != nil && c.m.wraps(p.f, callee.Func) {
-		return nil
-	}
-	s := inner.direct(c.offset(i+1), c.node(i+2))
-	if s != nil && s.site != nil && (s.site.Kind == ssacfg.Static || s.site.Kind == ssacfg.Interface) || depth > 1 && c.fold(inner, i+1, depth-1) != nil {
-		return inner
-	}
-	return nil
-}
-
 // enter returns the scope of frame i. If it is called by a placed step, args
 // are the type arguments that the step's site gives it.
 func (c *carrier) enter(i int, by *step, args []string) scope {
@@ -229,20 +208,6 @@ func (c *carrier) enter(i int, by *step, args []string) scope {
 		in.quality = min(in.quality, Guessed)
 	}
 	return in
-}
-
-// dissolved returns the scope of a closure whose code is now plain code of the
-// function around it, as when a loop no longer ranges over a function.
-func (c *carrier) dissolved(n *node) (scope, bool) {
-	if n.barred || n.old.Parent == nil || n.parent.Func == nil || n.parent.Func.Generic || c.m.MinQuality > Adjusted {
-		return scope{}, false
-	}
-	outer, at := c.m.pair(n.parent, n.parent.Func), n.old.Start-n.parent.old.Start
-	if outer.same {
-		return scope{}, false
-	}
-	inner := outer.inlined(at, n)
-	return scope{pair: inner, name: inner.f.Name, quality: min(n.parent.Quality, Adjusted)}, inner.covered()
 }
 
 // leaf places the last frame, which makes no call and so matters only to people.

@@ -34,9 +34,9 @@ type Package struct {
 }
 
 // maxSSALines is the length above which a function gets lines and calls but a
-// single block. Building SSA is worse than linear, and the longest functions
-// in the Go repository are a tenth of this.
-const maxSSALines = 100_000
+// single block. Building SSA is quadratic in the number of branches, and takes
+// about two seconds at this length.
+const maxSSALines = 40_000
 
 // Build models the functions of a package, with their closures below them.
 // A body that is ill-typed keeps its lines and the calls that did resolve, in

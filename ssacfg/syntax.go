@@ -338,6 +338,9 @@ func (w *body) finish() {
 	}
 	if f.Blocks == nil {
 		f.Blocks = []*Block{{Hashes: Hashes{Strict: all, Loose: all}}}
+		for _, l := range f.Lines {
+			l.Block = f.Blocks[0]
+		}
 	}
 	for _, l := range f.Lines {
 		for _, s := range l.Sites {

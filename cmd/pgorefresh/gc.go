@@ -4,25 +4,25 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// startingHeap is how far the heap grows before the first collection. A usual
+// headroom is the least that the heap grows by between collections. A usual
 // refresh allocates less in all, and so spends nothing on collecting.
-const startingHeap = 256 << 20
+const headroom = 256 << 20
 
-// laterPercent is GOGC from then on. Most of the heap is syntax and types that
-// die young, and this saves a tenth of the time for a third more memory.
-const laterPercent = 200
-
-// tuneGC puts the first collection off, unless the user has a setting.
+// tuneGC keeps that headroom, unless the user has a setting.
 func tuneGC() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		keepHeadroom(struct{}{})
 	}
-	debug.SetGCPercent(-1)
-	limit := debug.SetMemoryLimit(startingHeap)
-	runtime.AddCleanup(new([32]byte), func(struct{}) {
-		debug.SetGCPercent(laterPercent)
-		debug.SetMemoryLimit(limit)
-	}, struct{}{})
+}
+
+// keepHeadroom sets GOGC for the live heap, now and after every collection.
+func keepHeadroom(struct{}) {
+	const smallest = 4 << 20 // the runtime takes a smaller heap for this size
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(max(100, 100*headroom/max(smallest, live[0].Value.Uint64()))))
+	runtime.AddCleanup(new([32]byte), keepHeadroom, struct{}{})
 }

@@ -52,7 +52,7 @@ func declared(f *ssacfg.Func) recording.Declared {
 // each calls visit with every carried stack, and the index in it of the
 // outermost frame that the compiler reads.
 func (p *Program) each(visit func(placed []match.Placed, read int, weight int64)) {
-	for stack := range p.Recording.Stacks() {
+	for stack, placed := range p.Recording.Carried(p.Carry) {
 		if stack.Weight == 0 || len(stack.Frames) == 0 {
 			continue
 		}
@@ -60,7 +60,9 @@ func (p *Program) each(visit func(placed []match.Placed, read int, weight int64)
 		if read := p.Recording.Read(stack); read != nil {
 			first = slices.Min(read)
 		}
-		placed := slices.DeleteFunc(p.Carry(stack.Frames), func(f match.Placed) bool { return f.Folded })
+		if folded := func(f match.Placed) bool { return f.Folded }; slices.ContainsFunc(placed, folded) {
+			placed = slices.DeleteFunc(slices.Clone(placed), folded)
+		}
 		visit(placed, slices.IndexFunc(placed, func(f match.Placed) bool { return f.From >= first }), stack.Weight)
 	}
 }

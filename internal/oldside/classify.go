@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/snapshot"
+	"github.com/pgorefresh/pgorefresh/internal/source"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -42,7 +43,9 @@ func (f *finder) classify() {
 			s.Mode = match.Optional
 		}
 	}
-	if !elsewhere {
+	// A file that does not parse may hold anything that seems to be gone.
+	broken := f.Today.Tree != nil && slices.ContainsFunc(f.Today.Tree.Packages(), func(p *source.Package) bool { return !p.Std && len(p.Unparsed) > 0 })
+	if !elsewhere && !broken {
 		return
 	}
 	// What only those import is missing from today's build, but not stale.
@@ -52,7 +55,7 @@ func (f *finder) classify() {
 	}
 	needed := f.reachedFromPresent(present)
 	for _, s := range f.rec.Funcs {
-		if link := linkname.Package(s.Name); s.Mode == match.Expected && !present[link] && !needed[link] && !f.isMain(link) {
+		if link := linkname.Package(s.Name); s.Mode == match.Expected && !present[link] && (broken || !needed[link]) && !f.isMain(link) {
 			s.Mode = match.Optional
 		}
 	}

@@ -83,6 +83,7 @@ type finder struct {
 
 	old        *source.Tree               // nil if none was found
 	trusted    map[string]*source.Package // by link path: the profiled version of a package
+	oldMisfits bool                       // old is not the profiled tree, so it cannot say what is new
 	stdIntact  bool
 	incomplete bool
 	cleanup    []func()
@@ -192,7 +193,7 @@ func (s *Side) Existed(name string) bool {
 	if f.Today.Module(link) == "" {
 		return f.stdIntact
 	}
-	if f.old != nil {
+	if f.old != nil && !f.oldMisfits {
 		if p := f.old.Package(link); p != nil && f.old.Owns(p) {
 			return p.Func(linkname.Local(name)) != nil
 		}

@@ -64,7 +64,7 @@ func (f *finder) takeNamed() error {
 		f.warnf("-old %s is not the profiled source: %s; only what fits is used", f.Old, differs)
 	case f.old.Main == nil:
 		f.warnf("-old %s is not the profiled source: it has no Go package; give the main package's folder in the old tree", f.Old)
-	case float64(misfit) > misfitShare*float64(tried):
+	case f.oldMisfits:
 		f.warnf("-old %s is not the profiled source: %.0f%% of its sampled code does not fit, and is matched from the profile alone",
 			f.Old, 100*float64(misfit)/float64(tried))
 	}
@@ -136,6 +136,7 @@ func (f *finder) takeLayout(l *layout, from Source, onceNamed func()) (tried, mi
 		}
 		return from
 	})
+	f.oldMisfits = float64(misfit) > misfitShare*float64(tried)
 	return tried, misfit, nil
 }
 

@@ -30,13 +30,10 @@ func (f *finder) restoreStarts() error {
 		if judged {
 			total += f.rec.Weight[s]
 		}
-		if s.Start != 0 || s.Mode == match.Foreign {
-			continue
+		if s.Start == 0 && isAssembly(s) && f.Today.Tree != nil {
+			rebase(s, f.assemblyStart(s))
 		}
-		if isAssembly(s) {
-			if f.Today.Tree != nil {
-				rebase(s, f.assemblyStart(s))
-			}
+		if s.Start != 0 || s.Mode == match.Foreign || isAssembly(s) {
 			continue
 		}
 		if judged {

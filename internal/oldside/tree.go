@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/machine"
@@ -44,11 +45,15 @@ func (f *finder) takeTree(tree *source.Tree, from func(*source.Package) Source) 
 		var p *source.Package
 		if decl := decls[s]; decl != nil {
 			p, _ = f.Today.Loader.Origin(decl)
-		} else if p = tree.Package(linkname.Package(s.Name)); p == nil {
-			continue
+		} else {
+			p = tree.Package(linkname.Package(s.Name))
 		}
-		if !isToday && !tree.Owns(p) {
-			continue // a stand-in from today's, whose turn comes later
+		if !isToday && (p == nil || !tree.Owns(p)) {
+			// A stand-in from today's has its turn later. A tree that lacks the project's own code is another one.
+			if f.ownCode(s) {
+				tried, misfit = tried+f.rec.Weight[s], misfit+f.rec.Weight[s]
+			}
+			continue
 		}
 		tried += f.rec.Weight[s]
 		if old := f.within(decls[s], s); old != nil {
@@ -58,6 +63,12 @@ func (f *finder) takeTree(tree *source.Tree, from func(*source.Package) Source) 
 		}
 	}
 	return tried, misfit
+}
+
+// ownCode reports whether s is from the main module, going by today's path for that.
+func (f *finder) ownCode(s *match.Sampled) bool {
+	link := linkname.Package(s.Name)
+	return s.Mode == match.Expected && (link == "main" || strings.HasPrefix(link+"/", f.Today.Tree.Main.Module.Path+"/")) && !strings.Contains(s.File, "@")
 }
 
 // maxDifference is how many lines of added and removed functions are modelled
@@ -283,7 +294,7 @@ func (f *finder) judgePackages() {
 	}
 	for link, p := range f.trusted {
 		owned := f.old != nil && f.old.Owns(p) && f.old.Package(link) == p
-		if doubted[link] && (!owned || p == f.Today.Tree.Package(link)) || p.Std && !f.stdIntact {
+		if doubted[link] && (!owned || f.oldMisfits || p == f.Today.Tree.Package(link)) || p.Std && !f.stdIntact {
 			delete(f.trusted, link)
 		}
 	}

@@ -9,6 +9,7 @@ package outline
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"strconv"
@@ -70,7 +71,7 @@ func Scan(src []byte) (*File, error) {
 		after := s.pos
 		body, ok := s.declaration()
 		if !ok {
-			return f, errUnbalanced
+			return f, fmt.Errorf("line %d: %w", line, errUnbalanced)
 		}
 		text := src[start:s.pos]
 		head := text
@@ -96,7 +97,7 @@ func Scan(src []byte) (*File, error) {
 			}
 		case "type", "const":
 		default:
-			return f, errNotGo
+			return f, fmt.Errorf("line %d: %w", line, errNotGo)
 		}
 		f.Skeleton = sum(f.Skeleton, head)
 	}

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"cmp"
+	"encoding/binary"
 	"iter"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ type Recording struct {
 	Lines map[*match.Sampled][]int
 
 	value  int
+	twins  []int32                             // for each sample, the first with its stack if there are several, and else -1
 	frames map[*profile.Location][]match.Frame // outermost first
 }
 
@@ -69,6 +71,7 @@ func New(p *profile.Profile) *Recording {
 			caller.Func.Calls = append(caller.Func.Calls, match.Call{Offset: caller.Line - caller.Func.Start, Callee: callee.Func})
 		}
 	}
+	r.twins = twins(p.Sample)
 	for _, s := range p.Sample {
 		for i, loc := range s.Location {
 			frames := r.frames[loc]
@@ -107,6 +110,25 @@ func New(p *profile.Profile) *Recording {
 	return r
 }
 
+// twins finds the samples that differ only in their labels. A profile with a
+// label for each request has hundreds for each stack.
+func twins(samples []*profile.Sample) []int32 {
+	found, first := slices.Repeat([]int32{-1}, len(samples)), map[string]int32{}
+	var key []byte
+	for i, s := range samples {
+		key = key[:0]
+		for _, loc := range s.Location {
+			key = binary.AppendUvarint(key, loc.ID)
+		}
+		if k, ok := first[string(key)]; ok {
+			found[i], found[k] = k, k
+		} else {
+			first[string(key)] = int32(i)
+		}
+	}
+	return found
+}
+
 func compareFuncs(a, b *match.Sampled) int {
 	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Start, b.Start))
 }
@@ -131,18 +153,40 @@ type Stack struct {
 	Sample *profile.Sample
 	Weight int64
 	Frames []match.Frame
+	Repeat bool // an earlier sample has the same frames
+
+	twin int32
 }
 
 // Stacks yields every sample. Frames is reused from one to the next.
 func (r *Recording) Stacks() iter.Seq[Stack] {
 	return func(yield func(Stack) bool) {
 		var frames []match.Frame
-		for _, s := range r.Profile.Sample {
+		for i, s := range r.Profile.Sample {
 			frames = frames[:0]
 			for _, loc := range slices.Backward(s.Location) {
 				frames = append(frames, r.frames[loc]...)
 			}
-			if !yield(Stack{s, s.Value[r.value], frames}) {
+			if !yield(Stack{s, s.Value[r.value], frames, r.twins[i] >= 0 && int(r.twins[i]) != i, r.twins[i]}) {
+				return
+			}
+		}
+	}
+}
+
+// Carried yields every sample with its frames in today's code, which the
+// caller must not change. It carries each distinct stack once.
+func (r *Recording) Carried(carry func([]match.Frame) []match.Placed) iter.Seq2[Stack, []match.Placed] {
+	return func(yield func(Stack, []match.Placed) bool) {
+		known := map[int32][]match.Placed{}
+		for stack := range r.Stacks() {
+			placed, ok := known[stack.twin]
+			if !ok {
+				if placed = carry(stack.Frames); stack.twin >= 0 {
+					known[stack.twin] = placed
+				}
+			}
+			if !yield(stack, placed) {
 				return
 			}
 		}

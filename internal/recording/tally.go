@@ -21,7 +21,7 @@ type Tally struct {
 func (r *Recording) Tally(carry func([]match.Frame) []match.Placed) *Tally {
 	t := &Tally{map[*match.Sampled]int64{}, map[*match.Sampled]map[int]int64{}, map[*ssacfg.Func]map[int]int64{}}
 	funcs, olds, news := map[*match.Sampled]bool{}, map[place[*match.Sampled]]bool{}, map[place[*ssacfg.Func]]bool{}
-	for stack := range r.Stacks() {
+	for stack, placed := range r.Carried(carry) {
 		clear(funcs)
 		clear(olds)
 		clear(news)
@@ -33,7 +33,7 @@ func (r *Recording) Tally(carry func([]match.Frame) []match.Placed) *Tally {
 				addOnce(t.Old, olds, place[*match.Sampled]{f.Func, f.Line - f.Func.Start}, stack.Weight)
 			}
 		}
-		for _, p := range carry(stack.Frames) {
+		for _, p := range placed {
 			if p.Func != nil && p.Quality != match.Unmatched {
 				addOnce(t.New, news, place[*ssacfg.Func]{p.Func, p.Offset}, stack.Weight)
 			}

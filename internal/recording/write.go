@@ -46,8 +46,8 @@ func (r *Recording) Write(opts WriteOptions) *Output {
 		functions: map[functionKey]*profile.Function{}, divided: map[division][]int64{}, labels: map[labelKey]map[string][]string{},
 	}
 	w.out.Profile = w.out.b.Profile
-	for stack := range r.Stacks() {
-		w.stack(stack)
+	for stack, placed := range r.Carried(opts.Carry) {
+		w.stack(stack, placed)
 	}
 	return w.out
 }
@@ -68,8 +68,7 @@ type division struct {
 	offset int
 }
 
-func (w *writer) stack(stack Stack) {
-	placed := w.Carry(stack.Frames)
+func (w *writer) stack(stack Stack, placed []match.Placed) {
 	at := slices.IndexFunc(placed, func(p match.Placed) bool { return p.Also != nil })
 	if at < 0 || w.Shares == nil || stack.Weight <= 0 {
 		w.sample(stack, placed, stack.Sample.Value)
@@ -81,7 +80,7 @@ func (w *writer) stack(stack Stack) {
 			at = i
 		}
 	}
-	call := placed[at]
+	call, placed := placed[at], slices.Clone(placed)
 	parts := w.divide(call, stack.Weight)
 	values := make([][]int64, len(parts))
 	for _, v := range stack.Sample.Value {

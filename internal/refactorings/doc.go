@@ -9,5 +9,5 @@
 //
 // A quick subset runs by default. For the full table:
 //
-//	go test ./internal/refactorings -v -rounds 72
+//	go test ./internal/refactorings -v -rounds 52
 package refactorings

@@ -5,12 +5,15 @@ package scenario
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/pprof/profile"
 	"golang.org/x/tools/txtar"
 
+	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
@@ -38,11 +41,21 @@ const (
 // Path returns the absolute path of one of the pair's files.
 func (p Pair) Path(name string) string { return filepath.Join(Root, "testdata", string(p), name) }
 
-// Profile reads one of the pair's profiles: old, fresh or fresh2.
+const recordedWith = "go1.26.8"
+
+// Profile reads one of the pair's profiles: old, fresh or fresh2. Under another
+// toolchain it leaves out the standard library, which is then stale by itself.
 func (p Pair) Profile(t testing.TB, name string) *profile.Profile {
 	t.Helper()
 	read, err := pgofile.Read(p.Path(name + ".pprof"))
 	Must(t, err)
+	if gotool.Release(runtime.Version()) != recordedWith {
+		for _, s := range read.Sample {
+			s.Location = slices.DeleteFunc(s.Location, func(loc *profile.Location) bool {
+				return slices.ContainsFunc(loc.Line, func(l profile.Line) bool { return !strings.HasPrefix(l.Function.Filename, "example.com/") })
+			})
+		}
+	}
 	return read
 }
 

@@ -1,0 +1,226 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+type matcher struct {
+	Options
+	today *ssacfg.Program
+
+	all    []*node // in a fixed order, each closure after its parent
+	nodes  map[*Sampled]*node
+	byOld  map[*ssacfg.Func]*node
+	byName map[string]*node // declared functions
+
+	claimed map[*ssacfg.Func]*node
+	keys    map[ssacfg.Key][]ssacfg.Key // what callees were renamed to
+	moves   votes[string, string]       // packages
+	types   votes[string, string]       // receivers, by folded name
+	pulled  map[*ssacfg.Func]bool       // functions called through another name by //go:linkname
+
+	index  *index
+	pairs  map[pairKey]*pair
+	bodies map[pairKey]float64
+	called map[*ssacfg.Func][]ssacfg.Key
+	shapes shapeMemory
+}
+
+// A node is a function of the profiled program.
+type node struct {
+	Match
+	old      *ssacfg.Func // if nothing is known, a line for each sampled call
+	name     string       // as recorded
+	key      ssacfg.Key
+	newKey   ssacfg.Key
+	mode     Mode
+	sampled  bool
+	encloses bool // a closure that was sampled
+	settled  bool
+	implicit bool // the compiler inserts its calls, so no func value leads to it
+	barred   bool // by the user
+	parent   *node
+	calls    map[int][]*node // sampled callees by offset
+	callers  []call
+	callees  []*node
+}
+
+type call struct {
+	from   *node
+	offset int
+}
+
+// passes reports whether n's frames stay as they were recorded.
+func (n *node) passes() bool { return n.mode == Foreign || n.mode == Optional && n.Func == nil }
+
+func (n *node) pending() bool { return n.Func == nil && n.mode != Foreign && !n.barred }
+
+func newMatcher(today *ssacfg.Program, opts Options) *matcher {
+	if opts.Existed == nil {
+		opts.Existed = func(string) bool { return false }
+	}
+	if opts.Module == nil {
+		opts.Module = func(string) string { return "" }
+	}
+	if opts.Model == nil {
+		opts.Model = func([]*ssacfg.Func) {}
+	}
+	m := &matcher{
+		Options: opts, today: today,
+		nodes: map[*Sampled]*node{}, byOld: map[*ssacfg.Func]*node{}, byName: map[string]*node{},
+		claimed: map[*ssacfg.Func]*node{}, keys: map[ssacfg.Key][]ssacfg.Key{}, pulled: map[*ssacfg.Func]bool{},
+		moves: votes[string, string]{}, types: votes[string, string]{},
+		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, called: map[*ssacfg.Func][]ssacfg.Key{},
+	}
+	for _, f := range today.Funcs {
+		if f.External && f.Symbol != "" {
+			m.pulled[today.Func(f.Symbol)] = true
+		}
+	}
+	return m
+}
+
+func (m *matcher) add(s *Sampled) {
+	old := s.Old
+	if old == nil {
+		old = &ssacfg.Func{Name: s.Name, File: s.File, Start: s.Start}
+		for _, c := range s.Calls {
+			if old.Line(c.Offset) == nil {
+				old.Lines, old.Span = append(old.Lines, &ssacfg.Line{Offset: c.Offset}), c.Offset
+			}
+		}
+	}
+	n := m.nodeOf(old)
+	if !n.sampled && old.Parent == nil {
+		n.name, n.key = s.Name, ssacfg.KeyOf(s.Name)
+	}
+	n.sampled, n.mode, n.implicit = true, s.Mode, old.Parent == nil && s.Holder == "" && implicit(s.Name)
+	m.nodes[s] = n
+	if s.Settled != nil {
+		n.settled = true
+		m.accept(n, Candidate{Func: s.Settled, Score: 1, Body: 1, Name: 1, Graph: -1}, SameName, Precise)
+	}
+}
+
+func (m *matcher) nodeOf(f *ssacfg.Func) *node {
+	if n := m.byOld[f]; n != nil {
+		return n
+	}
+	n := &node{old: f, name: f.Name, key: ssacfg.KeyOf(f.Name)}
+	if f.Parent != nil {
+		n.parent = m.nodeOf(f.Parent)
+	}
+	m.byOld[f] = n
+	m.all = append(m.all, n)
+	return n
+}
+
+// link gives closures their parents, and builds the call graph from the
+// samples and from the old code.
+func (m *matcher) link(sampled []*Sampled) {
+	for _, s := range sampled {
+		if n := m.nodes[s]; s.Holder == "" && n.parent == nil && m.byName[n.name] == nil {
+			m.byName[n.name] = n
+		}
+	}
+	for _, n := range m.all {
+		if !n.sampled && n.parent == nil && m.byName[n.name] == nil {
+			m.byName[n.name] = n
+		}
+	}
+	for _, s := range sampled {
+		n := m.nodes[s]
+		if s.Holder != "" && n.parent == nil {
+			if m.byName[s.Holder] == nil {
+				m.byName[s.Holder] = m.nodeOf(&ssacfg.Func{Name: s.Holder, File: s.File})
+			}
+			n.parent = m.byName[s.Holder]
+		}
+		for outer := n.parent; outer != nil && !n.settled; outer = outer.parent {
+			outer.encloses = true
+		}
+		for _, c := range s.Calls {
+			if n.calls == nil {
+				n.calls = map[int][]*node{}
+			}
+			if callee := m.nodes[c.Callee]; !slices.Contains(n.calls[c.Offset], callee) {
+				n.calls[c.Offset] = append(n.calls[c.Offset], callee)
+			}
+		}
+	}
+	for _, n := range m.all {
+		seen := map[*node]bool{}
+		for _, l := range n.old.Lines {
+			callees := slices.Clip(n.calls[l.Offset])
+			for _, site := range l.Sites {
+				if c := m.byName[site.Callee]; c != nil && site.Kind == ssacfg.Static && !site.Deferred && !slices.Contains(callees, c) {
+					callees = append(callees, c)
+				}
+			}
+			for _, c := range callees {
+				c.callers = append(c.callers, call{n, l.Offset})
+				if !seen[c] && c != n && !inserted(n.name, c.name) {
+					seen[c], n.callees = true, append(n.callees, c)
+				}
+			}
+		}
+	}
+}
+
+// accept records a match and learns the renames that it implies.
+func (m *matcher) accept(n *node, c Candidate, why Reason, q Quality) {
+	f := c.Func
+	n.Candidate, n.Reason, n.Quality, n.newKey = c, why, q, ssacfg.KeyOf(f.Name)
+	if m.claimed[f] == nil {
+		m.claimed[f] = n
+	}
+	if f.Parent != nil || n.parent != nil || f.Name == n.name || f.Symbol == n.name {
+		return
+	}
+	if n.newKey != n.key && !slices.Contains(m.keys[n.key], n.newKey) {
+		m.keys[n.key] = append(m.keys[n.key], n.newKey)
+	}
+	if from, to := linkname.Package(n.name), linkname.Package(f.Name); from != to {
+		m.moves.add(from, to)
+	}
+	if from, to := receiver(n.name), receiver(f.Name); from != "" && to != "" && from != to {
+		m.types.add(from, to)
+	}
+}
+
+// receiver returns the folded name of a method's type, or "".
+func receiver(name string) string {
+	typ, _, ok := strings.Cut(linkname.Local(name), ".")
+	if !ok {
+		return ""
+	}
+	return linkname.Fold(strings.Trim(typ, "(*)"))
+}
+
+// callee returns today's function that a static call reaches, or nil.
+func (m *matcher) callee(s *ssacfg.Site) *ssacfg.Func {
+	if s.Kind != ssacfg.Static {
+		return nil
+	}
+	f := m.today.Func(s.Callee)
+	if f != nil && f.External && f.Symbol != "" {
+		return m.today.Func(f.Symbol)
+	}
+	return f
+}
+
+// fresh reports whether f may be new code: nothing claims it, and the
+// profiled program is not known to have had it.
+func (m *matcher) fresh(f *ssacfg.Func) bool {
+	return m.claimed[f] == nil && (f.Parent != nil || !m.Existed(f.Name))
+}
+
+// recent reports whether f is new code, or has taken over from code of another name.
+func (m *matcher) recent(f *ssacfg.Func) bool {
+	n := m.claimed[f]
+	return m.fresh(f) || n != nil && n.Reason != SameName && n.Reason != Moved && n.Reason != Receiver && n.Reason != Position && n.Reason != StrictHash
+}
