@@ -89,7 +89,7 @@ func (r *refresh) match(part *part, p *profile.Profile, stored []byte, file stri
 	r.opts.progress("matching")
 	part.result = match.Programs(part.Funcs, r.today.Program(), match.Options{
 		Renames: r.settings.Renames, NameDistance: r.settings.NameDistance, MinQuality: r.settings.MinQuality,
-		Removed: part.side.Removed, Existed: part.side.Existed, Module: r.today.Module, CopiesRenamed: r.today.CopiesRenamed(),
+		Main: r.report.Package, Removed: part.side.Removed, Existed: part.side.Existed, Module: r.today.Module, CopiesRenamed: r.today.CopiesRenamed(),
 		Model: func(funcs []*ssacfg.Func) { r.today.Model(r.ctx, funcs) },
 	})
 	for stack := range part.Stacks() {

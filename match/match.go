@@ -24,6 +24,9 @@ type Options struct {
 	// MinQuality parks every call that would be carried with less.
 	MinQuality Quality
 
+	// Main is the import path of the main package, which tests record it under.
+	Main string
+
 	// Removed are old functions that were not sampled and whose names are gone.
 	// They compete for today's functions.
 	Removed []*ssacfg.Func

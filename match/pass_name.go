@@ -13,8 +13,11 @@ func (m *matcher) matchNames() {
 			continue
 		}
 		f := m.today.Func(n.name)
+		if f == nil && linkname.Package(n.name) == m.Main {
+			f = m.today.Func("main." + linkname.Local(n.name))
+		}
 		if f == nil {
-			f = m.today.Func(n.old.Name) // a test's name for package main
+			f = m.today.Func(n.old.Name) // it was recorded under a linked name
 		}
 		if f != nil && f.Parent == nil {
 			m.accept(n, Candidate{Func: f, Score: 1, Body: -1, Name: 1, Graph: -1}, SameName, Precise)
