@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -229,59 +228,12 @@ func (r *refresh) warn(warnings ...string) {
 // digest identifies all that the result depends on besides the recording and its old code.
 func (r *refresh) digest() string {
 	h := fnv.New64a()
-	fmt.Fprintln(h, revision, r.today.Sum(), r.settingsText(r.settings))
+	fmt.Fprintln(h, revision, r.today.Sum(), settingsText(r.settings))
 	return fmt.Sprintf("%016x", h.Sum64())
 }
 
-func (*refresh) settingsText(s recording.Settings) string {
+func settingsText(s recording.Settings) string {
 	text, _ := json.Marshal(s) // it holds only strings, numbers and booleans
 	return string(text)
 }
 
-// Limits on how much worse than the given profile a result can be, in
-// percentage points of the hot weight.
-const (
-	// Within noise, the two are as good as each other: the hot sets differ a little.
-	noise = 0.5
-
-	// Up to thinner, the likely cause is that the given profile was refreshed
-	// with better evidence than is at hand now, and it is simply kept.
-	thinner = 5
-)
-
-// keeps reports whether the given profile should stay instead of out. A
-// changed edge makes the go command recompile everything, so it takes a reason.
-func (r *refresh) keeps(out *recording.Output, current, routine bool) (bool, error) {
-	if current = current || r.unmoved(out.Profile); current {
-		hot := weights(r.state.Totals.Hot)
-		r.report.Before = percent(hot.Fitting(), hot.Checked())
-	}
-	// What fits no more weight can still put it in better places.
-	completed := slices.ContainsFunc(r.parts, func(p *part) bool { return p.side.Completed() })
-	if routine && !completed {
-		return true, nil
-	}
-	gain := r.report.After - r.report.Before
-	sameSettings := r.state != nil && r.settingsText(r.state.Settings) == r.settingsText(r.settings)
-	overruled := !sameSettings && (r.settings.Renames != nil || len(r.opts.Renames) > 0 || r.settings.MinQuality > 0 || r.opts.NameDistance != nil)
-	if gain < -thinner && !overruled && (!current || !sameSettings) {
-		return false, fmt.Errorf("refused: only %.1f%% of the hot weight would fit today's code, and %.1f%% does now; "+
-			"check -old, -tags and -goos, or record a new profile", r.report.After, r.report.Before)
-	}
-	if len(r.inputs) > 1 || !sameSettings || slices.ContainsFunc(r.parts, func(p *part) bool { return p.stored == nil && !p.newer }) {
-		return false, nil
-	}
-	if !completed && (current && gain <= noise || gain < -noise) {
-		return true, nil
-	}
-	return maps.Equal(live(r.inputs[0].Profile), live(out.Profile)), nil
-}
-
-// live returns a profile's edges that are not parked.
-func live(p *profile.Profile) edges.Weights {
-	all := edges.Of(p)
-	for e := range recording.Parked(p) {
-		delete(all, e)
-	}
-	return all
-}
