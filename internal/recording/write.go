@@ -49,6 +49,9 @@ func (r *Recording) Write(opts WriteOptions) *Output {
 	for stack, placed := range r.Carried(opts.Carry) {
 		w.stack(stack, placed)
 	}
+	if opts.Compact { // like names side by side compress better
+		slices.SortStableFunc(w.out.Profile.Function, func(a, b *profile.Function) int { return strings.Compare(a.Name, b.Name) })
+	}
 	return w.out
 }
 
