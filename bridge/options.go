@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 
 	"github.com/pgorefresh/pgorefresh/internal/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/recording"
@@ -102,4 +103,12 @@ func override[T string | int | bool | match.Quality](setting, given *T) {
 	if given != nil {
 		*setting = *given
 	}
+}
+
+// path resolves a name against o.Dir.
+func (o *Options) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(o.Dir, name)
 }

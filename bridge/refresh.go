@@ -236,4 +236,3 @@ func settingsText(s recording.Settings) string {
 	text, _ := json.Marshal(s) // it holds only strings, numbers and booleans
 	return string(text)
 }
-

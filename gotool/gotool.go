@@ -6,12 +6,10 @@ package gotool
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -60,59 +58,6 @@ func (c Command) Env(ctx context.Context) (Env, error) {
 		return env, fmt.Errorf("reading the output of go env: %w", err)
 	}
 	return env, nil
-}
-
-// Build compiles a package with the given profile and flags for every
-// package's compiler, keeps no executable, and copies what the compiler prints
-// to w. It trims paths, so that copies of a module share the build cache.
-func (c Command) Build(ctx context.Context, pkg, profile, gcflags string, w io.Writer) error {
-	args := append(c.buildFlags("build"), "-json", "-trimpath", "-buildvcs=false", "-o", os.DevNull, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
-	// An interrupted go command leaves its work folder behind, so give it one to remove.
-	work, err := os.MkdirTemp("", "pgorefresh-build-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(work) //nolint:errcheck // nothing is lost with it
-	var stderr bytes.Buffer
-	events := &buildEvents{w: w}
-	cmd := c.command(ctx, []string{"GOTMPDIR=" + work}, args...)
-	cmd.Stdout, cmd.Stderr = events, &stderr
-	if err := cmd.Run(); err != nil {
-		return c.explain(ctx, "build", cmp.Or(events.failure, stderr.String()), err)
-	}
-	return nil
-}
-
-// buildEvents reads the lines of "go build -json", which alone tell an error
-// from the compiler's other messages.
-type buildEvents struct {
-	w             io.Writer
-	partial       []byte
-	last, failure string
-}
-
-func (b *buildEvents) Write(data []byte) (int, error) {
-	for line := range bytes.Lines(data) {
-		if b.partial = append(b.partial, line...); !bytes.HasSuffix(line, []byte("\n")) {
-			break
-		}
-		var event struct{ Action, Output string }
-		if err := json.Unmarshal(b.partial, &event); err != nil {
-			return 0, fmt.Errorf("reading the output of go build: %w", err)
-		}
-		if event.Action == "build-fail" && b.failure == "" {
-			for message := range strings.Lines(b.last) {
-				if b.failure = message; !strings.HasPrefix(message, "# ") {
-					break
-				}
-			}
-		}
-		b.partial, b.last = b.partial[:0], event.Output
-		if _, err := io.WriteString(b.w, event.Output); err != nil {
-			return 0, err
-		}
-	}
-	return len(data), nil
 }
 
 func (c Command) buildFlags(verb string) []string {

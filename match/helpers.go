@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -163,3 +164,5 @@ func (p *pair) stays(offset int, c *node) bool {
 	_, level := p.m.bestSite(l, c)
 	return level > 0 || p.unspelled(offset, c) && !isPlainlyInserted(c.name)
 }
+
+func samePackage(f, g *ssacfg.Func) bool { return linkname.Package(f.Name) == linkname.Package(g.Name) }

@@ -108,3 +108,40 @@ func sharesWord(a, b string) bool {
 	}
 	return false
 }
+
+// namedCalls returns the sorted, distinct keys of the calls that f spells out.
+func namedCalls(f *ssacfg.Func) []ssacfg.Key {
+	var keys []ssacfg.Key
+	for _, l := range f.Lines {
+		for _, s := range l.Sites {
+			if s.Key != 0 && s.Kind != ssacfg.Inserted {
+				keys = append(keys, s.Key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// callsOf is namedCalls, remembered once f has a body.
+func (m *matcher) callsOf(f *ssacfg.Func) []ssacfg.Key {
+	keys, ok := m.called[f]
+	if !ok && f.Lines != nil {
+		keys = namedCalls(f)
+		m.called[f] = keys
+	}
+	return keys
+}
+
+// shareCalled returns the share of the old keys that f calls, renamed or not.
+func (m *matcher) shareCalled(keys []ssacfg.Key, f *ssacfg.Func) float64 {
+	has := m.callsOf(f)
+	calls := func(k ssacfg.Key) bool { _, ok := slices.BinarySearch(has, k); return ok }
+	found := 0
+	for _, key := range keys {
+		if calls(key) || slices.ContainsFunc(m.keys[key], calls) {
+			found++
+		}
+	}
+	return float64(found) / float64(len(keys))
+}

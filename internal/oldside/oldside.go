@@ -180,23 +180,3 @@ func (f *finder) take(s *match.Sampled, old *ssacfg.Func, from Source) {
 func (f *finder) warnf(format string, args ...any) {
 	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
 }
-
-// Existed reports whether the profiled program is known to have had a function.
-func (s *Side) Existed(name string) bool {
-	f, link := s.f, linkname.Package(name)
-	if p := f.trusted[link]; p != nil {
-		return p.Func(linkname.Local(name)) != nil
-	}
-	if f.Binary != nil {
-		return f.Binary.Instances(name) != nil
-	}
-	if f.Today.Module(link) == "" {
-		return f.stdIntact
-	}
-	if f.old != nil && !f.oldMisfits {
-		if p := f.old.Package(link); p != nil && f.old.Owns(p) {
-			return p.Func(linkname.Local(name)) != nil
-		}
-	}
-	return f.Snapshot != nil && f.Old != None && f.Snapshot.Names.Has(name)
-}

@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/machine"
 	"github.com/pgorefresh/pgorefresh/internal/source"
-	"github.com/pgorefresh/pgorefresh/internal/today"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -213,89 +211,3 @@ func (f *finder) fits(s *match.Sampled, fn *ssacfg.Func) bool {
 // linesPerStray bounds the sampled lines that may lie outside a function. The
 // compiler now and then charges an instruction to the line of an inlined callee.
 const linesPerStray = 4
-
-// takeBinary gives old code from an executable to the open functions that it fits.
-func (f *finder) takeBinary(b *machine.Binary) {
-	program := ssacfg.NewProgram(b.Index())
-	copies := map[string]*ssacfg.Func{}
-	for _, fn := range program.Funcs {
-		for _, name := range fn.Copies {
-			copies[name] = fn
-		}
-	}
-	found := map[*match.Sampled]*ssacfg.Func{}
-	var batch []*ssacfg.Func
-	open := f.open()
-	for _, s := range open {
-		fn := copies[s.Name]
-		if fn == nil {
-			fn = program.Func(s.Name)
-		}
-		if fn != nil && (fn.Start == s.Start || s.Start == 0 || fn.Parent == nil && b != f.Binary) {
-			found[s], batch = fn, append(batch, fn.Outermost())
-		}
-	}
-	if b == f.Binary && f.Today.Tree == nil {
-		for _, fn := range program.Funcs {
-			if fn.Parent == nil && f.Today.Program().Func(fn.Name) == nil && f.Today.Binary.Instances(fn.Name) == nil && f.sampledPackage(fn) {
-				f.Removed = append(f.Removed, fn)
-			}
-		}
-	}
-	b.Model(today.WithClosures(slices.Concat(batch, f.Removed)))
-	for _, s := range open {
-		switch fn := found[s]; {
-		case fn == nil:
-		case b == f.Binary:
-			f.take(s, fn, Source{Binary, b.Path})
-		case f.fits(s, fn):
-			f.take(s, fn, Source{Kind: Unchanged})
-		}
-	}
-}
-
-func (f *finder) sampledPackage(fn *ssacfg.Func) bool {
-	return f.dirs[path.Dir(fn.File)] != ""
-}
-
-// judgePackages decides which packages are known as they were profiled, so
-// that a function missing from one is known to be new.
-func (f *finder) judgePackages() {
-	f.stdIntact = true
-	if f.Today.Tree == nil {
-		return
-	}
-	doubted := map[string]bool{}
-	for _, s := range f.rec.Funcs {
-		if s.Mode != match.Expected {
-			continue
-		}
-		link, kind := linkname.Package(s.Name), f.Sources[s].Kind
-		var p *source.Package
-		if s.Old != nil {
-			p, _ = f.Today.Loader.Origin(s.Old)
-		}
-		switch {
-		case kind == Unchanged && s.Settled != nil:
-			f.stdIntact = f.stdIntact && s.Settled.Start == s.Start
-		case p != nil && kind != Unchanged && kind != Snapshot:
-			f.trusted[p.Link()] = p
-		case kind == Unchanged && s.Old.Start == s.Start:
-			if f.trusted[p.Link()] == nil && f.Snapshot == nil {
-				f.trusted[p.Link()] = p
-			}
-		case kind == Snapshot && (p != nil || s.Settled != nil):
-		default:
-			doubted[link] = true
-			if now := f.Today.Tree.Package(link); now != nil && now.Std {
-				f.stdIntact = false
-			}
-		}
-	}
-	for link, p := range f.trusted {
-		owned := f.old != nil && f.old.Owns(p) && f.old.Package(link) == p
-		if doubted[link] && (!owned || f.oldMisfits || p == f.Today.Tree.Package(link)) || p.Std && !f.stdIntact {
-			delete(f.trusted, link)
-		}
-	}
-}

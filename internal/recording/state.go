@@ -5,13 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/edges"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -70,16 +68,6 @@ type Totals struct {
 	Nested int64     `json:"nested,omitempty"`
 }
 
-// ByQuality holds a weight for each quality.
-type ByQuality [match.Unchecked + 1]int64
-
-// A Part is one recording within a file.
-type Part struct {
-	Profile  *profile.Profile
-	Snapshot []byte // nil if there is none
-	Several  bool   // the file has other parts
-}
-
 // ReadState returns the state of a refreshed profile. It returns nil for one
 // that no refresh wrote or that another tool has edited since, whose frames then
 // count as recorded.
@@ -103,51 +91,6 @@ func ReadState(p *profile.Profile) *State {
 	return nil
 }
 
-// Open takes a profile apart, without changing it. The state is what ReadState returned.
-func Open(p *profile.Profile, state *State) (found []Part) {
-	if state == nil && !slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool { return s.Label[QualityLabel] != nil }) {
-		return []Part{{Profile: p}}
-	}
-	type part struct {
-		*builder
-		locations map[*profile.Location]*profile.Location
-	}
-	var order []string
-	parts := map[string]part{}
-	for _, s := range p.Sample {
-		if s.Label[InferredLabel] != nil {
-			continue
-		}
-		name := ""
-		if state != nil {
-			name = strings.Join(s.Label[partLabel], "")
-		}
-		b, ok := parts[name]
-		if !ok {
-			b = part{newBuilder(p, true), map[*profile.Location]*profile.Location{}}
-			parts[name], order = b, append(order, name)
-		}
-		recorded := &profile.Sample{Value: s.Value, Label: recordedLabels(s, state == nil), NumLabel: s.NumLabel, NumUnit: s.NumUnit}
-		for _, loc := range s.Location {
-			switch {
-			case b.locations[loc] != nil:
-			case state == nil:
-				b.locations[loc] = b.copyLocation(loc, false)
-			default:
-				address, lines := restore(loc, b.builder)
-				b.locations[loc] = b.location(loc.Mapping, address, lines)
-			}
-			recorded.Location = append(recorded.Location, b.locations[loc])
-		}
-		b.merge(recorded)
-	}
-	snapshots := Snapshots(p, state)
-	for _, name := range order {
-		found = append(found, Part{Profile: parts[name].Profile, Snapshot: snapshots[name], Several: len(order) > 1})
-	}
-	return found
-}
-
 // Snapshots returns the snapshots in a profile by the names of their parts.
 // The state is what ReadState returned.
 func Snapshots(p *profile.Profile, state *State) map[string][]byte {
@@ -164,33 +107,7 @@ func Snapshots(p *profile.Profile, state *State) map[string][]byte {
 	return found
 }
 
-// recordedLabels returns the user's labels. In an edited file, a quality can no
-// longer be worked out again, so it stays as a ceiling.
-func recordedLabels(s *profile.Sample, edited bool) map[string][]string {
-	var labels map[string][]string
-	for key, values := range s.Label {
-		if edited && key == QualityLabel && (slices.Contains(values, match.Guessed.String()) || slices.Contains(values, match.Adjusted.String())) {
-			key = inheritedLabel
-		} else if strings.HasPrefix(key, labelPrefix) && (key != inheritedLabel || labels[key] != nil) {
-			continue
-		}
-		if labels == nil {
-			labels = map[string][]string{}
-		}
-		labels[key] = values
-	}
-	return labels
-}
-
 func snapshotHead(digest string) string { return snapshotPrefix + digest + "/" }
-
-// Measured returns the edges of the samples that were recorded.
-func Measured(p *profile.Profile) edges.Weights {
-	return edges.Of(&profile.Profile{
-		SampleType: p.SampleType, Location: p.Location, Function: p.Function,
-		Sample: slices.DeleteFunc(slices.Clone(p.Sample), func(s *profile.Sample) bool { return s.Label[InferredLabel] != nil }),
-	})
-}
 
 func digestOf(p *profile.Profile) string {
 	var sum uint64
