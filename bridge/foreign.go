@@ -12,13 +12,10 @@ import (
 // library, that must be lost before the profile is thought to be another program's.
 const foreignShare = 90
 
-// judge warns of a profile that has next to nothing to do with the program.
-func (r *refresh) judge() {
+// warnForeign warns of a profile that has next to nothing to do with the program.
+func (r *refresh) warnForeign() {
 	var own, lost int64
 	for _, part := range r.parts {
-		if part.binary != nil {
-			r.report.Undecoded = part.binary.Undecoded()
-		}
 		for _, s := range part.Funcs {
 			m := part.result.Match(s)
 			if s.Mode == match.Foreign || s.Name == "main.main" || m.Func != nil && r.today.Module(linkname.Package(m.Func.Name)) == "" ||
@@ -29,9 +26,6 @@ func (r *refresh) judge() {
 				lost += part.Weight[s]
 			}
 		}
-	}
-	if r.today.Binary != nil {
-		r.report.Undecoded += r.today.Binary.Undecoded()
 	}
 	if r.state == nil && own > 0 && percent(lost, own) >= foreignShare {
 		// Its old source would be of no use.

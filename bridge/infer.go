@@ -7,14 +7,13 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/edges"
 	"github.com/pgorefresh/pgorefresh/internal/infer"
 	"github.com/pgorefresh/pgorefresh/internal/recording"
-	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // inference returns a part as package infer takes it.
 func (r *refresh) inference(p *part) *infer.Program {
 	return &infer.Program{
 		Recording: p.Recording, Carry: p.carry, Today: r.today.Program(), IsNew: p.result.IsNew,
-		Model: func(funcs []*ssacfg.Func) { r.today.Model(r.ctx, funcs) },
+		Model: r.model,
 	}
 }
 

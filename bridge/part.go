@@ -25,6 +25,7 @@ type part struct {
 	carry  func([]match.Frame) []match.Placed
 }
 
+// matchParts finds the old code of every recording in the inputs, and matches it with today's.
 func (r *refresh) matchParts() error {
 	var oldBinary *machine.Binary
 	if r.opts.OldBinary != "" {
@@ -90,7 +91,7 @@ func (r *refresh) match(part *part, p *profile.Profile, stored []byte, file stri
 	part.result = match.Programs(part.Funcs, r.today.Program(), match.Options{
 		Renames: r.settings.Renames, NameDistance: r.settings.NameDistance, MinQuality: r.settings.MinQuality,
 		Main: r.report.Package, Removed: part.side.Removed, Existed: part.side.Existed, Module: r.today.Module, CopiesRenamed: r.today.CopiesRenamed(),
-		Model: func(funcs []*ssacfg.Func) { r.today.Model(r.ctx, funcs) },
+		Model: r.model,
 	})
 	for stack := range part.Stacks() {
 		if !stack.Repeat {
@@ -103,6 +104,9 @@ func (r *refresh) match(part *part, p *profile.Profile, stored []byte, file stri
 	}
 	return r.ctx.Err()
 }
+
+// model fills in the bodies of today's functions.
+func (r *refresh) model(funcs []*ssacfg.Func) { r.today.Model(r.ctx, funcs) }
 
 func (p *part) write(r *refresh) *recording.Output {
 	return p.Write(recording.WriteOptions{Carry: p.carry, Shares: r.inference(p).Shares, Compact: r.settings.Compact, LeafLines: r.settings.Guess})

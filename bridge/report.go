@@ -34,7 +34,8 @@ type Report struct {
 	Inferred Inferred `json:"inferred"`
 
 	// The lists are heaviest first. If the profile was already refreshed for this
-	// very code, only Losses is filled in, unless Options.Detail is set.
+	// very code, only Losses is filled in, unless Options.Detail is set or the
+	// old code is looked at again.
 
 	Sources   []Source   `json:"sources,omitempty"`
 	Modules   []Module   `json:"modules,omitempty"`

@@ -102,11 +102,25 @@ func (r *refresh) summarize(out *recording.Output) (totals recording.Totals) {
 	r.listLosses(lost)
 	r.listSources()
 	r.listRenames()
-	r.judge()
+	report.Undecoded = r.undecoded()
+	r.warnForeign()
 	return totals
 }
 
-// movedPackages returns a package of today's for each one that is gone.
+// undecoded counts the instructions of both executables that did not decode.
+func (r *refresh) undecoded() (n int) {
+	for _, part := range r.parts {
+		if part.binary != nil {
+			n = part.binary.Undecoded() // the parts share one executable
+		}
+	}
+	if r.today.Binary != nil {
+		n += r.today.Binary.Undecoded()
+	}
+	return n
+}
+
+// movedPackages maps each sampled package to one of today's that has its code.
 func (r *refresh) movedPackages() map[string]string {
 	moved := map[string]string{}
 	for _, part := range r.parts {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/machine"
+	"github.com/pgorefresh/pgorefresh/internal/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/recording"
 	"github.com/pgorefresh/pgorefresh/internal/today"
 )
@@ -19,7 +20,6 @@ import (
 // loadToday finds today's code, and completes the settings with its platform.
 func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code *today.Code, warnings []string, err error) {
 	code = &today.Code{}
-	cmd := command(opts, *s)
 	if opts.Binary != "" {
 		if code.Binary, err = machine.Open(opts.path(opts.Binary)); err != nil {
 			return nil, nil, binaryError("-binary", err)
@@ -32,9 +32,8 @@ func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code 
 				s.CGOEnabled = setting.Value
 			}
 		}
-		cmd = command(opts, *s)
 	}
-	loader, main, err := cmp.Or(opts.Workspace, new(Workspace)).main(ctx, cmd, cmp.Or(opts.Package, "."))
+	loader, main, err := cmp.Or(opts.Workspace, new(Workspace)).main(ctx, command(opts, *s), cmp.Or(opts.Package, "."))
 	switch {
 	case err != nil:
 	case main.Name == "":
@@ -45,7 +44,7 @@ func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code 
 		err = fmt.Errorf("%s was built from %s, not from %s; name that package, or its executable", opts.Binary, code.Binary.Info.Path, main.Path)
 	}
 	if err != nil {
-		if code.Binary != nil && opts.Package == "" && (opts.Old == "" || opts.Old == "none") && !errors.Is(err, ctx.Err()) {
+		if code.Binary != nil && opts.Package == "" && (opts.Old == "" || opts.Old == oldside.None) && !errors.Is(err, ctx.Err()) {
 			return code, nil, nil // the executable will do
 		}
 		return nil, nil, err
@@ -58,7 +57,7 @@ func loadToday(ctx context.Context, opts *Options, s *recording.Settings) (code 
 	for _, p := range code.Tree.Packages() {
 		if p.Err != "" && p.Dir == "" && !p.Std && !strings.HasPrefix(p.Path+"/", main.Module.Path+"/") {
 			return nil, nil, fmt.Errorf("cannot load the dependency %s: %s; run go mod download, or else make go build work, and try again",
-				p.Path, strings.Join(strings.Fields(p.Err), " "))
+				p.Path, p.Err)
 		}
 	}
 	s.GOOS, s.GOARCH, s.CGOEnabled, s.Tags = loader.Env.GOOS, loader.Env.GOARCH, loader.Env.CGOEnabled, loader.Tags()
@@ -108,7 +107,7 @@ func loadWarnings(code *today.Code) (warnings []string) {
 		if len(p.Unparsed) > 0 && !p.Std { // a newer standard library has its own warning
 			problems = append(problems, p.Unparsed[0])
 		} else if p.Err != "" && len(p.Funcs) == 0 {
-			problems = append(problems, strings.Join(strings.Fields(p.Err), " "))
+			problems = append(problems, p.Err)
 		}
 	}
 	if len(problems) == 0 {

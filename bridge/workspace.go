@@ -53,7 +53,7 @@ func (w *Workspace) Packages(ctx context.Context, opts Options, patterns ...stri
 }
 
 func notLoaded(p *source.Package) error {
-	return fmt.Errorf("cannot load package %s: %s; name a main package, as for go build", p.Path, strings.Join(strings.Fields(p.Err), " "))
+	return fmt.Errorf("cannot load package %s: %s; name a main package, as for go build", p.Path, p.Err)
 }
 
 func command(opts *Options, s recording.Settings) gotool.Command {

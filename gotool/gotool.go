@@ -33,7 +33,6 @@ type Env struct {
 	GOROOT       string
 	GOMODCACHE   string
 	GOFLAGS      string
-	GOMOD        string
 	CGOEnabled   string `json:"CGO_ENABLED"`
 }
 
@@ -50,7 +49,7 @@ func Release(text string) string {
 // Env runs "go env".
 func (c Command) Env(ctx context.Context) (Env, error) {
 	var env Env
-	out, err := c.output(ctx, nil, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOMOD", "CGO_ENABLED")
+	out, err := c.output(ctx, nil, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED")
 	if err != nil {
 		return env, err
 	}

@@ -76,6 +76,12 @@ type scope struct {
 	contextual bool
 }
 
+// lost reports whether the frame's function has no place in today's code.
+func (in scope) lost() bool { return in.pair == nil && in.quality != Unchecked }
+
+// unseen reports whether there is no code to check the frame against.
+func (in scope) unseen() bool { return in.pair == nil || in.pair.f.Lines == nil && !in.pair.same }
+
 func (c *carrier) carry() []Placed {
 	if len(c.stack) == 0 {
 		return nil
@@ -111,11 +117,11 @@ func (c *carrier) emit(i int, in scope, offset int, q Quality) *Placed {
 // call places frame i, which is in the given scope, and returns its callee's scope.
 func (c *carrier) call(i int, in scope) scope {
 	offset, callee := c.offset(i), c.node(i+1)
-	if c.stack[i].Line == 0 || in.pair == nil && in.quality != Unchecked {
+	if c.stack[i].Line == 0 || in.lost() {
 		c.emit(i, in, offset, Unmatched)
 		return c.enter(i+1, nil, nil)
 	}
-	if in.pair == nil || in.pair.f.Lines == nil && !in.pair.same {
+	if in.unseen() {
 		c.emit(i, in, offset, Unchecked)
 		return c.enter(i+1, nil, nil)
 	}
@@ -141,10 +147,8 @@ func (c *carrier) call(i int, in scope) scope {
 			args[k+1] = in.args
 		case h.site != nil && h.site.Kind == ssacfg.Static:
 			args[k+1] = shape.Fill(h.site.TypeArgs, args[k])
-		default:
-			if k+1 < len(hops) {
-				args[k+1] = args[k]
-			}
+		case k+1 < len(hops):
+			args[k+1] = args[k]
 		}
 	}
 	next := c.enter(i+1, s, args[len(hops)])
@@ -215,9 +219,9 @@ func (c *carrier) leaf(in scope) {
 	i := len(c.stack) - 1
 	offset := c.offset(i)
 	switch {
-	case c.stack[i].Line == 0 || in.pair == nil && in.quality != Unchecked:
+	case c.stack[i].Line == 0 || in.lost():
 		c.emit(i, in, offset, Unmatched)
-	case in.pair == nil || in.pair.f.Lines == nil && !in.pair.same:
+	case in.unseen():
 		c.emit(i, in, offset, Unchecked)
 	default:
 		l, _ := in.pair.line(offset)

@@ -8,6 +8,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
+// A matcher holds the call graph of the profiled program, the matches made so
+// far, and the renames that those have taught.
 type matcher struct {
 	Options
 	today *ssacfg.Program
@@ -36,11 +38,11 @@ type node struct {
 	old      *ssacfg.Func // if nothing is known, a line for each sampled call
 	name     string       // as recorded
 	key      ssacfg.Key
-	newKey   ssacfg.Key
+	newKey   ssacfg.Key // of its match
 	mode     Mode
 	sampled  bool
-	encloses bool // a closure that was sampled
-	settled  bool
+	encloses bool // a sampled closure that is not settled lies in it
+	settled  bool // see Sampled.Settled
 	implicit bool // the compiler inserts its calls, so no func value leads to it
 	barred   bool // by the user
 	parent   *node
@@ -49,6 +51,7 @@ type node struct {
 	callees  []*node
 }
 
+// A call is a place in the old code from which a node is called.
 type call struct {
 	from   *node
 	offset int
@@ -57,6 +60,15 @@ type call struct {
 // passes reports whether n's frames stay as they were recorded.
 func (n *node) passes() bool { return n.mode == Foreign || n.mode == Optional && n.Func == nil }
 
+// outermost returns the declared function that n is, or lies in.
+func (n *node) outermost() *node {
+	for n.parent != nil {
+		n = n.parent
+	}
+	return n
+}
+
+// pending reports whether n has no match and may still get one.
 func (n *node) pending() bool { return n.Func == nil && n.mode != Foreign && !n.barred }
 
 func newMatcher(today *ssacfg.Program, opts Options) *matcher {
@@ -200,6 +212,9 @@ func receiver(name string) string {
 	}
 	return linkname.Fold(strings.Trim(typ, "(*)"))
 }
+
+// sameType reports whether two receivers are the same, or the first was seen to become the second.
+func (m *matcher) sameType(from, to string) bool { return from == to || m.types.count(from, to) > 0 }
 
 // callee returns today's function that a static call reaches, or nil.
 func (m *matcher) callee(s *ssacfg.Site) *ssacfg.Func {

@@ -10,7 +10,9 @@ import (
 const (
 	// maxHelperDepth allows for a wrapper, a helper and the helper's helper.
 	maxHelperDepth = 3
-	maxHelpers     = 4 * maxScanned
+
+	// maxHelpers bounds those that are tried for one function.
+	maxHelpers = 4 * maxScanned
 )
 
 // A helper is a function that code may have been extracted into.

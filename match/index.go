@@ -19,10 +19,14 @@ const (
 	// keeps the cost linear in the number of renamed functions.
 	maxScanned = 64
 
-	// maxPoolLines is how much code is modelled on the mere
-	// chance that it holds a renamed function; it takes about half a second.
-	// Beyond it, only what names and the call graph point to is modelled. Each
-	// line of the sought functions allows for a few more.
+	// maxSearched is how many lines on each side of its old place a call is
+	// looked for, which bounds the cost of one call in a very long function.
+	maxSearched = 16 * maxScanned
+
+	// maxPoolLines is how much code is modelled on the mere chance that it holds
+	// a renamed function; it takes about half a second. Beyond it, only what
+	// names and the call graph point to is modelled. Each line of the sought
+	// functions allows for poolPerLine more.
 	maxPoolLines = 30_000
 	poolPerLine  = 4
 )
@@ -133,9 +137,9 @@ func (x *index) successors(from string) []string {
 	return found
 }
 
-// admit indexes the names in the packages, and returns their new functions if
-// those have at most limit lines, or else those of the home package, with
-// the lines that this adds to the pool.
+// admit indexes the names in the packages. It returns the new functions to model
+// and the lines that they add to the pool: all if those are at most limit, else
+// the home package's if those are, else none.
 func (x *index) admit(packages []string, home string, limit int) ([]*ssacfg.Func, int) {
 	var all, atHome []*ssacfg.Func
 	for _, pkg := range packages {
@@ -174,6 +178,8 @@ func (x *index) admit(packages []string, home string, limit int) ([]*ssacfg.Func
 	return nil, 0
 }
 
+// hash indexes a modelled function by its hashes and callees. In byStrict it
+// is entered twice: with its callees mixed in, and without.
 func (x *index) hash(f *ssacfg.Func) {
 	if f.Lines == nil || x.hashed[f] {
 		return

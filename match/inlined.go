@@ -42,7 +42,7 @@ func (p *pair) inlined(offset int, c *node) *pair {
 	return p.m.aligned(pairKey{n: c, f: p.f, within: p, offset: offset}, func() (open []*ssacfg.Line) {
 		lo, hi, want := p.window(offset)
 		mapped, _ := p.line(offset)
-		for _, l := range p.around(want, 16*maxScanned) {
+		for _, l := range p.around(want, maxSearched) {
 			if lo <= l.Offset && l.Offset <= hi && (l == mapped || p.source(l) == nil) {
 				open = append(open, l)
 			}

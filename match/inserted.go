@@ -13,6 +13,8 @@ var trampolines = map[ssacfg.Key]bool{
 	ssacfg.KeyOf("reflect.call"): true, ssacfg.KeyOf("runtime.reflectcall"): true, ssacfg.KeyOf("runtime.systemstack"): true,
 }
 
+// plainlyInserted start the names of the runtime functions for map and slice
+// operations, which the model shows on their lines.
 var plainlyInserted = []string{"runtime.mapaccess", "runtime.mapassign", "runtime.growslice", "runtime.makeslice"}
 
 // insertedPrefixes start the names of the runtime functions that the compiler

@@ -8,6 +8,18 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
+const (
+	// movedLineScore is the evidence needed to tie a line that is out of order:
+	// more than one good reason, in the terms of lineScore.
+	movedLineScore = 1.1
+
+	// minTellingWords is how many words identify a line that makes no call.
+	minTellingWords = 3
+
+	// minSharedWords is the share of their words below which two lines are unrelated.
+	minSharedWords = 0.4
+)
+
 // align maps the old lines. With comparable hashes it first ties down what is
 // certain, in any order, as Heckel's diff does ("A technique for isolating
 // differences between files", CACM 1978), and then fills the gaps. Without
@@ -42,13 +54,16 @@ func (p *pair) align() {
 	}
 	p.fillClosedGaps()
 	p.fillBackbone()
-	p.chain(span{0, len(olds)}, span{0, len(p.lines)}, false, 1.1)
+	p.chain(span{0, len(olds)}, span{0, len(p.lines)}, false, movedLineScore)
 }
 
 func (p *pair) tie(i, j int, sure bool) { p.to[i], p.from[j], p.sure[i] = j, i, sure }
 
+// sameText reports whether an old line and one of today's say the same.
+func (p *pair) sameText(old, l *ssacfg.Line) bool { return (old.Text^l.Text)&hashMask(p.n.old) == 0 }
+
 func (p *pair) equal(i, j int) bool {
-	return (p.n.old.Lines[i].Text^p.lines[j].Text)&hashMask(p.n.old) == 0
+	return p.sameText(p.n.old.Lines[i], p.lines[j])
 }
 
 // tieUniqueLines ties the lines whose text occurs once on each side. A line
@@ -58,7 +73,7 @@ func (p *pair) tieUniqueLines() {
 	for i, j := range unique(len(olds), len(p.lines),
 		func(i int) (ssacfg.Hash, bool) { return olds[i].Text & mask, p.to[i] < 0 },
 		func(j int) (ssacfg.Hash, bool) { return p.lines[j].Text & mask, p.from[j] < 0 }) {
-		telling := bits.OnesCount32(p.lines[j].Words) >= 3 || len(p.lines[j].Sites) > 0
+		telling := bits.OnesCount32(p.lines[j].Words) >= minTellingWords || len(p.lines[j].Sites) > 0
 		if telling && !p.n.old.Partial || i > 0 && j > 0 && p.equal(i-1, j-1) || i+1 < len(olds) && j+1 < len(p.lines) && p.equal(i+1, j+1) {
 			p.tie(i, j, true)
 		}
@@ -174,9 +189,9 @@ func (p *pair) lineScore(old, l *ssacfg.Line) float64 {
 		return max(min(sampled, 2), namesakeFit*p.sharedCalls(old, l))
 	}
 	score := 0.0
-	if (old.Text^l.Text)&hashMask(p.n.old) == 0 {
+	if p.sameText(old, l) {
 		score = min(1, 0.3+0.2*float64(bits.OnesCount32(l.Words)))
-	} else if words := wordSimilarity(old, l); words >= 0.4 {
+	} else if words := wordSimilarity(old, l); words >= minSharedWords {
 		score = 0.8 * words
 	}
 	score += 0.7 * p.sharedCalls(old, l)

@@ -68,7 +68,7 @@ const (
 // figure is between 0 and 1, or negative if there was nothing to compare.
 type Candidate struct {
 	Func  *ssacfg.Func
-	Score float64 // the weighted mean of the others
+	Score float64 // the weighted mean of the others, and of whether file and receiver stayed
 	Body  float64 // how much of the code is the same
 	Name  float64 // how near the names are; for a closure, the positions
 	Graph float64 // how well its callers and callees agree

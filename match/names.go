@@ -10,6 +10,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
+// spell returns the link name of f with the given type arguments.
 func spell(f *ssacfg.Func, args []string) string {
 	if !f.Generic {
 		return f.Name
@@ -31,10 +32,7 @@ func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) stri
 
 // copied reports whether a closure was recorded under the name of a copy.
 func (m *matcher) copied(recorded string, n *node) bool {
-	for n.parent != nil {
-		n = n.parent
-	}
-	return isCopy(linkname.Local(recorded), linkname.Local(n.old.Name))
+	return isCopy(linkname.Local(recorded), linkname.Local(n.outermost().old.Name))
 }
 
 // isCopy reports whether a closure's local name has more in it than the local
@@ -60,10 +58,7 @@ func (m *matcher) copyName(frame Frame, n *node, f *ssacfg.Func, args []string) 
 	for k := 1; k <= min(2, last) && host == nil; k++ {
 		host, hostParts = m.byName[linkname.Name{Package: name.Package, Parts: name.Parts[:k]}.Key()], k
 	}
-	for n.parent != nil {
-		n = n.parent
-	}
-	was, is := linkname.Parse(n.old.Name).Parts, linkname.Parse(f.Outermost().Name).Parts
+	was, is := linkname.Parse(n.outermost().old.Name).Parts, linkname.Parse(f.Outermost().Name).Parts
 	for k := range name.Parts {
 		if p := &name.Parts[k]; p.TypeArgs != nil {
 			p.TypeArgs = m.renameShapes(p.TypeArgs, false)
@@ -98,6 +93,7 @@ func (m *matcher) copyName(frame Frame, n *node, f *ssacfg.Func, args []string) 
 	return knownCopy(renamed, f)
 }
 
+// literals counts the closures of f that are not loop bodies.
 func literals(f *ssacfg.Func) (n int) {
 	for _, c := range f.Closures {
 		if strings.HasPrefix(c.Name[len(f.Name):], ".") {

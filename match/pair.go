@@ -31,7 +31,7 @@ type pairKey struct {
 	f      *ssacfg.Func
 	within *pair // the caller that n was inlined into by hand, and where
 	offset int
-	helper bool
+	helper bool // some of n's lines were extracted into f
 }
 
 // pair aligns n with the function that it became.
@@ -126,13 +126,17 @@ func (p *pair) window(offset int) (lo, hi, want int) {
 	return lo, hi, want
 }
 
+// maxDrift is how many lines after the last mapped one are taken to have moved
+// with it, where the old function's end is unknown.
+const maxDrift = 3
+
 // steady reports whether the lines on both sides of an old offset moved alike.
 func (p *pair) steady(offset int) bool {
 	if p.same {
 		return true
 	}
 	before, after := p.anchors(offset)
-	return after.old >= 0 && before.shift() == after.shift() || after.old < 0 && p.whole && offset-before.old <= 3
+	return after.old >= 0 && before.shift() == after.shift() || after.old < 0 && p.whole && offset-before.old <= maxDrift
 }
 
 // around returns up to n of today's lines on each side of an offset.

@@ -34,7 +34,7 @@ func proposeCallGraph(m *matcher, n *node) []*ssacfg.Func {
 func admitCallGraph(_ *matcher, _ *node, c Candidate) bool {
 	switch {
 	case c.Body < 0:
-		return c.Graph >= 0.9 || c.Graph >= someGraph && c.Name >= 0.5
+		return c.Graph >= sureGraph || c.Graph >= someGraph && c.Name >= likeName
 	case c.Graph >= strongGraph:
 		return c.Body >= weakBody || c.Name >= sameBareName
 	}
@@ -44,5 +44,5 @@ func admitCallGraph(_ *matcher, _ *node, c Candidate) bool {
 // merged reports whether the evidence is enough to give a function to several
 // old ones, or to one whose work an existing function has taken over.
 func (m *matcher) merged(n *node, c Candidate) bool {
-	return c.Graph >= strongGraph && (c.Body >= fairBody && (m.substantial(n) || m.recent(c.Func)) || c.Name >= sameBareName && (c.Body < 0 || c.Body >= weakBody))
+	return c.Graph >= strongGraph && (c.Body >= fairBody && (m.substantial(n) || m.recent(c.Func)) || c.Name >= sameBareName && c.plausibleBody())
 }

@@ -42,9 +42,9 @@ func proposeCallNames(m *matcher, n *node) []*ssacfg.Func {
 
 func admitCallNames(m *matcher, n *node, c Candidate) bool {
 	if !sameScheme(n.old, c.Func) { // the calls are then all that Body measures
-		return c.Graph >= someGraph || c.Name >= 0.5 || len(m.calleeKeys(n)) > minCallNames && c.Graph < 0
+		return c.Graph >= someGraph || c.Name >= likeName || len(m.calleeKeys(n)) > minCallNames && c.Graph < 0
 	}
-	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody
+	return c.convincingBody()
 }
 
 // calleeKeys returns the distinct callees that n is known to name.

@@ -17,5 +17,5 @@ func proposeLoose(m *matcher, n *node) []*ssacfg.Func {
 }
 
 func admitLoose(_ *matcher, _ *node, c Candidate) bool {
-	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody
+	return c.convincingBody()
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // matchMovedPackages finds where whole packages went, by the names that they
-// took along, and pairs those names. This is the only pass that needs no bodies.
+// took along, and pairs those names. It needs no bodies.
 func (m *matcher) matchMovedPackages() {
 	if off(Moved) {
 		return
@@ -48,12 +48,14 @@ func (m *matcher) matchMovedPackages() {
 		}
 		for _, n := range nodes {
 			if f := m.today.Func(linkname.Escape(targets[0]) + "." + linkname.Local(n.name)); f != nil && m.fresh(f) {
-				m.accept(n, Candidate{Func: f, Score: 1, Body: -1, Name: 1, Graph: -1}, Moved, Adjusted)
+				m.accept(n, namesake(f), Moved, Adjusted)
 			}
 		}
 	}
 }
 
+// minMovedNames is how many shared names show that a package moved to a path
+// unlike its old one.
 const minMovedNames = 3
 
 func (m *matcher) isStd(pkg string) bool { return pkg != "main" && m.Module(pkg) == "" }
@@ -81,10 +83,10 @@ func proposeMoved(m *matcher, n *node) []*ssacfg.Func {
 func admitMoved(m *matcher, n *node, c Candidate) bool {
 	from, to := linkname.Package(n.name), linkname.Package(c.Func.Name)
 	if stem(from) == stem(to) || m.moves.count(from, to) > 0 {
-		return c.Body < 0 || c.Body >= weakBody || c.Graph >= strongGraph
+		return c.plausibleBody() || c.Graph >= strongGraph
 	}
 	// Read and String are everywhere, so a few calls in common are not enough.
-	return c.Body >= fairBody && (c.Graph > 0 || m.substantial(n) && sameScheme(n.old, c.Func)) || c.Graph >= strongGraph && (c.Body < 0 || c.Body >= weakBody)
+	return c.Body >= fairBody && (c.Graph > 0 || m.substantial(n) && sameScheme(n.old, c.Func)) || c.Graph >= strongGraph && c.plausibleBody()
 }
 
 // mayMove reports whether n could now be in f's package. The standard library

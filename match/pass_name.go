@@ -20,7 +20,7 @@ func (m *matcher) matchNames() {
 			f = m.today.Func(n.old.Name) // it was recorded under a linked name
 		}
 		if f != nil && f.Parent == nil {
-			m.accept(n, Candidate{Func: f, Score: 1, Body: -1, Name: 1, Graph: -1}, SameName, Precise)
+			m.accept(n, namesake(f), SameName, Precise)
 		}
 	}
 }
@@ -42,4 +42,9 @@ func (m *matcher) lookup(name string) *ssacfg.Func {
 		}
 	}
 	return nil
+}
+
+// namesake returns f as a candidate that its name alone decides.
+func namesake(f *ssacfg.Func) Candidate {
+	return Candidate{Func: f, Score: 1, Body: -1, Name: 1, Graph: -1}
 }

@@ -29,14 +29,16 @@ func admitNearName(_ *matcher, n *node, c Candidate) bool {
 	if c.Body < 0 {
 		return c.Graph >= someGraph || c.Graph < 0 && c.Name >= sameBareName && sameFile(n.old, c.Func)
 	}
-	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody || c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= sameName || c.Name >= sameBareName && c.Graph < 0)
+	return c.convincingBody() || c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= sameName || c.Name >= sameBareName && c.Graph < 0)
 }
 
 // The similarity of names that differ only in style and in what is known to be
-// renamed, and of those that differ in their receiver too.
+// renamed, of those that differ in their receiver too, and of those that keep
+// half their words. A closure's position is judged on the same scale.
 const (
 	sameName     = 1.0
 	sameBareName = 0.75
+	likeName     = 0.5
 )
 
 func (m *matcher) nameSimilarity(n *node, f *ssacfg.Func) float64 {
@@ -52,7 +54,7 @@ func (m *matcher) nameSimilarity(n *node, f *ssacfg.Func) float64 {
 // Case, underscores and a receiver or method that is known to be renamed cost nothing.
 func (m *matcher) nameDistance(old, name string) (edits int, similarity float64) {
 	from, to := receiver(old), receiver(name)
-	sameType := from == to || m.types.count(from, to) > 0
+	sameType := m.sameType(from, to)
 
 	a, b := linkname.Fold(linkname.Bare(old)), linkname.Fold(linkname.Bare(name))
 	if !slices.Contains(m.keys[ssacfg.KeyOf(old)], ssacfg.KeyOf(name)) || from == "" {

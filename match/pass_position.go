@@ -32,11 +32,8 @@ func unchanged(old, f *ssacfg.Func) bool {
 
 // proposeClosures offers the closures of the function that the parent became.
 func proposeClosures(m *matcher, n *node) []*ssacfg.Func {
-	outer := n.parent
-	for outer != nil && outer.parent != nil {
-		outer = outer.parent
-	}
-	if outer == nil || outer.Func == nil {
+	outer := n.outermost()
+	if outer == n || outer.Func == nil {
 		return nil
 	}
 	var all []Candidate
@@ -52,7 +49,7 @@ func proposeClosures(m *matcher, n *node) []*ssacfg.Func {
 }
 
 func admitClosure(_ *matcher, _ *node, c Candidate) bool {
-	return c.Name >= 0.5 && (c.Body < 0 || c.Body >= weakBody) || c.Body >= fairBody
+	return c.Name >= likeName && c.plausibleBody() || c.Body >= fairBody
 }
 
 // sameParent is the position score of a closure that is only in the right function.

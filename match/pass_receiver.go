@@ -83,7 +83,7 @@ func (m *matcher) matchRenamedTypes() {
 		}
 		for _, it := range methods {
 			if it.n.pending() && m.fresh(it.f) {
-				m.accept(it.n, Candidate{Func: it.f, Score: 1, Body: -1, Name: 1, Graph: -1}, Receiver, Adjusted)
+				m.accept(it.n, namesake(it.f), Receiver, Adjusted)
 			}
 		}
 	}

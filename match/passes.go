@@ -50,6 +50,8 @@ const (
 	maxRounds = 12
 )
 
+// matchFunctions settles what the user and the names decide, and then runs the
+// passes in rounds for as long as they find more.
 func (m *matcher) matchFunctions() {
 	m.matchForced()
 	m.matchNames()

@@ -17,11 +17,13 @@ type poll struct {
 // How much a call says for its callee, by where it is in today's caller.
 const (
 	onTheLine    = 1.0
+	inItsPlace   = 0.9 // at its offset, between lines that moved alike
 	inTheGap     = 0.7 // between the lines that stayed on either side
 	inTheCaller  = 0.35
 	maxGapCalled = 4 // a gap with more calls is no better than the whole caller
 )
 
+// callersCall polls n's matched callers, once for each old call of it.
 func (m *matcher) callersCall(n *node) poll {
 	result := poll{votes: map[*ssacfg.Func]float64{}}
 	for _, c := range n.callers {
@@ -33,10 +35,10 @@ func (m *matcher) callersCall(n *node) poll {
 		lo, hi, want := p.window(c.offset)
 		line, _ := p.line(c.offset)
 		var gap []*ssacfg.Func
-		named := false
+		dynamic := false
 		for _, l := range p.around(want, maxScanned) {
 			for _, s := range l.Sites {
-				named = named || l == line && s.Kind == ssacfg.Dynamic
+				dynamic = dynamic || l == line && s.Kind == ssacfg.Dynamic
 				for _, f := range m.targets(n, p.f, s) {
 					switch {
 					case s.Kind == ssacfg.Dynamic && (l != line || !p.novel(l, s) || p.n.old.Scheme == ""):
@@ -46,7 +48,7 @@ func (m *matcher) callersCall(n *node) poll {
 					case lo <= l.Offset && l.Offset <= hi:
 						gap = append(gap, f)
 						if l.Offset == want && p.steady(c.offset) {
-							said[f] = max(said[f], 0.9)
+							said[f] = max(said[f], inItsPlace)
 						}
 					case m.fresh(f):
 						said[f] = max(said[f], inTheCaller)
@@ -54,7 +56,7 @@ func (m *matcher) callersCall(n *node) poll {
 				}
 			}
 		}
-		if named && len(said) == 0 { // a call through a func value says nothing
+		if dynamic && len(said) == 0 { // a call through a func value says nothing
 			continue
 		}
 		for _, f := range gap {
@@ -100,7 +102,7 @@ func (m *matcher) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacf
 		var own, others []*ssacfg.Func
 		for _, f := range all {
 			if to := receiver(f.Name); to != "" && m.fresh(f) {
-				if to == from || m.types.count(from, to) > 0 {
+				if m.sameType(from, to) {
 					own = append(own, f)
 				} else {
 					others = append(others, f)

@@ -72,7 +72,7 @@ func (m *matcher) round() bool {
 // body that was really compared, to be more than a guess.
 func grade(n *node, c Candidate, why Reason) Quality {
 	body := c.Body >= fairBody && (sameScheme(n.old, c.Func) || len(n.callees) >= minCallNames || c.Graph >= someGraph || why == Position)
-	place := c.Graph >= strongGraph && c.Name >= sameBareName || c.Body < 0 && c.Name >= 0.5 && (c.Graph >= strongGraph || why == Position)
+	place := c.Graph >= strongGraph && c.Name >= sameBareName || c.Body < 0 && c.Name >= likeName && (c.Graph >= strongGraph || why == Position)
 	switch {
 	case c.Score < strongScore || !body && !place:
 		return Guessed

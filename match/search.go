@@ -7,7 +7,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// Scores of the places that search considers.
+// The scores at which search takes a place as a guess, and as adjusted.
 const (
 	minPlace    = 0.5
 	strongPlace = 0.75
@@ -26,7 +26,7 @@ func (p *pair) search(offset int, c *node) *step {
 		switch {
 		case old == nil || !sameScheme(p.n.old, p.f):
 			return 0.5
-		case (old.Text^l.Text)&hashMask(p.n.old) == 0:
+		case p.sameText(old, l):
 			return 1
 		}
 		return wordSimilarity(old, l)
@@ -42,7 +42,7 @@ func (p *pair) search(offset int, c *node) *step {
 	}
 
 	var own []*ssacfg.Line
-	for _, l := range p.around(want, 16*maxScanned) {
+	for _, l := range p.around(want, maxSearched) {
 		if _, level := p.m.bestSite(l, c); level >= dynamicFit {
 			own = append(own, l)
 		}
@@ -52,7 +52,7 @@ func (p *pair) search(offset int, c *node) *step {
 		score := 0.55*near(l.Offset) + 0.45*alike(l)
 		switch novel := p.novel(l, s); {
 		case !novel: // two calls became one, unless the other's claim is weak
-			if !sameScheme(p.n.old, p.f) || (p.source(l).Text^l.Text)&hashMask(p.n.old) == 0 {
+			if !sameScheme(p.n.old, p.f) || p.sameText(p.source(l), l) {
 				score -= 0.15
 			}
 		case len(own) == 1 && level >= methodFit:

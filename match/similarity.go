@@ -16,10 +16,21 @@ const (
 	weakBody   = 0.3
 	fairBody   = 0.5
 	strongBody = 0.75
+	editedBody = 0.95 // the most for an edited body, so that 1 means the same instructions
 
 	someGraph   = 0.3  // its callers call it somewhere
 	strongGraph = 0.65 // they call it where they called the old function
+	sureGraph   = 0.9  // nearly all of them do, on the very line
 )
+
+// plausibleBody reports whether the bodies do not speak against c.
+func (c Candidate) plausibleBody() bool { return c.Body < 0 || c.Body >= weakBody }
+
+// convincingBody reports whether the bodies are enough for c. It takes more if
+// the callers were asked and none agrees.
+func (c Candidate) convincingBody() bool {
+	return c.Body >= fairBody && c.Graph != 0 || c.Body >= strongBody
+}
 
 // weigh gathers the evidence that n became f.
 func (m *matcher) weigh(n *node, f *ssacfg.Func, callers poll) Candidate {
@@ -43,7 +54,7 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers poll) Candidate {
 		sum += placeWeight
 	}
 	if from, to := receiver(n.name), receiver(f.Name); n.parent == nil && from != "" {
-		if weight += placeWeight; from == to || m.types.count(from, to) > 0 {
+		if weight += placeWeight; m.sameType(from, to) {
 			sum += placeWeight
 		}
 	}
@@ -99,7 +110,7 @@ func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) float64 {
 	if n.old.Loose == f.Loose && len(f.Blocks) >= minLooseBlocks {
 		similarity += (1 - similarity) * min(0.5, float64(len(f.Blocks))/20)
 	}
-	return min(similarity, 0.95)
+	return min(similarity, editedBody)
 }
 
 // callsAgree reports whether f calls what n did, allowing for the callees that
@@ -114,6 +125,8 @@ func (m *matcher) callsAgree(n *node, f *ssacfg.Func) bool {
 	return len(keys) == 0 || m.shareCalled(keys, f) == 1
 }
 
+// textSimilarity compares by lines or by blocks, whichever agree more. Of an
+// excerpt, it asks how much is kept and whether the lengths agree.
 func textSimilarity(old, f *ssacfg.Func) float64 {
 	mask := hashMask(old)
 	kept := coverage(old.Lines, f.Lines, mask)
@@ -178,6 +191,7 @@ func coverage(lines, others []*ssacfg.Line, mask ssacfg.Hash) float64 {
 	return sum / total
 }
 
+// wordSimilarity is the share of the words on two lines that both have.
 func wordSimilarity(a, b *ssacfg.Line) float64 {
 	if a.Words == 0 || b.Words == 0 {
 		return 0
@@ -185,6 +199,7 @@ func wordSimilarity(a, b *ssacfg.Line) float64 {
 	return float64(bits.OnesCount32(a.Words&b.Words)) / float64(bits.OnesCount32(a.Words|b.Words))
 }
 
+// hashMask selects the bits of a line's hash that the old function has.
 func hashMask(old *ssacfg.Func) ssacfg.Hash {
 	if old.Partial {
 		return math.MaxUint16

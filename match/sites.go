@@ -11,11 +11,11 @@ import (
 // How well one of today's calls fits a sampled callee.
 const (
 	exactFit     = 1.0
-	methodFit    = 0.9 // an interface call of a method with its name
-	namesakeFit  = 0.7 // a call of another function with its bare name
-	insertedFit  = 0.6 // an operation for which the compiler calls it
-	signatureFit = 0.5 // a call of a func value of its type
-	nearNameFit  = 0.45
+	methodFit    = 0.9  // an interface call of a method with its name
+	namesakeFit  = 0.7  // a call of another function with its bare name
+	insertedFit  = 0.6  // an operation for which the compiler calls it
+	signatureFit = 0.5  // a call of a func value of its type
+	nearNameFit  = 0.45 // a call of a function with a near name, scaled by how near
 	dynamicFit   = 0.3  // a call of a func value of unknown type
 	remoteFit    = 0.05 // it takes a method expression or assembly to get there
 )
@@ -34,7 +34,7 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 		case s.Key == c.key || s.Key == c.newKey:
 			return namesakeFit
 		case c.pending() && c.mode == Expected && m.NameDistance > 0 && sharesWord(c.name, s.Callee):
-			if _, near := m.nameDistance(c.name, s.Callee); near >= 0.5 {
+			if _, near := m.nameDistance(c.name, s.Callee); near >= likeName {
 				return nearNameFit * (0.5 + near)
 			}
 		}

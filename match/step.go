@@ -66,8 +66,7 @@ func (p *pair) direct(offset int, c *node) *step {
 		return s
 	}
 	if l == nil {
-		switch {
-		case p.same && p.unspelled(offset, c), p.whole && offset == 0 && p.unspelled(offset, c):
+		if (p.same || p.whole && offset == 0) && p.unspelled(offset, c) {
 			return s
 		}
 		return nil
@@ -75,7 +74,7 @@ func (p *pair) direct(offset int, c *node) *step {
 	if s.offset = l.Offset; !sure {
 		s.quality = Guessed
 	}
-	level := 0.0
+	var level float64
 	s.site, level = p.m.bestSite(l, c)
 	if level < methodFit && !p.unspelled(offset, c) {
 		if site, f, quality := p.variant(offset, l, c); f != nil {
@@ -119,7 +118,7 @@ func (p *pair) unforeseeable(offset int, s *step, c *node) bool {
 	}
 	old, l := p.n.old.Line(offset), s.f.Line(s.offset)
 	return slices.ContainsFunc(byAnalysis, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) }) ||
-		s.site == nil && old != nil && l != nil && sameScheme(p.n.old, p.f) && (old.Text^l.Text)&hashMask(p.n.old) != 0
+		s.site == nil && old != nil && l != nil && sameScheme(p.n.old, p.f) && !p.sameText(old, l)
 }
 
 // named reports whether the old line called c by name.
@@ -152,7 +151,7 @@ func (p *pair) variant(offset int, l *ssacfg.Line, c *node) (site *ssacfg.Site, 
 		if !p.m.recent(f) && !p.m.substantial(c) { // one-liners are alike by chance
 			body = min(body, weakBody)
 		}
-		if score := max(body, 0) + name; score > best && (body >= fairBody || name >= sameBareName || name >= 0.5 && (body < 0 || body >= weakBody)) {
+		if score := max(body, 0) + name; score > best && (body >= fairBody || name >= sameBareName || name >= likeName && (body < 0 || body >= weakBody)) {
 			site, found, best, quality = s, f, score, Guessed
 			if body >= fairBody {
 				quality = Adjusted
@@ -168,6 +167,10 @@ func (m *matcher) wraps(f, g *ssacfg.Func) bool {
 		return slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return m.callee(s) == g })
 	})
 }
+
+// minCopyWords is the share of its words that a line must have in common with
+// another to be a copy of it, which may pass other arguments.
+const minCopyWords = 0.6
 
 // duplicates returns the offsets of new lines that make the same call as l in
 // other branches of the place where there was one.
@@ -185,7 +188,7 @@ func (p *pair) duplicates(offset int, l *ssacfg.Line, c *node) (offsets []int) {
 			continue
 		}
 		if s, level := p.m.bestSite(other, c); level >= methodFit && s.TypeArgs == nil && !s.Deferred && (other.Block == nil || !other.Block.Cold) &&
-			(other.Text == l.Text || wordSimilarity(other, l) >= 0.6) {
+			(other.Text == l.Text || wordSimilarity(other, l) >= minCopyWords) {
 			offsets = append(offsets, other.Offset)
 		}
 	}

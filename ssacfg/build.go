@@ -19,7 +19,7 @@ type Package struct {
 	Fset  *token.FileSet
 	Files []*ast.File // in the compiler's order; only declarations with a Body are modelled
 	Types *types.Package
-	Info  *types.Info // with every map filled in but Scopes
+	Info  *types.Info // with every map allocated but Scopes
 
 	// Errors holds the positions of type errors.
 	Errors []token.Pos

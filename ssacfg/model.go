@@ -57,7 +57,7 @@ type Func struct {
 
 	Scheme    Scheme
 	Partial   bool // Lines are an excerpt, whose hashes keep only 16 bits, and there are no Blocks
-	Text      Hash // of its exact text, so equal only if every offset is; 0 if unknown
+	Text      Hash // of its lines and their offsets; 0 if unknown
 	Signature Hash // of its parameter and result types; 0 if unknown or generic
 	Hashes         // combined from the blocks by Seal
 

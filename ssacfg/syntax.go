@@ -157,6 +157,10 @@ func (w *body) token(pos token.Pos, tok token.Token) {
 	}
 }
 
+// maxWords bounds the words taken from one name or literal, since a long
+// message would set every bit of Line.Words.
+const maxWords = 4
+
 // word adds an identifier or a literal to its line.
 func (w *body) word(pos token.Pos, text string) {
 	l := w.line(pos)
@@ -168,7 +172,7 @@ func (w *body) word(pos token.Pos, text string) {
 			h = h.Mix(uint32(word[i] | 0x20))
 		}
 		l.Words |= 1 << (h % 32)
-		if n++; n == 4 { // a long message would set every bit
+		if n++; n == maxWords {
 			break
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // This file recognizes slips on the command line, which the go command would
 // take for packages, and which would otherwise write files with odd names.
 
-// maxTypos is how many edits a misspelt subcommand may be from the right one.
+// maxTypos is how many edits a misspelled subcommand may be from the right one.
 // Two allows for swapped letters.
 const maxTypos = 2
 

@@ -28,6 +28,8 @@ type target struct {
 
 const howToRecord = "record one with runtime/pprof or from /debug/pprof/profile, save it beside the main package as default.pgo, and see https://go.dev/doc/pgo"
 
+const misplaced = " is not beside a main package, so go build ignores it; move it to the command that it is for"
+
 // targets finds the main packages that the patterns name and that have a profile.
 func (c *command) targets(patterns []string) ([]target, error) {
 	var inputs []string
@@ -54,11 +56,11 @@ func (c *command) targets(patterns []string) ([]target, error) {
 	}
 	var mains, profiled []target
 	for _, p := range packages {
-		home := c.shown(filepath.Join(p.Dir, profileName))
+		home := shown(filepath.Join(p.Dir, profileName))
 		_, err := os.Lstat(home)
 		switch t := (target{pkg: p.ImportPath, inputs: inputs, home: home}); {
 		case !p.Main && err == nil:
-			c.warn(fmt.Sprintf("%s is not beside a main package, so go build ignores it; move it to the command that it is for", home))
+			c.warn(home + misplaced)
 		case p.Main:
 			if inputs == nil {
 				t.inputs = []string{home}
@@ -88,19 +90,19 @@ func (c *command) targets(patterns []string) ([]target, error) {
 func (c *command) warnStray(packages []bridge.Package) {
 	stray := c.path(profileName)
 	for _, p := range packages {
-		if c.shown(filepath.Join(p.Dir, profileName)) == c.shown(stray) {
+		if shown(filepath.Join(p.Dir, profileName)) == shown(stray) {
 			return
 		}
 	}
 	if here, _ := build.ImportDir(c.path("."), 0); here.Name != "main" && c.inputs == nil {
 		if _, err := os.Lstat(stray); err == nil {
-			c.warn(fmt.Sprintf("%s is not beside a main package, so go build ignores it; move it to the command that it is for", stray))
+			c.warn(stray + misplaced)
 		}
 	}
 }
 
 // shown shortens a path that lies below the current folder.
-func (*command) shown(path string) string {
+func shown(path string) string {
 	wd, _ := os.Getwd()
 	if rel, err := filepath.Rel(wd, path); err == nil && filepath.IsLocal(rel) {
 		return rel

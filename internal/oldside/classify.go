@@ -65,8 +65,8 @@ func (f *finder) isMain(link string) bool {
 	return f.Today.Tree != nil && link == f.Today.Tree.Main.Path
 }
 
-// reachedFromPresent returns the missing packages outside the standard library
-// that code of today's build was seen to call. They were removed or moved.
+// reachedFromPresent returns the packages that today's own code or its
+// dependencies were seen to call. One of them that is missing was removed or moved.
 func (f *finder) reachedFromPresent(present map[string]bool) map[string]bool {
 	needed := map[string]bool{}
 	for _, s := range f.rec.Funcs {

@@ -44,7 +44,8 @@ func (f *finder) profiledVersions() map[string]string {
 
 // addModules adds the roots of the required modules. It downloads those that
 // hold sampled code, if the project has ever named them: a profile must not be
-// able to make the go command fetch what it likes.
+// able to make the go command fetch what it likes. Before it refuses one, it
+// calls onceNamed, if that is not nil, to add the names in earlier go.mod files.
 func (f *finder) addModules(l *layout, onceNamed func()) error {
 	current := map[string]*source.Package{}
 	for _, p := range f.Today.Tree.Packages() {

@@ -1,10 +1,10 @@
 // Package oldside finds the code that a profile was recorded from.
 //
-// It tries, for each sampled function, the best evidence first: what the user
-// named, the snapshot, git history and the module versions in the profile's
-// paths, the profiled executable, and today's code. Source is trusted only
-// for the functions whose sampled calls it can make. What is left is matched
-// from the profile alone.
+// It tries, for each sampled function, the best evidence first: the snapshot
+// for unchanged text, what the user named, the snapshot's excerpts, git history
+// and the module versions in the profile's paths, today's source, and the
+// profiled executable. Source is trusted only for the functions whose sampled
+// calls it can make. What is left is matched from the profile alone.
 package oldside
 
 import (
@@ -34,7 +34,7 @@ type Config struct {
 	Snapshot *snapshot.Snapshot
 	File     string // where the profile is kept, whose history guides the search
 
-	// Bodies asks for models even of functions that the snapshot shows to be unchanged.
+	// Bodies asks for models even of functions that are known to be unchanged.
 	Bodies bool
 
 	// Search puts git history and old modules before the snapshot's excerpts.
@@ -72,6 +72,8 @@ type Side struct {
 	f *finder
 }
 
+// A finder is one call of Find. Each of its take methods gives old code, from
+// one kind of evidence, to the functions that are still open.
 type finder struct {
 	Config
 	*Side
@@ -84,8 +86,8 @@ type finder struct {
 	old        *source.Tree               // nil if none was found
 	trusted    map[string]*source.Package // by link path: the profiled version of a package
 	oldMisfits bool                       // old is not the profiled tree, so it cannot say what is new
-	stdIntact  bool
-	incomplete bool
+	stdIntact  bool                       // the standard library is the profiled one
+	incomplete bool                       // some old source could not be had
 	cleanup    []func()
 }
 

@@ -88,7 +88,7 @@ func (f *finder) takeSearched() error {
 			from = f.readCommit(l, repo, found.Commit)
 		}
 		onceNamed = func() {
-			const versions = 500
+			const versions = 500                                                                   // of go.mod; it bounds the time spent in a long history
 			all, _ := repo.Versions(f.ctx, inRepo(repo, f.Today.Tree.Main.Module.GoMod), versions) // without them, nothing more is fetched
 			for _, data := range all {
 				l.name(data)
@@ -111,6 +111,8 @@ func (f *finder) takeSearched() error {
 	return err
 }
 
+// takeLayout uses the old tree that l describes, and returns takeTree's weights.
+// See addModules for onceNamed.
 func (f *finder) takeLayout(l *layout, from Source, onceNamed func()) (tried, misfit int64, err error) {
 	for modulePath, version := range f.profiledVersions() {
 		if m, ok := l.required[modulePath]; !ok || m.Path == modulePath {

@@ -87,10 +87,13 @@ func (f *finder) shows(line []byte, caller, callee *match.Sampled, sameRelease b
 
 // operation returns what a line must hold for the compiler to call a runtime function there.
 func operation(callee string) (token string, ok bool) {
-	for prefix, token := range map[string]string{"mapaccess": "[", "mapassign": "[", "growslice": "append(", "makeslice": "make("} {
-		if strings.HasPrefix(callee, "runtime."+prefix) {
-			return token, true
-		}
+	switch {
+	case strings.HasPrefix(callee, "runtime.mapaccess"), strings.HasPrefix(callee, "runtime.mapassign"):
+		return "[", true
+	case strings.HasPrefix(callee, "runtime.growslice"):
+		return "append(", true
+	case strings.HasPrefix(callee, "runtime.makeslice"):
+		return "make(", true
 	}
 	return "", false
 }

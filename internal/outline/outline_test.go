@@ -145,3 +145,31 @@ func FuzzScan(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src []byte) { agree(t, "input", src) })
 }
+
+func BenchmarkScan(b *testing.B) {
+	var text strings.Builder
+	text.WriteString("package p\n\nimport \"fmt\"\n")
+	const funcs = 1000
+	for i := range funcs {
+		fmt.Fprintf(&text, `
+// M%d has a brace in a comment: }
+func (t *T[K]) M%[1]d(xs []int) (sum int) {
+	for _, x := range xs {
+		if x%%%[1]d == 0 {
+			fmt.Println("a brace in a string: {", '}', x)
+		}
+		sum += x
+	}
+	return sum
+}
+`, i+1)
+	}
+	src := []byte(text.String())
+	b.SetBytes(int64(len(src)))
+	b.ReportAllocs()
+	for b.Loop() {
+		if file, err := Scan(src); err != nil || len(file.Funcs) != funcs {
+			b.Fatalf("got %d functions and error %v, want %d", len(file.Funcs), err, funcs)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package recording is the bridge between pprof profiles and the matcher.
+// Package recording translates between pprof profiles and the matcher.
 //
 // A [Recording] is a profile as it was recorded. [Open] gets it from a fresh
 // profile, or back out of a refreshed one, in which every changed frame keeps

@@ -93,11 +93,6 @@ func Fill(templates, caller []string) []string {
 	return args
 }
 
-// Open reports whether any of the templates depends on the caller.
-func Open(templates []string) bool {
-	return slices.ContainsFunc(templates, func(t string) bool { return strings.IndexByte(t, hole) >= 0 })
-}
-
 func shorten(shape string) string {
 	text, ok := strings.CutPrefix(shape, prefix)
 	if !ok || len(text) <= maxLen {

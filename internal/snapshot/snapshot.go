@@ -40,7 +40,8 @@ type Entry struct {
 // It is wrong for about one name in 256 that the program did not have.
 type NameSet struct{ sorted []uint32 }
 
-const namesPerSlot = 256
+// slotsPerName spreads the names so thinly that few others hit one of their slots.
+const slotsPerName = 256
 
 // NewNameSet returns the set of the given distinct names.
 func NewNameSet(names []string) NameSet {
@@ -53,7 +54,7 @@ func NewNameSet(names []string) NameSet {
 }
 
 func (s NameSet) slot(name string) uint32 {
-	return uint32(uint64(ssacfg.Hash(0).Add(name)) % (uint64(len(s.sorted)) * namesPerSlot))
+	return uint32(uint64(ssacfg.Hash(0).Add(name)) % (uint64(len(s.sorted)) * slotsPerName))
 }
 
 // Len returns the number of names.

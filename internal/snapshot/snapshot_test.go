@@ -73,7 +73,7 @@ func TestNameSet(t *testing.T) {
 			wrong++
 		}
 	}
-	if wrong > 3*n/namesPerSlot {
+	if wrong > 3*n/slotsPerName {
 		t.Errorf("%d of %d other names seem to be there", wrong, n)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -64,7 +65,7 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 			p.Module = *info.Module
 		}
 		if info.Error != nil {
-			p.Err = info.Error.Err
+			p.Err = strings.Join(strings.Fields(info.Error.Err), " ")
 		}
 		for _, name := range slices.Sorted(slices.Values(slices.Concat(info.GoFiles, info.CgoFiles))) {
 			p.files = append(p.files, &file{name: name})
@@ -102,7 +103,7 @@ func (l *Loader) checkPlatform() error {
 
 // Tree returns today's program with the given main package.
 func (l *Loader) Tree(main *Package) (*Tree, error) {
-	t := &Tree{Main: main, loader: l, linked: map[string]*Package{}}
+	t := &Tree{Main: main, linked: map[string]*Package{}}
 	var add func(p *Package)
 	add = func(p *Package) {
 		if p == nil || t.linked[p.Link()] != nil {

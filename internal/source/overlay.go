@@ -53,7 +53,7 @@ func (l *Loader) Overlay(roots []Root, mainPath string) *Tree {
 		slices.SortStableFunc(o.roots, func(a, b Root) int { return cmp.Compare(len(b.Module), len(a.Module)) })
 		l.overlays[key.String()] = o
 	}
-	return &Tree{Main: o.load(mainPath), loader: l, overlay: o}
+	return &Tree{Main: o.load(mainPath), overlay: o}
 }
 
 func (l *Loader) buildContext() build.Context {

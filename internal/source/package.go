@@ -27,7 +27,7 @@ type Package struct {
 	Dir    string // empty if it is not on disk
 	Std    bool
 	Module gotool.Module
-	Err    string // what "go list" found wrong with it
+	Err    string // what "go list" found wrong with it, on one line
 
 	// Funcs are the declared functions in source order. Model fills in their
 	// bodies. The last is named "init" if package variables hold literals.

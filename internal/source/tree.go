@@ -11,7 +11,6 @@ import (
 type Tree struct {
 	Main *Package // nil in an old tree that lacks it
 
-	loader   *Loader
 	linked   map[string]*Package // by Link
 	packages []*Package
 	overlay  *overlay // nil in today's tree
