@@ -82,7 +82,7 @@ func (r *refresh) summarize(out *recording.Output) (totals recording.Totals) {
 			}
 			m := moduleOf(e)
 			checked, m.recorded = checked+weight, m.recorded+weight
-			if by.Total() > by[match.Unmatched] || r.parts[0].result.Lands(e.Caller, e.Offset, e.Callee) {
+			if by.Total() > by[match.Unmatched] || r.lands(e) {
 				fitted, m.fitted = fitted+weight, m.fitted+weight
 			}
 		}
@@ -105,6 +105,15 @@ func (r *refresh) summarize(out *recording.Output) (totals recording.Totals) {
 	report.Undecoded = r.undecoded()
 	r.warnForeign()
 	return totals
+}
+
+// lands reports whether today's code is seen to make a call. What the linker
+// dropped makes none, as it does in the refreshed profile.
+func (r *refresh) lands(e edges.Edge) bool {
+	if b := r.today.Binary; b != nil && (!b.Has(e.Caller) || !b.Has(e.Callee)) {
+		return false
+	}
+	return r.parts[0].result.Lands(e.Caller, e.Offset, e.Callee)
 }
 
 // undecoded counts the instructions of both executables that did not decode.
