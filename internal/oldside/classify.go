@@ -75,7 +75,9 @@ func (f *finder) reachedFromPresent(present map[string]bool) map[string]bool {
 			continue
 		}
 		for _, c := range s.Calls {
-			needed[linkname.Package(c.Callee.Name)] = c.Callee.Mode == match.Expected
+			if c.Callee.Mode == match.Expected {
+				needed[linkname.Package(c.Callee.Name)] = true
+			}
 		}
 	}
 	return needed
