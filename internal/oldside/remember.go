@@ -15,7 +15,7 @@ const maxNames = 8000
 // has been found since, in about budget bytes.
 func (s *Side) Remember(budget int) *snapshot.Snapshot {
 	f := s.f
-	out := &snapshot.Snapshot{Incomplete: f.incomplete || f.Old == None && f.Snapshot == nil}
+	out := &snapshot.Snapshot{Incomplete: f.incomplete || f.Old == None && f.Snapshot == nil && f.wentWithout()}
 	if f.Snapshot != nil {
 		out.Entries, out.Names = maps.Clone(f.Snapshot.Entries), f.Snapshot.Names
 		out.Incomplete = f.Snapshot.Incomplete && (f.incomplete || f.Old == None)
@@ -55,4 +55,22 @@ func (f *finder) oldNames() (names []string) {
 		}
 	}
 	return names
+}
+
+// wentWithout reports whether a search might have found the old code of some
+// function. It would not for the toolchain's, which no history or module has.
+func (f *finder) wentWithout() bool {
+	for s, from := range f.Sources {
+		if from.Kind != Profile {
+			continue
+		}
+		if f.Today.Tree == nil {
+			return true
+		}
+		p := f.Today.Tree.Package(linkname.Package(s.Name))
+		if p == nil && !f.Today.Tree.Main.Std || p != nil && !p.Std {
+			return true
+		}
+	}
+	return false
 }
