@@ -36,7 +36,7 @@ func newBuilder(like *profile.Profile, mappings bool) *builder {
 			DropFrames: like.DropFrames, KeepFrames: like.KeepFrames, DocURL: like.DocURL,
 			Comments: slices.DeleteFunc(slices.Clone(like.Comments), ours),
 		},
-		functions: map[function]*profile.Function{}, locations: map[string]*profile.Location{},
+		functions: map[function]*profile.Function{}, locations: make(map[string]*profile.Location, len(like.Location)),
 		mappings: map[*profile.Mapping]*profile.Mapping{}, samples: map[string]*profile.Sample{},
 	}
 	// Encoding a profile writes to its value types, so they cannot be shared.

@@ -65,7 +65,7 @@ func New(p *profile.Profile) *Recording {
 	}
 
 	type adjacent struct{ caller, callee *profile.Location }
-	seen := map[adjacent]bool{}
+	seen := make(map[adjacent]bool, len(p.Location))
 	call := func(caller, callee match.Frame) {
 		if caller.Line != 0 {
 			caller.Func.Calls = append(caller.Func.Calls, match.Call{Offset: caller.Line - caller.Func.Start, Callee: callee.Func})
@@ -113,7 +113,7 @@ func New(p *profile.Profile) *Recording {
 // twins finds the samples that differ only in their labels. A profile with a
 // label for each request has hundreds for each stack.
 func twins(samples []*profile.Sample) []int32 {
-	found, first := slices.Repeat([]int32{-1}, len(samples)), map[string]int32{}
+	found, first := slices.Repeat([]int32{-1}, len(samples)), make(map[string]int32, len(samples))
 	var key []byte
 	for i, s := range samples {
 		key = key[:0]
