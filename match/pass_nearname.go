@@ -29,7 +29,10 @@ func admitNearName(_ *matcher, n *node, c Candidate) bool {
 	if c.Body < 0 {
 		return c.Graph >= someGraph || c.Graph < 0 && c.Name >= sameBareName && sameFile(n.old, c.Func)
 	}
-	return c.convincingBody() || c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= sameName || c.Name >= sameBareName && c.Graph < 0)
+	// Read and Write have near names and like bodies, so without callers it takes more of one.
+	namesake := ssacfg.KeyOf(c.Func.Name) == n.key
+	return c.Body >= strongBody || c.convincingBody() && c.Body >= (fairBody+strongBody)/2 ||
+		c.Body >= weakBody && (c.Graph >= someGraph || c.Name >= sameName || namesake && c.Graph < 0)
 }
 
 // The similarity of names that differ only in style and in what is known to be

@@ -76,20 +76,28 @@ func (p *pair) search(offset int, c *node) *step {
 			bonus -= 0.2
 		}
 		var mapped *ssacfg.Line
-		if unspelled || h.mayCall(p.m, c) {
-			mapped, _ = p.m.aligned(pairKey{n: p.n, f: h.f, helper: true}, func() []*ssacfg.Line { return h.f.Lines }).line(offset)
+		var inner *pair
+		sure := false
+		if unspelled || h.mayCall(p.m, c) || p.m.fresh(h.f) && sameScheme(p.n.old, h.f) {
+			inner = p.m.aligned(pairKey{n: p.n, f: h.f, helper: true}, func() []*ssacfg.Line { return h.f.Lines })
+			mapped, sure = inner.line(offset)
 		}
 		for _, l := range h.f.Lines {
 			s, level := p.m.bestSite(l, c)
-			likeness := alike(l)
+			likeness, callee := alike(l), c.Func
 			if l == mapped {
+				if level < methodFit && sure && !unspelled { // the callee was split as well
+					if site, f, quality := inner.variant(offset, l, c); quality == Adjusted {
+						s, callee, level = site, f, methodFit
+					}
+				}
 				if likeness = max(likeness, 0.7); unspelled && likeness == 1 {
 					level = max(level, insertedFit)
 				}
 				likeness += 0.1
 			}
 			if level >= dynamicFit {
-				consider(h.via, h.f, l, s, c.Func, (0.3+0.7*near(h.via[0].offset))*(0.55+0.45*likeness+bonus)*math.Sqrt(level))
+				consider(h.via, h.f, l, s, callee, (0.3+0.7*near(h.via[0].offset))*(0.55+0.45*likeness+bonus)*math.Sqrt(level))
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -144,7 +145,7 @@ func (p *pair) variant(offset int, l *ssacfg.Line, c *node) (site *ssacfg.Site, 
 		if f == nil || f == p.f && c != p.n || !p.replaces(offset, c, s) || s.Deferred && s.Key != c.key {
 			continue
 		}
-		if c.Func != nil && s.Key != c.key && p.m.wraps(f, c.Func) {
+		if c.Func != nil && linkname.Bare(f.Name) != linkname.Bare(c.name) && p.m.wraps(f, c.Func) {
 			continue // the call goes through it
 		}
 		body, name := p.m.bodySimilarity(c, f), p.m.nameSimilarity(c, f)
