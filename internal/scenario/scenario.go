@@ -55,6 +55,7 @@ func (p Pair) Profile(t testing.TB, name string) *profile.Profile {
 				return slices.ContainsFunc(loc.Line, func(l profile.Line) bool { return !strings.HasPrefix(l.Function.Filename, "example.com/") })
 			})
 		}
+		read.Sample = slices.DeleteFunc(read.Sample, func(s *profile.Sample) bool { return len(s.Location) == 0 })
 	}
 	return read
 }
