@@ -95,7 +95,7 @@ func (r *refresh) run() (*profile.Profile, error) {
 	told := r.opts.OldBinary != "" || r.opts.Old != "" && r.opts.Old != oldside.None
 	routine := current && !told && !r.opts.Detail
 	if routine && !r.worthSearching() {
-		r.reportKept(given)
+		r.reportKept(given, current)
 		return given, nil
 	}
 	earlier := r.report.Warnings
@@ -129,7 +129,7 @@ func (r *refresh) run() (*profile.Profile, error) {
 		if routine { // the run that wrote the file has said the rest
 			r.report.Warnings = earlier
 		}
-		r.reportKept(given)
+		r.reportKept(given, current)
 		return given, nil
 	}
 	var snapshots [][]byte

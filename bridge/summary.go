@@ -154,16 +154,17 @@ func (r *refresh) moduleOf(name string, moved map[string]string) string {
 }
 
 // reportKept makes the report describe a profile that was already refreshed.
-func (r *refresh) reportKept(p *profile.Profile) {
+// It is current if that was for this very code.
+func (r *refresh) reportKept(p *profile.Profile, current bool) {
 	report, totals := r.report, r.state.Totals
-	if r.parts == nil || report.After < report.Before || r.state.Code == r.digest() {
+	if current || report.After < report.Before {
 		report.Hot = weights(totals.Hot)
 		lost := recording.Parked(p)
 		hot := recording.Measured(p).Hot()
 		maps.DeleteFunc(lost, func(e edges.Edge, _ int64) bool { return hot[e] == 0 })
 		r.listLosses(lost)
 	}
-	if r.parts == nil || r.state.Code == r.digest() {
+	if current {
 		report.Before = percent(report.Hot.Fitting(), report.Hot.Checked())
 	}
 	report.After, report.Inferred = report.Before, Inferred{Flow: totals.Flow, Nested: totals.Nested}

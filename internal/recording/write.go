@@ -72,16 +72,14 @@ type division struct {
 }
 
 func (w *writer) stack(stack Stack, placed []match.Placed) {
-	at := slices.IndexFunc(placed, func(p match.Placed) bool { return p.Also != nil })
+	// Only one call of a stack is divided: the nearest to the leaf.
+	at := len(placed) - 1
+	for at >= 0 && placed[at].Also == nil {
+		at--
+	}
 	if at < 0 || w.Shares == nil || stack.Weight <= 0 {
 		w.sample(stack, placed, stack.Sample.Value)
 		return
-	}
-	// Only one call of a stack is divided: the nearest to the leaf.
-	for i, p := range placed {
-		if p.Also != nil {
-			at = i
-		}
 	}
 	call, placed := placed[at], slices.Clone(placed)
 	parts := w.divide(call, stack.Weight)
