@@ -12,9 +12,9 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/machine"
-	"github.com/pgorefresh/pgorefresh/internal/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/code/machine"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 )
 
 // runIn runs a program in dir and returns what it printed.

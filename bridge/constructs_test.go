@@ -12,10 +12,10 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/compiletest"
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 )
 
 // constructs returns a program with every kind of function that has a link name.

@@ -9,10 +9,10 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/compiletest"
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
-	"github.com/pgorefresh/pgorefresh/internal/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 const goMod = "-- go.mod --\nmodule example.com/m\n\ngo 1.26\n"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // Limits on how much worse than the given profile a result can be, in

@@ -10,13 +10,13 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/compiletest"
-	"github.com/pgorefresh/pgorefresh/internal/decisions"
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/edges/edgestest"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
+	"github.com/pgorefresh/pgorefresh/internal/dev/edgestest"
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/dev/score"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
-	"github.com/pgorefresh/pgorefresh/internal/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/score"
 )
 
 var pairs = []scenario.Pair{scenario.Example, scenario.Moves}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/machine"
-	"github.com/pgorefresh/pgorefresh/internal/oldside"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
-	"github.com/pgorefresh/pgorefresh/internal/snapshot"
+	"github.com/pgorefresh/pgorefresh/internal/code/machine"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )

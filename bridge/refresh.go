@@ -11,12 +11,12 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
-	"github.com/pgorefresh/pgorefresh/internal/snapshot"
-	"github.com/pgorefresh/pgorefresh/internal/today"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
 )
 
 // Refresh returns p as it applies to today's code. If nothing needs to change,

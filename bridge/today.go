@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
-	"github.com/pgorefresh/pgorefresh/internal/machine"
-	"github.com/pgorefresh/pgorefresh/internal/oldside"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
-	"github.com/pgorefresh/pgorefresh/internal/today"
+	"github.com/pgorefresh/pgorefresh/internal/code/machine"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // loadToday finds today's code, and completes the settings with its platform.

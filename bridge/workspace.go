@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
-	"github.com/pgorefresh/pgorefresh/internal/source"
+	"github.com/pgorefresh/pgorefresh/internal/code/source"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // A Workspace keeps loaded packages, so that what several main packages share

@@ -3,7 +3,7 @@ package match
 import (
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/shape"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/pgorefresh/pgorefresh/internal/shape"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 )
 
 // SourceScheme is the scheme of the functions that Build returns.

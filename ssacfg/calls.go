@@ -5,7 +5,7 @@ import (
 	"go/token"
 	"go/types"
 
-	"github.com/pgorefresh/pgorefresh/internal/shape"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 )
 
 // call walks a call expression and returns its site, or nil if it is a

@@ -1,6 +1,6 @@
 package ssacfg
 
-import "github.com/pgorefresh/pgorefresh/internal/linkname"
+import "github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 
 // A Hash is a running 32-bit FNV-1a hash, whose zero value is the hash of
 // nothing. Hashes are stored in profiles: a change to what is hashed, or how,

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // A body is a function under construction. Its lines, calls and closures come

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // explain shows how the functions with a given name were matched.

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/pgorefresh/pgorefresh/internal/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 )
 
 var fence = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // maxDisplaced is the share of the measured weight that inferred edges may

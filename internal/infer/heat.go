@@ -2,7 +2,7 @@ package infer
 
 import (
 	"github.com/pgorefresh/pgorefresh/internal/count"
-	"github.com/pgorefresh/pgorefresh/internal/flow"
+	"github.com/pgorefresh/pgorefresh/internal/stage/passes/flow"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )

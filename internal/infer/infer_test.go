@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/pgorefresh/pgorefresh/internal/edges"
-	"github.com/pgorefresh/pgorefresh/internal/recording"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 func TestAdmitKeepsMeasuredEdgesHot(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 )
 
 // cpuProfile returns a profile with n edges of the given weight.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 )
 
 // maxLinks bounds a chain of symbolic links, as on Linux.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/pgorefresh/pgorefresh/internal/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // maxTypeArgs is the longest list of type arguments that a short name spells out.

@@ -19,8 +19,8 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/decisions"
-	"github.com/pgorefresh/pgorefresh/internal/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 

@@ -1,0 +1,204 @@
+// Package machine reads Go executables and models their machine code as
+// package ssacfg models source.
+//
+// [Open] reads ELF, Mach-O and PE files for amd64 and arm64 that Go 1.21 or
+// later built. All that it needs survives stripping: the runtime's function
+// table, the build information and the code. [Binary.Index] lists the
+// functions of the source, inlined ones included, and [Binary.Model] decodes
+// those that are wanted. [Binary.Fits], [Binary.Symbolize] and [Binary.Locate]
+// tie a profile to the code.
+//
+// A physical function is one with an address. A copy of a source function is
+// one node of a physical function's inline tree, the root included.
+//
+// Code that is not Go or Go assembly is not modelled, nor are plugins and
+// shared libraries.
+package machine
+
+import (
+	"bytes"
+	"cmp"
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+)
+
+// oldestGo is the first release whose function table spells out shapes.
+const oldestGo = "go1.21"
+
+// A Binary is a Go executable, held in memory. Its methods are safe for
+// concurrent use, but Model writes to the functions that it is given.
+type Binary struct {
+	Path         string
+	Info         *debug.BuildInfo
+	GOOS, GOARCH string
+	BuildID      string // the GNU build ID, which profiles record on Linux, or else the Go build ID
+
+	image     *image
+	table     *pclntab.Table
+	arch      arch
+	physical  []physical // parallel to table.Funcs
+	index     func() *index
+	undecoded atomic.Int64
+}
+
+// A physical holds what has been worked out about one physical function.
+type physical struct {
+	positionsOnce, codeOnce, labelsOnce sync.Once
+
+	positions *pclntab.Positions
+	code      *code
+	labels    *labelled
+}
+
+// Open reads the executable at path.
+func Open(path string) (*Binary, error) {
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	b, err := parse(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	b.Path = path
+	return b, nil
+}
+
+func parse(file []byte) (*Binary, error) {
+	m, err := loadImage(file)
+	if err != nil {
+		return nil, err
+	}
+	info, err := buildinfo.Read(bytes.NewReader(file))
+	if err != nil {
+		return nil, errors.New("not a Go executable: it has no build information; name a file that go build wrote")
+	}
+	if lang := release(info.GoVersion); lang != "" && version.Compare(lang, oldestGo) < 0 {
+		return nil, fmt.Errorf("built by %s; only executables from %s on can be read", lang, oldestGo)
+	}
+	table, err := m.functions(gofuncWord(info.GoVersion))
+	if err != nil {
+		return nil, fmt.Errorf("%w; the executable is damaged or packed, or its Go release (%q) is too new", err, info.GoVersion)
+	}
+	b := &Binary{Info: info, GOARCH: m.arch, image: m, table: table, physical: make([]physical, len(table.Funcs))}
+	b.GOOS = [...]string{formatELF: "linux", formatMachO: "darwin", formatPE: "windows"}[m.format]
+	for _, s := range info.Settings {
+		if s.Key == "GOOS" {
+			b.GOOS = s.Value
+		}
+	}
+	b.BuildID = cmp.Or(m.buildID, m.goID, textBuildID(m.at(table.Funcs[0].Entry)))
+	b.arch = amd64{}
+	if m.arch == "arm64" {
+		b.arch = &arm64{image: m, seen: map[uint32]inst{}}
+	}
+	b.index = sync.OnceValue(b.newIndex)
+	return b, nil
+}
+
+// release returns the "go1.N" in a toolchain's version, or "".
+func release(v string) string {
+	v, _, _ = strings.Cut(strings.TrimPrefix(v, "devel "), " ")
+	return version.Lang(v)
+}
+
+// textBuildID returns the Go build ID with which the code of Mach-O and PE files starts.
+func textBuildID(text []byte) string {
+	rest, ok := bytes.CutPrefix(text, []byte("\xff Go build ID: \""))
+	if end := bytes.IndexByte(rest, '"'); ok && end >= 0 {
+		return string(rest[:end])
+	}
+	return ""
+}
+
+// Word offsets in the runtime's moduledata.
+const (
+	moduleHeader = 0
+	moduleNames  = 1
+	moduleMaxPC  = 21
+	moduleText   = 22
+)
+
+// gofuncWord returns the word offset of gofunc in moduledata, which the
+// table's magic number does not tell.
+func gofuncWord(goVersion string) int {
+	if lang := release(goVersion); lang != "" && version.Compare(lang, "go1.27") < 0 {
+		return 40
+	}
+	return 43
+}
+
+// functions finds the function table. Its section differs by format, release
+// and build mode, so it is sought as a header to which a moduledata points.
+// That also passes over the tables of embedded executables.
+func (m *image) functions(gofunc int) (*pclntab.Table, error) {
+	for _, s := range m.segments {
+		for at := 0; ; at++ {
+			i := bytes.Index(s.data[at:], []byte(pclntab.Magic))
+			if i < 0 {
+				break
+			}
+			at += i
+			names, ok := pclntab.NamesOffset(s.data[at:])
+			if !ok {
+				continue
+			}
+			if module := m.module(s.addr+uint64(at), names); module != nil {
+				return m.readTable(s.data[at:], module, gofunc)
+			}
+		}
+	}
+	return nil, errors.New("it has no function table")
+}
+
+func (m *image) module(header, names uint64) []byte {
+	for _, s := range m.segments {
+		for data := s.data; s.writable && len(data) >= 8; data = data[8:] {
+			if m.pointer(data, moduleHeader) == header && m.pointer(data, moduleNames) == header+names {
+				return data
+			}
+		}
+	}
+	return nil
+}
+
+func (m *image) readTable(tab, module []byte, gofunc int) (*pclntab.Table, error) {
+	data := m.at(m.pointer(module, gofunc))
+	if data == nil {
+		return nil, errors.New("its inline trees are out of bounds")
+	}
+	t, err := pclntab.New(tab, m.pointer(module, moduleText), data)
+	if err != nil {
+		return nil, err
+	}
+	if t.Funcs[len(t.Funcs)-1].End != m.pointer(module, moduleMaxPC) {
+		return nil, errors.New("its function table does not cover its code in one piece")
+	}
+	return t, nil
+}
+
+func (b *Binary) positions(f *pclntab.Func) *pclntab.Positions {
+	p := &b.physical[f.Index]
+	p.positionsOnce.Do(func() { p.positions = f.Positions() })
+	return p.positions
+}
+
+// frames returns the inline stack at a link address, or nil if no Go code is there.
+func (b *Binary) frames(pc uint64) []pclntab.Frame {
+	if f := b.table.Find(pc); f != nil {
+		return b.positions(f).Frames(pc)
+	}
+	return nil
+}
+
+// Undecoded returns the number of instructions that have failed to decode so far.
+func (b *Binary) Undecoded() int { return int(b.undecoded.Load()) }

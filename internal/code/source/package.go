@@ -1,0 +1,209 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"go/types"
+	"go/version"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/code/outline"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Package is one version of a package.
+type Package struct {
+	Path   string // import path
+	Name   string
+	Dir    string // empty if it is not on disk
+	Std    bool
+	Module gotool.Module
+	Err    string // what "go list" found wrong with it, on one line
+
+	// Funcs are the declared functions in source order. Model fills in their
+	// bodies. The last is named "init" if package variables hold literals.
+	Funcs []*ssacfg.Func
+
+	// Unparsed describes the files that are not Go as this tool knows it. Some
+	// of their functions may be missing from Funcs, or never get a body.
+	Unparsed []string
+
+	loader  *Loader
+	fsys    fs.FS
+	rel     string
+	files   []*file
+	imports map[string]*Package // by the path in the source
+	byName  map[string]*ssacfg.Func
+	context ssacfg.Hash
+	types   *types.Package // set by the first check, for importers
+}
+
+type file struct {
+	name string
+	*outline.File
+	declarations atomic.Pointer[[]byte] // its text without bodies, once that was needed
+}
+
+// A decl ties a function to its text.
+type decl struct {
+	pkg   *Package
+	file  *file // nil for the holder of the literals in package variables
+	index int   // in file.Funcs
+	sum   ssacfg.Hash
+	tried bool // Model has been asked for it
+}
+
+// ByPath orders packages by import path.
+func ByPath(a, b *Package) int { return cmp.Compare(a.Path, b.Path) }
+
+// Link returns the package's path in link names, unescaped.
+func (p *Package) Link() string {
+	if p.Name == "main" {
+		return "main"
+	}
+	return p.Path
+}
+
+// Func returns the declared function with a local name such as "(*T).M", or nil.
+func (p *Package) Func(local string) *ssacfg.Func { return p.byName[local] }
+
+func (p *Package) read(name string) ([]byte, error) {
+	return fs.ReadFile(p.fsys, path.Join(p.rel, name))
+}
+
+// index outlines the files and lists their functions.
+func (p *Package) index() error {
+	if p.byName != nil {
+		return nil
+	}
+	for _, f := range p.files {
+		if f.File == nil {
+			src, err := p.read(f.name)
+			if err != nil {
+				return err
+			}
+			p.scan(f, src)
+		}
+	}
+	p.byName = map[string]*ssacfg.Func{}
+	prefix := linkname.Escape(p.Link()) + "."
+	decls := map[*ssacfg.Func]*decl{}
+	add := func(local string, fn *ssacfg.Func, d *decl) {
+		if local != "_" && p.byName[local] == nil {
+			fn.Name, d.pkg = prefix+local, p
+			p.byName[local], decls[fn] = fn, d
+			p.Funcs = append(p.Funcs, fn)
+		}
+	}
+	inits, literals := 0, ssacfg.Hash(0)
+	for _, f := range p.files {
+		shown := p.shownPath(f.name)
+		for i, fn := range f.Funcs {
+			local := fn.Name
+			if local == "init" {
+				local += "." + strconv.Itoa(inits)
+				inits++
+			}
+			add(local, &ssacfg.Func{Scheme: ssacfg.SourceScheme, File: shown, Start: fn.Start, Span: fn.End - fn.Start, Generic: fn.Generic, External: fn.Size() == 0},
+				&decl{file: f, index: i, sum: ssacfg.Hash(fn.Sum)})
+		}
+		if f.Literals != 0 {
+			literals = literals.Mix(f.Literals)
+		}
+	}
+	if literals != 0 {
+		add("init", &ssacfg.Func{}, &decl{sum: literals})
+	}
+	for _, f := range p.files {
+		for local, symbol := range f.Linknames {
+			if fn := p.byName[local]; fn != nil && symbol != fn.Name {
+				fn.Symbol = symbol
+			}
+		}
+	}
+	p.loader.mu.Lock()
+	defer p.loader.mu.Unlock()
+	maps.Copy(p.loader.decls, decls)
+	return nil
+}
+
+func (p *Package) scan(f *file, src []byte) {
+	var err error
+	if f.File, err = outline.Scan(src); err != nil {
+		p.Unparsed = append(p.Unparsed, p.shownPath(f.name)+": "+err.Error())
+	}
+}
+
+// shownPath returns a file's path as a build with -trimpath records it, which
+// is the same on every machine.
+func (p *Package) shownPath(name string) string {
+	dir := p.Path
+	if rest, ok := strings.CutPrefix(dir, p.Module.Path); ok && p.Module.Version != "" {
+		dir = p.Module.Path + "@" + p.Module.Version + rest
+	}
+	return dir + "/" + name
+}
+
+// Compiles reports whether the package's code comes from a file with this base
+// name, directly or through a //line directive.
+func (p *Package) Compiles(base string) bool {
+	return slices.ContainsFunc(p.files, func(f *file) bool {
+		return f.name == base || slices.ContainsFunc(f.Files, func(named string) bool { return path.Base(named) == base })
+	})
+}
+
+// Excludes reports whether the package's folder has a Go file with this base
+// name that the build leaves out.
+func (p *Package) Excludes(base string) bool {
+	if !fs.ValidPath(base) || p.Compiles(base) {
+		return false
+	}
+	_, err := fs.Stat(p.fsys, path.Join(p.rel, base))
+	return err == nil && strings.HasSuffix(base, ".go")
+}
+
+// UsesCgo reports whether the file with this base name imports "C".
+func (p *Package) UsesCgo(base string) bool {
+	return slices.ContainsFunc(p.files, func(f *file) bool { return f.name == base && slices.Contains(f.Imports, "C") })
+}
+
+// AssemblyStart returns the line at which a function starts in one of the
+// package's assembly files, or 0.
+func (p *Package) AssemblyStart(base, bare string) int {
+	src, err := p.read(base)
+	text, reErr := regexp.Compile(`(?m)^TEXT\s+(\S*·)?` + regexp.QuoteMeta(bare) + `(<\w*>)?\(SB\)`)
+	if err != nil || reErr != nil {
+		return 0
+	}
+	at := text.FindIndex(src)
+	if at == nil {
+		return 0
+	}
+	return 1 + bytes.Count(src[:at[0]], []byte{'\n'})
+}
+
+// Context hashes all that the meaning of a function in this package depends on
+// besides its own text: the declarations here and in every import, and the
+// release of Go, which names its closures.
+func (p *Package) Context() ssacfg.Hash {
+	if p.context == 0 {
+		h := ssacfg.Hash(0).Add(p.Path).Add(version.Lang(p.loader.Env.GOVERSION))
+		for _, f := range p.files {
+			h = h.Mix(f.Skeleton)
+		}
+		for _, path := range slices.Sorted(maps.Keys(p.imports)) {
+			h = h.Mix(uint32(p.imports[path].Context()))
+		}
+		p.context = max(1, h)
+	}
+	return p.context
+}

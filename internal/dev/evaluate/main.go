@@ -1,0 +1,115 @@
+// Evaluate refreshes the stale profile of each version pair in a folder and
+// prints how close the results come to fresh profiles, as a Markdown table.
+//
+// Usage, from inside this module:
+//
+//	go run ./internal/dev/evaluate [flags] PAIRS [-- pgorefresh flags]
+//
+// Each folder in PAIRS that holds an old.pprof is a pair:
+//
+//	old/, new/                  a main package at two versions
+//	old.pprof                   recorded from old/
+//	fresh.pprof, fresh2.pprof   two recordings of new/
+//
+// A pair without new/ stands for cmd/compile in GOROOT and is refreshed from
+// the profile alone; its stale profile is the one that ships there, unless it
+// has an old.pprof, and -binaries skips it. Package score defines the columns.
+// The mean leaves out such pairs, and those with next to nothing to recover.
+//
+// With -decisions it builds each pair that has source three times, and prints
+// the share of the fresh profile's PGO inlinings and devirtualizations that the
+// stale and the refreshed profile each obtain. It fails if "pgorefresh verify"
+// disagrees with those builds.
+//
+// With -cost it prints the CPU time, wall time and peak memory of the tool
+// beside those of the "go build -pgo" that follows it.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+type options struct {
+	pairs     string
+	only      []string
+	old       string
+	binaries  bool
+	strip     bool
+	decisions bool
+	cost      bool
+	goarch    string
+	without   string
+	keep      string
+	tool      string
+	extra     []string
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	o, ok := parseArgs(args, stderr)
+	if !ok {
+		return 2
+	}
+	if err := evaluate(ctx, o, stdout); err != nil {
+		fmt.Fprintln(stderr, "evaluate:", err)
+		return 1
+	}
+	return 0
+}
+
+func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
+	flags := flag.NewFlagSet("evaluate", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	flags.Usage = func() {
+		fmt.Fprintln(stderr, "usage: evaluate [flags] PAIRS [-- pgorefresh flags]")
+		flags.PrintDefaults()
+	}
+	flags.StringVar(&o.old, "old", "dir", "the old side, `dir|none`: the pair's old source, or the profile alone")
+	flags.BoolVar(&o.binaries, "binaries", false, "refresh from the two executables, with no source")
+	flags.BoolVar(&o.decisions, "decisions", false, "compare the compiler's decisions, and check pgorefresh verify against them")
+	flags.BoolVar(&o.cost, "cost", false, "compare the time and memory of the tool and of the build")
+	flags.BoolVar(&o.strip, "strip", false, "with -binaries, strip both executables")
+	flags.StringVar(&o.goarch, "goarch", "", "with -binaries, build today's executable for `arch`")
+	flags.StringVar(&o.without, "without", "", "leave out these matcher `passes`, separated by commas")
+	flags.StringVar(&o.keep, "keep", "", "keep the refreshed profiles and the executables in `dir`")
+	flags.StringVar(&o.tool, "tool", "", "run this pgorefresh `executable` in place of building one")
+	flags.Func("only", "evaluate only these `pairs`, separated by commas", func(list string) error {
+		o.only = strings.Split(list, ",")
+		return nil
+	})
+	if flags.Parse(args) != nil {
+		return o, false
+	}
+	var err error
+	switch rest := flags.Args(); {
+	case len(rest) == 0 || len(rest) > 1 && rest[1] != "--":
+		err = errors.New("want one folder of pairs, after the flags")
+	case o.old != "dir" && o.old != "none":
+		err = errors.New("-old must be dir or none")
+	case !o.binaries && (o.strip || o.goarch != ""):
+		err = errors.New("-strip and -goarch need -binaries")
+	case o.binaries && (o.decisions || o.cost):
+		err = errors.New("-decisions and -cost build from source; drop -binaries")
+	case o.tool != "" && o.without != "":
+		err = errors.New("-without needs a build of its own; drop -tool")
+	default:
+		o.pairs, o.extra = rest[0], rest[min(2, len(rest)):]
+		return o, true
+	}
+	fmt.Fprintln(stderr, "evaluate:", err)
+	flags.Usage()
+	return o, false
+}

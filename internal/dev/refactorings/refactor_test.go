@@ -1,0 +1,278 @@
+package refactorings
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+)
+
+// A refactoring returns edits that change fn, or nil if it does not apply.
+type refactoring struct {
+	forward, backward string
+	edits             func(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit
+}
+
+var refactorings = []refactoring{
+	{"renamed", "renamed", rename},
+	{"receiver renamed", "receiver renamed", renameReceiver},
+	{"value to pointer receiver", "pointer to value receiver", pointerReceiver},
+	{"method to function", "function to method", methodToFunction},
+	{"moved to another package", "moved to another package", move},
+	{"function to closure", "closure to function", functionToClosure},
+	{"loop to range-over-func", "range-over-func to loop", rangeOverFunc},
+	{"body moved behind a wrapper", "wrapper inlined by hand", wrap},
+	{"statements extracted", "function inlined by hand", extract},
+	{"split into variants", "variants merged", split},
+	{"made generic", "made concrete", generalize},
+	{"interface method renamed", "interface method renamed", renameInterfaceMethod},
+}
+
+var vocabulary = strings.Fields("apply build collect consume emit fetch handle load process resolve step visit Entry Item Node Part Piece State Unit Value")
+
+// newName returns a name near the old one, or one that has nothing to do with it.
+func newName(old string, r *rand.Rand) string {
+	verb, noun := vocabulary[r.IntN(12)], vocabulary[12+r.IntN(8)]
+	switch r.IntN(4) {
+	case 0:
+		if !token.IsExported(old) {
+			return strings.ToUpper(old[:1]) + old[1:]
+		}
+		return old + noun
+	case 1:
+		return old + noun
+	}
+	return verb + noun
+}
+
+func (c *code) renameAll(to string, match func(types.Object) bool) (edits []edit) {
+	for _, id := range c.uses(match) {
+		edits = append(edits, replace(id, to))
+	}
+	return edits
+}
+
+func is(obj types.Object) func(types.Object) bool {
+	return func(other types.Object) bool { return other == obj }
+}
+
+func rename(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	return c.renameAll(newName(fn.Name.Name, r), is(c.info.Defs[fn.Name]))
+}
+
+func (c *code) receiverType(fn *ast.FuncDecl) types.Object {
+	if fn.Recv == nil {
+		return nil
+	}
+	typ := fn.Recv.List[0].Type
+	if star, ok := typ.(*ast.StarExpr); ok {
+		typ = star.X
+	}
+	id, _ := typ.(*ast.Ident)
+	return c.info.Uses[id]
+}
+
+func renameReceiver(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	if typ := c.receiverType(fn); typ != nil {
+		return c.renameAll(newName(typ.Name(), r), is(typ))
+	}
+	return nil
+}
+
+func pointerReceiver(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
+	if c.receiverType(fn) == nil {
+		return nil
+	}
+	typ := fn.Recv.List[0].Type
+	if star, ok := typ.(*ast.StarExpr); ok {
+		return []edit{replace(star, c.text(star.X))}
+	}
+	return []edit{insert(typ.Pos(), "*")}
+}
+
+func methodToFunction(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
+	typ := c.receiverType(fn)
+	if typ == nil || fn.Recv.List[0].Names == nil {
+		return nil
+	}
+	name := strings.ToLower(strings.Join(slices.Collect(linkname.Words(c.pkg.Name()+"."+typ.Name()+"."+fn.Name.Name)), "_"))
+	edits := []edit{{fn.Recv.Pos(), fn.Type.Params.Opening + 1, name + "(" + c.text(fn.Recv.List[0]) + ", "}}
+	for _, call := range c.callsOf(fn) {
+		sel := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+		m := c.markAt(call.Lparen)
+		edits = append(edits, edit{call.Pos(), call.Lparen + 1 + token.Pos(len(fmt.Sprintf("/*#%d*/", m))), fmt.Sprintf("%s(/*#%d*/%s, ", name, m, c.text(sel.X))})
+	}
+	return edits
+}
+
+func move(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
+	calls := c.callsOf(fn)
+	if fn.Recv != nil || calls == nil || c.fset.File(fn.Pos()).Name() == innerFile {
+		return nil
+	}
+	name := strings.ToUpper(fn.Name.Name[:1]) + fn.Name.Name[1:]
+	edits := []edit{replace(fn, "")}
+	for _, call := range calls {
+		edits = append(edits, replace(call.Fun, "inner."+name))
+	}
+	for _, file := range c.files {
+		text := c.version[c.fset.File(file.Pos()).Name()]
+		if file.Name.Name == "inner" {
+			edits = append(edits, insert(file.End(), "\n\nfunc "+name+c.between(fn.Name.End(), fn.End())))
+		} else if !strings.Contains(text, innerPath) {
+			edits = append(edits, insert(file.Name.End(), "; import \""+innerPath+"\""))
+		}
+	}
+	return edits
+}
+
+func functionToClosure(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
+	calls := c.callsOf(fn)
+	if fn.Recv != nil || calls == nil {
+		return nil
+	}
+	for _, caller := range c.funcs {
+		if caller != fn && caller.Pos() < calls[0].Pos() && calls[0].End() < caller.End() {
+			return []edit{replace(fn, ""), insert(caller.Body.List[0].Pos(), fn.Name.Name+" := func"+c.between(fn.Name.End(), fn.End())+"\n")}
+		}
+	}
+	return nil
+}
+
+func rangeOverFunc(c *code, fn *ast.FuncDecl, _ *rand.Rand) (edits []edit) {
+	ast.Inspect(fn, func(n ast.Node) bool {
+		if loop, ok := n.(*ast.RangeStmt); ok && edits == nil && slices.ContainsFunc(c.calls(loop.Body), func(call *ast.CallExpr) bool { return c.callee(call) != nil }) {
+			edits = []edit{insert(loop.X.Pos(), "each("), insert(loop.X.End(), ")")}
+		}
+		return true
+	})
+	return edits
+}
+
+func wrap(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	name, call := newName(fn.Name.Name, r), ""
+	if fn.Type.Results != nil {
+		call = "return "
+	}
+	if fn.Recv != nil && fn.Recv.List[0].Names != nil {
+		call += fn.Recv.List[0].Names[0].Name + "."
+	}
+	var args []string
+	for v := range c.info.Defs[fn.Name].(*types.Func).Signature().Params().Variables() {
+		args = append(args, v.Name())
+	}
+	own := fmt.Sprintf("/*#%d*/", c.markAt(fn.Body.Lbrace))
+	wrapper := "{" + own + "\n" + call + name + "(" + strings.Join(args, ", ") + ")\n}\n\n"
+	return []edit{{fn.Body.Lbrace, fn.Body.Lbrace + 1 + token.Pos(len(own)), wrapper + c.between(fn.Pos(), fn.Name.Pos()) + name + c.between(fn.Name.End(), fn.Body.Lbrace+1) + own}}
+}
+
+func extract(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	var lists [][]ast.Stmt
+	ast.Inspect(fn, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.BlockStmt:
+			lists = append(lists, n.List)
+		case *ast.CaseClause:
+			lists = append(lists, n.Body)
+		}
+		return true
+	})
+	list := lists[r.IntN(len(lists))]
+	if len(list) < 2 {
+		return nil
+	}
+	from := r.IntN(len(list) - 1)
+	run := &ast.BlockStmt{List: list[from:min(len(list), from+2+r.IntN(3))]}
+	pos, end := run.List[0].Pos(), run.List[len(run.List)-1].End()
+	if !slices.ContainsFunc(c.calls(run), func(call *ast.CallExpr) bool { return c.callee(call) != nil }) {
+		return nil
+	}
+	var args, params []string
+	ast.Inspect(run, func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		if v, ok := c.info.Uses[id].(*types.Var); ok && !v.IsField() && fn.Pos() < v.Pos() && v.Pos() < pos && !slices.Contains(args, v.Name()) {
+			args, params = append(args, v.Name()), append(params, v.Name()+" "+types.TypeString(v.Type(), func(p *types.Package) string {
+				return strings.TrimPrefix(p.Name(), c.pkg.Name())
+			}))
+		}
+		return true
+	})
+	name := newName(fn.Name.Name, r)
+	return []edit{
+		{pos, end, name + "(" + strings.Join(args, ", ") + ")"},
+		insert(fn.End(), "\n\nfunc "+name+"("+strings.Join(params, ", ")+") {\n"+c.between(pos, end)+"\n}"),
+	}
+}
+
+func split(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
+	calls := c.callsOf(fn)
+	if len(calls) < 2 || slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return fn.Pos() < call.Pos() && call.Pos() < fn.End() }) {
+		return nil
+	}
+	variant := func(suffix, first string) string {
+		at := fn.Body.List[0].Pos()
+		return c.between(fn.Pos(), fn.Name.End()) + suffix + c.between(fn.Name.End(), at) + first + c.between(at, fn.End())
+	}
+	edits := []edit{replace(fn, variant("Fast", "")+"\n\n"+variant("Checked", "if tracing {\ntrace(\"checked\")\n}\n"))}
+	for i, call := range calls {
+		edits = append(edits, insert(call.Lparen, []string{"Fast", "Checked"}[i%2]))
+	}
+	return edits
+}
+
+func generalize(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
+	calls := c.callsOf(fn)
+	if fn.Recv != nil || calls == nil {
+		return nil
+	}
+	edits := []edit{{fn.Name.End(), fn.Type.Params.Opening + 1, "[Tag any](_ Tag, "}}
+	for _, call := range calls {
+		edits = append(edits, insert(call.Lparen+1+token.Pos(len(fmt.Sprintf("/*#%d*/", c.markAt(call.Lparen)))), "0, "))
+	}
+	return edits
+}
+
+func renameInterfaceMethod(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	abstract := false
+	edits := c.renameAll(newName(fn.Name.Name, r), func(obj types.Object) bool {
+		method, ok := obj.(*types.Func)
+		if !ok || obj.Name() != fn.Name.Name || obj.Pkg() != c.pkg || method.Signature().Recv() == nil {
+			return false
+		}
+		abstract = abstract || types.IsInterface(method.Signature().Recv().Type())
+		return true
+	})
+	if !abstract || fn.Recv == nil {
+		return nil
+	}
+	return edits
+}
+
+// editBody makes one everyday change: it adds a check, renames a variable or changes a constant.
+func editBody(c *code, fn *ast.FuncDecl, r *rand.Rand) (edits []edit) {
+	switch r.IntN(3) {
+	case 0:
+		return []edit{insert(fn.Body.List[r.IntN(len(fn.Body.List))].Pos(), "// Note it.\nif tracing {\ntrace(\"here\")\n}\n")}
+	case 1:
+		locals := c.uses(func(obj types.Object) bool {
+			_, ok := obj.(*types.Var)
+			return ok && fn.Pos() < obj.Pos() && obj.Pos() < fn.End()
+		})
+		if len(locals) == 0 {
+			return nil
+		}
+		return c.renameAll("current", is(c.info.ObjectOf(locals[r.IntN(len(locals))])))
+	}
+	ast.Inspect(fn.Body, func(n ast.Node) bool {
+		if lit, ok := n.(*ast.BasicLit); ok && edits == nil && lit.Kind == token.INT {
+			edits = []edit{replace(lit, "("+lit.Value+" + 1)")}
+		}
+		return true
+	})
+	return edits
+}
