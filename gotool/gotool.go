@@ -14,6 +14,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
 // A Command says where and for what the go command runs. Empty fields leave
@@ -37,14 +39,7 @@ type Env struct {
 }
 
 // Release returns the plain version, such as "go1.26.8", in a toolchain's version text.
-func Release(text string) string {
-	// A development toolchain says "devel go1.28-abcdef", and experiments follow a space.
-	_, number, _ := strings.Cut(text, "go")
-	if end := strings.IndexAny(number, " -"); end >= 0 {
-		number = number[:end]
-	}
-	return "go" + number
-}
+func Release(text string) string { return string(compiler.ParseRelease(text)) }
 
 // Env runs "go env".
 func (c Command) Env(ctx context.Context) (Env, error) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -110,7 +111,7 @@ func (m *matcher) add(s *Sampled) {
 	if !n.sampled && old.Parent == nil {
 		n.name, n.key = s.Name, ssacfg.KeyOf(s.Name)
 	}
-	n.sampled, n.mode, n.implicit = true, s.Mode, old.Parent == nil && s.Holder == "" && implicit(s.Name)
+	n.sampled, n.mode, n.implicit = true, s.Mode, old.Parent == nil && s.Holder == "" && compiler.OnlyInserted(s.Name)
 	m.nodes[s] = n
 	if s.Settled != nil {
 		n.settled = true
@@ -175,7 +176,7 @@ func (m *matcher) link(sampled []*Sampled) {
 			}
 			for _, c := range callees {
 				c.callers = append(c.callers, call{n, l.Offset})
-				if !seen[c] && c != n && !inserted(n.name, c.name) {
+				if !seen[c] && c != n && !compiler.MayInsert(n.name, c.name) {
 					seen[c], n.callees = true, append(n.callees, c)
 				}
 			}

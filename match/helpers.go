@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -161,10 +162,10 @@ func (m *matcher) modelHelpers() {
 func (p *pair) stays(offset int, c *node) bool {
 	l, _ := p.line(offset)
 	if l == nil {
-		return p.unspelled(offset, c) && !isPlainlyInserted(c.name) && !sameScheme(p.n.old, p.f)
+		return p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !sameScheme(p.n.old, p.f)
 	}
 	_, level := p.m.bestSite(l, c)
-	return level > 0 || p.unspelled(offset, c) && !isPlainlyInserted(c.name)
+	return level > 0 || p.unspelled(offset, c) && !compiler.IsOperation(c.name)
 }
 
 func samePackage(f, g *ssacfg.Func) bool { return linkname.Package(f.Name) == linkname.Package(g.Name) }

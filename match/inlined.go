@@ -1,12 +1,15 @@
 package match
 
-import "github.com/pgorefresh/pgorefresh/ssacfg"
+import (
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
 
 // fold returns the pair for frame i's callee if that was inlined by hand into
 // frame i's function, and else nil.
 func (c *carrier) fold(p *pair, i, depth int) *pair {
 	callee := c.node(i + 1)
-	if p.same || callee.passes() || callee.barred || inserted(p.n.name, callee.name) || c.m.MinQuality > Adjusted {
+	if p.same || callee.passes() || callee.barred || compiler.MayInsert(p.n.name, callee.name) || c.m.MinQuality > Adjusted {
 		return nil
 	}
 	inner := p.inlined(c.offset(i), callee)

@@ -1,11 +1,11 @@
 package match
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -32,20 +32,8 @@ func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) stri
 
 // copied reports whether a closure was recorded under the name of a copy.
 func (m *matcher) copied(recorded string, n *node) bool {
-	return isCopy(linkname.Local(recorded), linkname.Local(n.outermost().old.Name))
+	return compiler.IsClosureCopy(linkname.Local(recorded), linkname.Local(n.outermost().old.Name))
 }
-
-// isCopy reports whether a closure's local name has more in it than the local
-// name of the function that declares it and some numbers.
-func isCopy(closure, holder string) bool {
-	rest, ok := strings.CutPrefix(closure, holder)
-	return !ok && !strings.HasPrefix(closure, "glob.") || ok && numbering(rest) != rest
-}
-
-var closureNumbers = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+)*$`)
-
-// numbering returns the end of a closure's name that only counts.
-func numbering(name string) string { return closureNumbers.FindString(name) }
 
 // copyName names a closure that inlining copies into another function. The
 // source cannot tell what the compiler will inline, so it assumes that the

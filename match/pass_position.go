@@ -3,6 +3,7 @@ package match
 import (
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -61,7 +62,7 @@ func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 	if parent.Func == nil || f.Outermost() != parent.Func.Outermost() {
 		return 0
 	}
-	if numbering(n.name) == numbering(f.Name) && !m.copied(n.name, n) {
+	if compiler.ClosureNumbers(n.name) == compiler.ClosureNumbers(f.Name) && !m.copied(n.name, n) {
 		score = 0.5
 		if n.old.Scheme != "" {
 			score = 0.2 // real positions are at hand

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -54,33 +55,33 @@ func (s *Sampled) Fits(f *ssacfg.Func) bool {
 // Anywhere reports whether the compiler may insert a call of callee at any
 // line of s, so that finding one there says nothing about the code.
 func (s *Sampled) Anywhere(callee *Sampled) bool {
-	return inserted(s.Name, callee.Name) && !isPlainlyInserted(callee.Name)
+	return compiler.MayInsert(s.Name, callee.Name) && !compiler.IsOperation(callee.Name)
 }
 
 func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	name := c.Callee.Name
 	l := f.Line(c.Offset)
 	if l == nil {
-		return interrupts(name) || f.Partial && inserted(s.Name, name)
+		return compiler.Interrupts(name) || f.Partial && compiler.MayInsert(s.Name, name)
 	}
 	key := ssacfg.KeyOf(name)
 	for _, site := range l.Sites {
-		if site.Key == key && site.Kind != ssacfg.Inserted || site.Key == 0 && !implicit(name) {
+		if site.Key == key && site.Kind != ssacfg.Inserted || site.Key == 0 && !compiler.OnlyInserted(name) {
 			return true
 		}
 		// Behind a declaration without a body, a call may go anywhere.
-		if site.Kind == ssacfg.Static && (isRuntime(name) && !isRuntime(s.Name) || trampolines[site.Key] && !inserted(s.Name, name)) {
+		if site.Kind == ssacfg.Static && (compiler.InRuntime(name) && !compiler.InRuntime(s.Name) || trampolines[site.Key] && !compiler.MayInsert(s.Name, name)) {
 			return true
 		}
 	}
-	if c.Callee.Mode != Expected && !isRuntime(name) {
+	if c.Callee.Mode != Expected && !compiler.InRuntime(name) {
 		return true
 	}
-	if !inserted(s.Name, name) {
+	if !compiler.MayInsert(s.Name, name) {
 		return false
 	}
 	// Map and slice operations are plain to see, so one on another line tells of a shift.
-	if f.Partial || !isPlainlyInserted(name) {
+	if f.Partial || !compiler.IsOperation(name) {
 		return true
 	}
 	makes := func(l *ssacfg.Line) bool {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -118,7 +119,7 @@ func (p *pair) search(offset int, c *node) *step {
 // It keeps off interface calls, whose devirtualization a stray callee can block.
 func (p *pair) interpolate(offset int, c *node) *step {
 	old := p.n.old.Line(offset)
-	if old != nil && (sameScheme(p.n.old, p.f) || isPlainlyInserted(c.name)) {
+	if old != nil && (sameScheme(p.n.old, p.f) || compiler.IsOperation(c.name)) {
 		return nil // its line or its operation would have been found
 	}
 	_, _, want := p.window(offset)

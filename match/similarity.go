@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -214,8 +215,8 @@ func (m *matcher) callSimilarity(n *node, f *ssacfg.Func) float64 {
 	for _, l := range n.old.Lines {
 		for _, c := range n.calls[l.Offset] {
 			weight := 1.0
-			if inserted(n.name, c.name) {
-				if weight = 0.3; !isPlainlyInserted(c.name) {
+			if compiler.MayInsert(n.name, c.name) {
+				if weight = 0.3; !compiler.IsOperation(c.name) {
 					continue
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -19,6 +20,15 @@ const (
 	dynamicFit   = 0.3  // a call of a func value of unknown type
 	remoteFit    = 0.05 // it takes a method expression or assembly to get there
 )
+
+// trampolines holds the keys of [compiler.Trampolines].
+var trampolines = func() map[ssacfg.Key]bool {
+	keys := map[ssacfg.Key]bool{}
+	for _, name := range compiler.Trampolines {
+		keys[ssacfg.KeyOf(name)] = true
+	}
+	return keys
+}()
 
 // fit says how well s fits a call of c. Not every fit above 0 is a call of
 // c's match: see calls.

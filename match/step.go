@@ -2,8 +2,8 @@ package match
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -48,11 +48,11 @@ func (p *pair) step(offset int, c *node) *step {
 
 // unspelled reports whether the old call of c is one that only its line can place.
 func (p *pair) unspelled(offset int, c *node) bool {
-	if c.passes() && !isRuntime(c.name) {
+	if c.passes() && !compiler.InRuntime(c.name) {
 		return true
 	}
 	old := p.n.old.Line(offset)
-	return (inserted(p.n.name, c.name) || c.passes()) &&
+	return (compiler.MayInsert(p.n.name, c.name) || c.passes()) &&
 		(old == nil || !slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Static && s.Key == c.key }))
 }
 
@@ -104,21 +104,17 @@ func (p *pair) direct(offset int, c *node) *step {
 	return s
 }
 
-// byAnalysis start the names of the runtime functions whose calls come and go
-// with escape analysis and the number of defers, so with edits to other lines.
-var byAnalysis = []string{"runtime.newobject", "runtime.mallocgc", "runtime.conv", "runtime.moveSlice", "runtime.growsliceBuf", "runtime.defer", "runtime.(*_panic)"}
-
 // unforeseeable reports whether, in an edited function, it is up to the
 // compiler whether a call is still made where it was placed.
 func (p *pair) unforeseeable(offset int, s *step, c *node) bool {
 	if s.site != nil && s.site.Deferred {
 		return true
 	}
-	if !p.unspelled(offset, c) || p.f.Scheme != ssacfg.SourceScheme || interrupts(c.name) {
+	if !p.unspelled(offset, c) || p.f.Scheme != ssacfg.SourceScheme || compiler.Interrupts(c.name) {
 		return false
 	}
 	old, l := p.n.old.Line(offset), s.f.Line(s.offset)
-	return slices.ContainsFunc(byAnalysis, func(prefix string) bool { return strings.HasPrefix(c.name, prefix) }) ||
+	return compiler.DependsOnAnalysis(c.name) ||
 		s.site == nil && old != nil && l != nil && sameScheme(p.n.old, p.f) && !p.sameText(old, l)
 }
 
@@ -130,7 +126,7 @@ func (p *pair) named(old *ssacfg.Line, c *node) bool {
 // lostOperation reports whether the old line had a map or slice operation that
 // accounts for the call of c. The caller knows that today's has none.
 func (p *pair) lostOperation(old *ssacfg.Line, c *node) bool {
-	return isPlainlyInserted(c.name) && slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return p.m.fit(s, c) == insertedFit })
+	return compiler.IsOperation(c.name) && slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return p.m.fit(s, c) == insertedFit })
 }
 
 // variant finds a call on l of a function that has taken over from c at this

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
@@ -46,7 +47,7 @@ func (w *body) addBlocks(fn *ssa.Function) {
 			if call, ok := instr.(ssa.CallInstruction); ok && w.calls[call.Common().Pos()] != nil {
 				w.calls[call.Common().Pos()].Block = b
 			}
-			if callee := inserted(instr); callee != "" && !slices.ContainsFunc(line.Sites, func(s *Site) bool { return s.Callee == callee }) {
+			if callee := compiler.InsertedFor(instr); callee != "" && !slices.ContainsFunc(line.Sites, func(s *Site) bool { return s.Callee == callee }) {
 				line.Sites = append(line.Sites, &Site{Offset: line.Offset, Kind: Inserted, Callee: callee, Block: b})
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 )
 
@@ -42,7 +43,7 @@ const maxSSALines = 40_000
 // A body that is ill-typed keeps its lines and the calls that did resolve, in
 // a single block. Build changes pkg.Files and pkg.Info.
 func Build(pkg Package) []*Func {
-	b := &builder{Package: pkg, prefix: shape.Prefix(pkg.Types), bodies: map[ast.Node]*body{}}
+	b := &builder{Package: pkg, dead: compiler.DeadCode{Info: pkg.Info}, prefix: shape.Prefix(pkg.Types), bodies: map[ast.Node]*body{}}
 	var funcs []*Func
 	var sound []*ast.FuncDecl
 	inits := 0
@@ -93,6 +94,7 @@ func Build(pkg Package) []*Func {
 
 type builder struct {
 	Package
+	dead   compiler.DeadCode
 	prefix string
 	bodies map[ast.Node]*body // by FuncDecl, FuncLit or RangeStmt
 }

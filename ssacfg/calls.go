@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 )
 
@@ -90,6 +91,6 @@ func (w *body) noteAppend(assign *ast.AssignStmt) {
 	}
 	if id, ok := call.Fun.(*ast.Ident); ok && id.Name == "append" {
 		l := w.line(assign.TokPos)
-		l.Sites = append(l.Sites, &Site{Offset: l.Offset, Kind: Inserted, Callee: builtinCalls[id.Name]})
+		l.Sites = append(l.Sites, &Site{Offset: l.Offset, Kind: Inserted, Callee: compiler.GrowSlice})
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-	"strconv"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
@@ -89,11 +89,7 @@ func (w *body) function(typ *ast.FuncType, block *ast.BlockStmt) {
 func (w *body) literal(lit *ast.FuncLit) *Func {
 	o := w.owner
 	o.literals++
-	sep := ".func"
-	if o.closure {
-		sep = "."
-	}
-	c := w.newBody(o.fn.Name+sep+strconv.Itoa(o.literals), lit, w)
+	c := w.newBody(compiler.LiteralName(o.fn.Name, o.closure, o.literals), lit, w)
 	c.fn.Signature = signatureHash(w.Info.TypeOf(lit))
 	c.function(lit.Type, lit.Body)
 	return c.fn
@@ -103,7 +99,7 @@ func (w *body) literal(lit *ast.FuncLit) *Func {
 func (w *body) iterate(loop *ast.RangeStmt) {
 	w.walk(loop.X)
 	w.owner.ranges++
-	c := w.newBody(w.owner.fn.Name+"-range"+strconv.Itoa(w.owner.ranges), loop, w)
+	c := w.newBody(compiler.LoopBodyName(w.owner.fn.Name, w.owner.ranges), loop, w)
 	if !w.LoopsOwnClosures {
 		c.owner = w.owner
 	}
@@ -188,7 +184,7 @@ func (w *body) statements(list []ast.Stmt) {
 	}
 	for i, s := range list {
 		w.walk(s)
-		if i >= lastLabel && w.terminates(s) {
+		if i >= lastLabel && w.dead.Terminates(s) {
 			return
 		}
 	}
@@ -273,7 +269,7 @@ func (w *body) control(n ast.Node) bool {
 		w.token(n.If, token.IF)
 		w.walk(n.Init)
 		w.walk(n.Cond)
-		known := w.staticBool(n.Cond)
+		known := w.dead.StaticBool(n.Cond)
 		if known >= 0 {
 			w.walk(n.Body)
 		}
@@ -284,7 +280,7 @@ func (w *body) control(n ast.Node) bool {
 		w.token(n.For, token.FOR)
 		w.walk(n.Init)
 		w.walk(n.Cond)
-		if n.Cond == nil || w.staticBool(n.Cond) >= 0 {
+		if n.Cond == nil || w.dead.StaticBool(n.Cond) >= 0 {
 			w.walk(n.Post)
 			w.walk(n.Body)
 		}
@@ -304,7 +300,7 @@ func (w *body) control(n ast.Node) bool {
 		w.token(n.Switch, token.SWITCH)
 		w.walk(n.Init)
 		w.walk(n.Tag)
-		for _, clause := range w.liveClauses(n) {
+		for _, clause := range w.dead.LiveClauses(n) {
 			w.walk(clause)
 		}
 	case *ast.CaseClause:

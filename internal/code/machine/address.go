@@ -7,6 +7,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
 var libraryName = regexp.MustCompile(`(?i)^\[|^/usr/lib/dyld$|\.(so(\.[0-9.]+)?|dylib|dll)$`)
@@ -68,7 +69,7 @@ func (b *Binary) places(p *profile.Profile) map[*profile.Location]*place {
 		for i := 1; i < len(s.Location); i++ {
 			callee, caller := places[s.Location[i-1]], places[s.Location[i]]
 			if callee != nil && caller != nil && callee.frames != nil && caller.frames != nil && callee.continuedAt(caller.pc) == 0 &&
-				!interrupts(callee.frames[0].Name) && !isPlaceholder(callee.frames[0].Name) && !isPlaceholder(caller.frames[0].Name) {
+				!compiler.EnteredBySignal(callee.frames[0].Name) && !compiler.IsPlaceholder(callee.frames[0].Name) && !compiler.IsPlaceholder(caller.frames[0].Name) {
 				caller.called = true
 			}
 		}

@@ -21,18 +21,14 @@ import (
 	"debug/buildinfo"
 	"errors"
 	"fmt"
-	"go/version"
 	"os"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
-
-// oldestGo is the first release whose function table spells out shapes.
-const oldestGo = "go1.21"
 
 // A Binary is a Go executable, held in memory. Its methods are safe for
 // concurrent use, but Model writes to the functions that it is given.
@@ -82,10 +78,11 @@ func parse(file []byte) (*Binary, error) {
 	if err != nil {
 		return nil, errors.New("not a Go executable: it has no build information; name a file that go build wrote")
 	}
-	if lang := release(info.GoVersion); lang != "" && version.Compare(lang, oldestGo) < 0 {
-		return nil, fmt.Errorf("built by %s; only executables from %s on can be read", lang, oldestGo)
+	release := compiler.ParseRelease(info.GoVersion)
+	if release.Before(compiler.OldestReadable) {
+		return nil, fmt.Errorf("built by %s; only executables from %s on can be read", release.Lang(), compiler.OldestReadable)
 	}
-	table, err := m.functions(gofuncWord(info.GoVersion))
+	table, err := m.functions(release.GofuncWord())
 	if err != nil {
 		return nil, fmt.Errorf("%w; the executable is damaged or packed, or its Go release (%q) is too new", err, info.GoVersion)
 	}
@@ -105,12 +102,6 @@ func parse(file []byte) (*Binary, error) {
 	return b, nil
 }
 
-// release returns the "go1.N" in a toolchain's version, or "".
-func release(v string) string {
-	v, _, _ = strings.Cut(strings.TrimPrefix(v, "devel "), " ")
-	return version.Lang(v)
-}
-
 // textBuildID returns the Go build ID with which the code of Mach-O and PE files starts.
 func textBuildID(text []byte) string {
 	rest, ok := bytes.CutPrefix(text, []byte("\xff Go build ID: \""))
@@ -127,15 +118,6 @@ const (
 	moduleMaxPC  = 21
 	moduleText   = 22
 )
-
-// gofuncWord returns the word offset of gofunc in moduledata, which the
-// table's magic number does not tell.
-func gofuncWord(goVersion string) int {
-	if lang := release(goVersion); lang != "" && version.Compare(lang, "go1.27") < 0 {
-		return 40
-	}
-	return 43
-}
 
 // functions finds the function table. Its section differs by format, release
 // and build mode, so it is sought as a header to which a moduledata points.

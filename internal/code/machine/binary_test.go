@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
 func TestFormats(t *testing.T) {
@@ -80,8 +82,8 @@ func TestGofuncWord(t *testing.T) {
 		"go1.21.0": 40, "go1.24rc1": 40, "go1.25.3 X:greenteagc": 40, "go1.26.8-X:nodwarf5": 40,
 		"devel go1.26-0123abcd Mon Sep 1": 40, "go1.27.3": 43, "go1.28-devel_0123abcd": 43,
 	} {
-		if got := gofuncWord(version); got != want {
-			t.Errorf("gofuncWord(%q) = %d, want %d", version, got, want)
+		if got := compiler.ParseRelease(version).GofuncWord(); got != want {
+			t.Errorf("compiler.ParseRelease(%q).GofuncWord() = %d, want %d", version, got, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -19,7 +20,7 @@ type block struct {
 type span struct {
 	first, last int // instructions
 	succs       []int
-	role        role
+	role        compiler.Role
 	empty       bool // it has no operation
 	preds       int
 	into        int // a span whose block it shares, or itself
@@ -74,15 +75,15 @@ func (c *code) findBlocks(m *image) {
 		for _, to := range s.succs {
 			b.succs = append(b.succs, number[root(to)])
 		}
-		b.cold = b.cold || s.role == rolePanic || s.role == roleCheck && !c.insts[s.last].guard
+		b.cold = b.cold || s.role == compiler.RolePanic || s.role == compiler.RoleCheck && !c.insts[s.last].guard
 	}
 }
 
-func (c *code) role(i int) role {
+func (c *code) role(i int) compiler.Role {
 	if c.insts[i].flow == flowCall && c.calls[i] != nil {
-		return roleOf(c.calls[i].Name)
+		return compiler.RoleOf(c.calls[i].Name)
 	}
-	return roleNone
+	return compiler.RoleNone
 }
 
 func (c *code) findSpans(m *image) []span {
@@ -100,7 +101,7 @@ func (c *code) findSpans(m *image) []span {
 			leader[i+1] = true
 		default:
 			r := c.role(i)
-			leader[i+1] = r == rolePanic || r == roleCheck
+			leader[i+1] = r == compiler.RolePanic || r == compiler.RoleCheck
 			falls[i] = !leader[i+1]
 		}
 	}
@@ -117,7 +118,7 @@ func (c *code) findSpans(m *image) []span {
 		}
 		s := &spans[len(spans)-1]
 		s.last, s.empty, spanOf[i] = i, s.empty && in.op == 0, len(spans)-1
-		if r := c.role(i); r != roleNone {
+		if r := c.role(i); r != compiler.RoleNone {
 			s.role = r
 		}
 	}
@@ -173,7 +174,7 @@ func (c *code) foldGuards(spans []span) {
 		if spans[i].empty && len(spans[i].succs) == 1 {
 			i = spans[i].succs[0]
 		}
-		if r := spans[i].role; r == roleNone || r == rolePanic || i == 0 || len(spans[i].succs) > 1 {
+		if r := spans[i].role; r == compiler.RoleNone || r == compiler.RolePanic || i == 0 || len(spans[i].succs) > 1 {
 			return -1
 		}
 		return i
@@ -212,10 +213,10 @@ func (c *code) mark(first, last int) {
 }
 
 // markTest marks the branch that ends s, and what only serves it.
-func (c *code) markTest(s *span, r role) {
+func (c *code) markTest(s *span, r compiler.Role) {
 	c.mark(s.last, s.last)
 	switch tested := c.insts[s.last].src; {
-	case r == roleStackCheck:
+	case r == compiler.RoleStackCheck:
 		c.mark(s.first, s.last)
 	case tested == 0:
 		for i := s.last; i >= s.first; i-- {
@@ -224,7 +225,7 @@ func (c *code) markTest(s *span, r role) {
 				break
 			}
 		}
-	case r == roleBarrier:
+	case r == compiler.RoleBarrier:
 		if def := c.definition(s.last, tested); def >= 0 {
 			c.mark(def, def)
 		}

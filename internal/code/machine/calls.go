@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -29,7 +30,7 @@ func (c *code) owner(node, line int) (_, _ int, deferred bool) {
 	for node > 0 && c.Tree.Nodes[node].Wrapper {
 		n := c.Tree.Nodes[node]
 		node, line = n.Parent, int(c.Lines.At(n.Call))
-		deferred = deferred || strings.Contains(n.Name, deferWrapper)
+		deferred = deferred || strings.Contains(n.Name, compiler.DeferWrapper)
 	}
 	return node, line, deferred
 }
@@ -81,19 +82,19 @@ func (b *Binary) reached(f *pclntab.Func, depth int) []call {
 	if i := strings.LastIndexByte(f.Name, '+'); i > 0 && strings.Contains(f.Name[i:], "-tramp") {
 		self[0].name = f.Name[:i] // the linker's stepping stone for a far call
 	}
-	if depth == maxForwards || f.Name == deferReturn {
+	if depth == maxForwards || f.Name == compiler.DeferReturn {
 		return self
 	}
 	if f.Wrapper {
 		calls := slices.DeleteFunc(b.callsIn(b.code(f), 0, depth+1), func(c call) bool {
-			return c.name != f.Name && (roleOf(c.name) > rolePanic || c.name == "gcWriteBarrier")
+			return c.name != f.Name && (compiler.RoleOf(c.name) > compiler.RolePanic || c.name == "gcWriteBarrier")
 		})
 		// What the compiler calls on the way is not what is wrapped.
-		if slices.ContainsFunc(calls, func(c call) bool { return c.name == "" || !isInserted(f.Name, c.name) }) {
-			calls = slices.DeleteFunc(calls, func(c call) bool { return c.kind == ssacfg.Static && isInserted(f.Name, c.name) })
+		if slices.ContainsFunc(calls, func(c call) bool { return c.name == "" || !compiler.LikelyInserted(f.Name, c.name) }) {
+			calls = slices.DeleteFunc(calls, func(c call) bool { return c.kind == ssacfg.Static && compiler.LikelyInserted(f.Name, c.name) })
 		}
 		for i := range calls {
-			calls[i].deferred = strings.Contains(f.Name, deferWrapper)
+			calls[i].deferred = strings.Contains(f.Name, compiler.DeferWrapper)
 		}
 		return calls
 	}
@@ -117,7 +118,7 @@ func (b *Binary) reached(f *pclntab.Func, depth int) []call {
 func (b *Binary) withLater(caller string, calls []call) []call {
 	queued := slices.ContainsFunc(calls, func(c call) bool { return strings.HasPrefix(c.name, "runtime.deferproc") })
 	for _, c := range calls {
-		returns := c.name == deferReturn && queued
+		returns := c.name == compiler.DeferReturn && queued
 		if !returns && c.name != "runtime.newproc" {
 			continue
 		}
@@ -125,7 +126,7 @@ func (b *Binary) withLater(caller string, calls []call) []call {
 			calls = append(calls, call{c.inst, c.line, ssacfg.Dynamic, "", true})
 		}
 		for _, w := range b.index().wrappers[caller] {
-			if isDefer := strings.HasPrefix(w.Name[len(caller):], deferWrapper); returns != isDefer || !returns && w.Start != c.line {
+			if isDefer := strings.HasPrefix(w.Name[len(caller):], compiler.DeferWrapper); returns != isDefer || !returns && w.Start != c.line {
 				continue
 			}
 			for _, later := range b.reached(w, 0) {

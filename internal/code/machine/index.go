@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -90,7 +91,7 @@ func (x *index) addHost(host *pclntab.Func) {
 		return
 	}
 	if host.Wrapper {
-		if i := max(strings.LastIndex(host.Name, deferWrapper), strings.LastIndex(host.Name, goWrapper)); i > 0 {
+		if i := max(strings.LastIndex(host.Name, compiler.DeferWrapper), strings.LastIndex(host.Name, compiler.GoWrapper)); i > 0 {
 			x.wrappers[host.Name[:i]] = append(x.wrappers[host.Name[:i]], host)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -239,7 +240,7 @@ func (m *modeller) addCalls(copy int, c *code, node int, blocks []*ssacfg.Block)
 		if callee != nil {
 			key.callee = callee.Name
 		}
-		if key.kind == ssacfg.Static && isInserted(m.fn.Name, key.callee) {
+		if key.kind == ssacfg.Static && compiler.LikelyInserted(m.fn.Name, key.callee) {
 			key.kind = ssacfg.Inserted
 		}
 		if slices.Contains(instances[key], call.name) {

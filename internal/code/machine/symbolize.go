@@ -8,6 +8,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
@@ -85,7 +86,7 @@ func trimToCallers(p *profile.Profile, places map[*profile.Location]*place) map[
 			if n := callee.continuedAt(caller.pc); n > 0 {
 				callee.frames = callee.frames[:n]
 			}
-			if keepsWrapper(callee.frames[len(callee.frames)-1].Name) {
+			if compiler.KeepsWrapper(callee.frames[len(callee.frames)-1].Name) {
 				inPanic[s.Location[i]] = true
 			}
 		}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -88,6 +89,9 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 	}
 	return l, l.checkPlatform()
 }
+
+// Release returns the release of the go command.
+func (l *Loader) Release() compiler.Release { return compiler.ParseRelease(l.Env.GOVERSION) }
 
 // checkPlatform refuses a misspelled GOOS or GOARCH, which "go list" takes
 // without a word. The standard library has a file for each that it knows.

@@ -8,12 +8,10 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"go/version"
 	"runtime"
 	"slices"
 	"sync"
 
-	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/outline"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -108,7 +106,7 @@ func (c *check) parse() (needs []*Package) {
 		keep[d.file][d.index] = true
 	}
 	c.ssa.Fset = c.loader.fset
-	c.ssa.LoopsOwnClosures = version.Compare(gotool.Release(c.loader.Env.GOVERSION), "go1.27") >= 0
+	c.ssa.LoopsOwnClosures = c.loader.Release().LoopsOwnClosures()
 	for _, f := range c.files {
 		src := c.text(f, keep[f])
 		if src == nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"go/types"
-	"go/version"
 	"io/fs"
 	"maps"
 	"path"
@@ -196,7 +195,7 @@ func (p *Package) AssemblyStart(base, bare string) int {
 // release of Go, which names its closures.
 func (p *Package) Context() ssacfg.Hash {
 	if p.context == 0 {
-		h := ssacfg.Hash(0).Add(p.Path).Add(version.Lang(p.loader.Env.GOVERSION))
+		h := ssacfg.Hash(0).Add(p.Path).Add(p.loader.Release().Lang())
 		for _, f := range p.files {
 			h = h.Mix(f.Skeleton)
 		}

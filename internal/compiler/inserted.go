@@ -1,4 +1,4 @@
-package ssacfg
+package compiler
 
 import (
 	"go/token"
@@ -7,17 +7,20 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
+// GrowSlice is the runtime function behind append.
+const GrowSlice = "runtime.growslice"
+
 var builtinCalls = map[string]string{
-	"append": "runtime.growslice",
+	"append": GrowSlice,
 	"copy":   "runtime.memmove",
 	"delete": "runtime.mapdelete",
 	"clear":  "runtime.mapclear",
 	"close":  "runtime.closechan",
 }
 
-// inserted returns how the name of the runtime function starts that the
-// compiler may call for an instruction, or "".
-func inserted(instr ssa.Instruction) string {
+// InsertedFor returns the runtime function that the compiler may call for an
+// instruction, or "". For a family of functions it returns how their names start.
+func InsertedFor(instr ssa.Instruction) string {
 	switch instr := instr.(type) {
 	case *ssa.Lookup:
 		if !isString(instr.X.Type()) {

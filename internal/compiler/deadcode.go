@@ -1,37 +1,39 @@
-package ssacfg
+package compiler
 
 import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"go/types"
 	"slices"
 )
 
-// The compiler's front end drops code that constants make unreachable before
-// it numbers closures, so closure names depend on these rules. They restate
-// what cmd/compile/internal/noder's writer does.
+// DeadCode finds the code that constants make unreachable. The compiler's front
+// end drops it before it numbers closures, so closure names depend on these
+// rules. They restate what the writer in cmd/compile/internal/noder does.
+type DeadCode struct{ Info *types.Info }
 
-// staticBool returns 1 if e is always true, -1 if it is always false, else 0.
-func (w *body) staticBool(e ast.Expr) int {
-	if v := w.Info.Types[e].Value; v != nil && v.Kind() == constant.Bool {
+// StaticBool returns 1 if e is always true, -1 if it is always false, else 0.
+func (d DeadCode) StaticBool(e ast.Expr) int {
+	if v := d.Info.Types[e].Value; v != nil && v.Kind() == constant.Bool {
 		if constant.BoolVal(v) {
 			return 1
 		}
 		return -1
 	}
 	bin, ok := e.(*ast.BinaryExpr)
-	if !ok || bin.Op != token.LAND && bin.Op != token.LOR {
+	if !ok || (bin.Op != token.LAND && bin.Op != token.LOR) {
 		return 0
 	}
-	x, y := w.staticBool(bin.X), w.staticBool(bin.Y)
+	x, y := d.StaticBool(bin.X), d.StaticBool(bin.Y)
 	if bin.Op == token.LAND {
 		return min(x, y)
 	}
 	return max(x, y)
 }
 
-// terminates reports whether the compiler drops the statements after s.
-func (w *body) terminates(s ast.Stmt) bool {
+// Terminates reports whether the compiler drops the statements after s.
+func (d DeadCode) Terminates(s ast.Stmt) bool {
 	switch s := s.(type) {
 	case *ast.ReturnStmt:
 		return true
@@ -39,26 +41,26 @@ func (w *body) terminates(s ast.Stmt) bool {
 		return s.Tok == token.GOTO
 	case *ast.ExprStmt:
 		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
-		if !ok || !w.Info.Types[call.Fun].IsBuiltin() {
+		if !ok || !d.Info.Types[call.Fun].IsBuiltin() {
 			return false
 		}
 		id, ok := ast.Unparen(call.Fun).(*ast.Ident)
 		return ok && id.Name == "panic"
 	case *ast.IfStmt:
-		known := w.staticBool(s.Cond)
-		return (known > 0 || w.terminates(s.Else)) && (known < 0 || w.terminates(s.Body))
+		known := d.StaticBool(s.Cond)
+		return (known > 0 || d.Terminates(s.Else)) && (known < 0 || d.Terminates(s.Body))
 	case *ast.BlockStmt:
-		return len(s.List) > 0 && w.terminates(s.List[len(s.List)-1])
+		return len(s.List) > 0 && d.Terminates(s.List[len(s.List)-1])
 	}
 	return false
 }
 
-// liveClauses returns the clauses of a switch, or the only one that a constant tag can reach.
-func (w *body) liveClauses(s *ast.SwitchStmt) []ast.Stmt {
+// LiveClauses returns the clauses of a switch, or the only one that a constant tag can reach.
+func (d DeadCode) LiveClauses(s *ast.SwitchStmt) []ast.Stmt {
 	all := s.Body.List
 	tag := constant.MakeBool(true)
 	if s.Tag != nil {
-		tag = w.Info.Types[s.Tag].Value
+		tag = d.Info.Types[s.Tag].Value
 	}
 	if tag == nil {
 		return all
@@ -74,7 +76,7 @@ search:
 			target = clause
 		}
 		for _, e := range clause.List {
-			v := w.Info.Types[e].Value
+			v := d.Info.Types[e].Value
 			if v == nil || v.Kind() != tag.Kind() {
 				return all
 			}
