@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
@@ -53,16 +52,10 @@ func (c *command) writeReports() {
 	}
 }
 
+// store writes a report to a file that checkDestinations has accepted.
 func (c *command) store(path string, data []byte) error {
-	isPath := func(file string) bool { return file == path || sameFile(file, path) }
-	for _, r := range c.results {
-		if isPath(r.Output) || slices.ContainsFunc(r.Inputs, isPath) {
-			return errors.New("that file is a profile; name another")
-		}
-	}
 	mode := os.O_TRUNC
-	// Other commands write to a step's summary, and this one has written to its standard output.
-	if isPath(os.Getenv("GITHUB_STEP_SUMMARY")) || isPath("/dev/stdout") {
+	if c.appendsTo(path) {
 		mode = os.O_APPEND
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)

@@ -116,6 +116,9 @@ func (c *command) each(patterns []string, do func(target) error) error {
 	if err != nil {
 		return err
 	}
+	if err := c.checkReportsSpare(targets); err != nil {
+		return err
+	}
 	for _, t := range targets {
 		if err := do(t); c.ctx.Err() != nil && err != nil {
 			return c.ctx.Err()
