@@ -108,7 +108,11 @@ func (g target) open(t testing.TB) *Binary {
 	return b
 }
 
+// maxRecordings ends the attempts on a system whose profiler takes no samples.
+const maxRecordings = 10
+
 // record runs the program, under qemu-user if need be, and returns its profile.
+// That has at least one sample in the program's own code, and one without a stack.
 func (g target) record(t *testing.T) *profile.Profile {
 	t.Helper()
 	if p := recorded[g]; p != nil {
@@ -123,16 +127,26 @@ func (g target) record(t *testing.T) *profile.Profile {
 		args = []string{qemu}
 	}
 	args = append(args, g.build(t))
-	out, err := exec.Command(args[0], args[1:]...).Output()
-	if err != nil {
-		t.Fatalf("%v: %v", args, err)
+	for range maxRecordings {
+		out, err := exec.Command(args[0], args[1:]...).Output()
+		if err != nil {
+			t.Fatalf("%v: %v", args, err)
+		}
+		p, err := profile.ParseData(out)
+		if err != nil {
+			t.Fatalf("%v wrote no profile: %v", args, err)
+		}
+		if len(ownSamples(p).Sample) == 0 {
+			continue
+		}
+		// The runtime hides wrappers and runtime.goexit, so a signal in the wrapper
+		// of a go statement leaves no frame. That is rare, so every profile gets one.
+		p.Sample = append(p.Sample, &profile.Sample{Value: []int64{1, p.Period}})
+		recorded[g] = p
+		return p.Copy()
 	}
-	p, err := profile.ParseData(out)
-	if err != nil || len(p.Sample) == 0 {
-		t.Fatalf("%v wrote no samples: %v", args, err)
-	}
-	recorded[g] = p
-	return p.Copy()
+	t.Fatalf("%v took no sample in its own code in %d runs", args, maxRecordings)
+	return nil
 }
 
 func readFile(t testing.TB, path string) []byte {

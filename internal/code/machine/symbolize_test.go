@@ -34,6 +34,18 @@ func withoutAddresses(p *profile.Profile) *profile.Profile {
 	return p
 }
 
+// ownSamples returns the part of p that was taken in the sample's main.go.
+func ownSamples(p *profile.Profile) *profile.Profile {
+	p = p.Copy()
+	p.Sample = slices.DeleteFunc(p.Sample, func(s *profile.Sample) bool {
+		if len(s.Location) < 2 || len(s.Location[0].Line) == 0 {
+			return true
+		}
+		return !strings.HasSuffix(s.Location[0].Line[0].Function.Filename, "sample/main.go")
+	})
+	return p.Compact()
+}
+
 func symbolize(t *testing.T, b *Binary, p *profile.Profile) *profile.Profile {
 	t.Helper()
 	before := p.String()
@@ -47,7 +59,8 @@ func symbolize(t *testing.T, b *Binary, p *profile.Profile) *profile.Profile {
 	return out
 }
 
-// TestRecorded checks each kind of build against a profile of itself.
+// TestRecorded checks each kind of build against a profile of itself. Each
+// check must hold whichever samples the recording catches.
 func TestRecorded(t *testing.T) {
 	for _, test := range []struct {
 		name string
@@ -63,7 +76,20 @@ func TestRecorded(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			p, b := test.record(t), test.stripped().open(t)
 			checkSample(t, b)
+			checkEveryLeaf(t, b)
 			checkLocate(t, b, p)
+
+			// Stripping changes the build ID, so Fits goes by the addresses. One
+			// stack that the runtime unwound wrongly could outweigh so few samples.
+			// Only the program's own are judged, and the rest pass by build ID.
+			own := ownSamples(p)
+			for _, judged := range []*profile.Profile{own, bare(own), withoutAddresses(own)} {
+				if err := b.Fits(judged); err != nil {
+					t.Error(err)
+				}
+			}
+			b.mainMapping(p).BuildID = b.BuildID
+
 			if got := symbolize(t, b, p); got.String() != p.String() {
 				t.Errorf("a complete profile changed from\n%vto\n%v", p, got)
 			}
@@ -82,46 +108,67 @@ func TestRecorded(t *testing.T) {
 					t.Errorf("%s: got the edges\n%v\nwant\n%v", name, edges.Of(got), want)
 				}
 			}
-			if got, want := edges.Of(symbolize(t, b, withoutAddresses(noStarts))), edges.Of(withoutAddresses(p)); !maps.Equal(got, want) {
+			got := edges.Of(symbolize(t, b, withoutAddresses(ownSamples(noStarts))))
+			if want := edges.Of(withoutAddresses(own)); !maps.Equal(got, want) {
 				t.Errorf("names only: got the edges\n%v\nwant\n%v", got, want)
 			}
 		})
 	}
 }
 
-// checkLocate checks that every sample in Go code has a machine block, and that
-// those in the sample's own source have a line with an SSA block.
+// checkLocate checks that every sample in Go code has a machine block.
 func checkLocate(t *testing.T, b *Binary, p *profile.Profile) {
-	source := sampleSource(t)
-	var inGo, inMain int64
 	for _, s := range p.Sample {
+		if len(s.Location) == 0 {
+			continue
+		}
 		leaf := s.Location[0]
 		if len(leaf.Line) == 0 || !isGo(leaf.Line[0].Function) {
 			continue
 		}
-		inGo += s.Value[0]
 		if at, ok := b.Locate(leaf.Mapping, leaf.Address); !ok || at.Block == "" || !b.Has(at.Func) {
 			t.Errorf("%v is located at %+v", leaf, at)
 		}
-		line := leaf.Line[0]
-		if strings.HasSuffix(line.Function.Filename, "sample/main.go") {
-			inMain += s.Value[0]
-			if f := source.Func(b.index().byName[line.Function.Name].Name); f == nil || f.Line(int(line.Line)-f.Start) == nil || f.BlockAt(int(line.Line)-f.Start) == nil {
-				t.Errorf("%s:%d has no SSA block", line.Function.Name, line.Line)
-			}
-		}
 	}
-	if inMain == 0 {
-		t.Error("no sample is in the program's own code")
-	}
-	t.Logf("%d samples in Go code, %d of them in main.go", inGo, inMain)
 	if at, ok := b.Locate(&profile.Mapping{File: "[vdso]"}, b.table.Funcs[10].Entry); ok {
 		t.Errorf("an address in the vDSO is located at %+v", at)
 	}
 }
 
+// checkEveryLeaf checks that wherever a sample can fall in the program's own
+// code, there is a machine block, and a source line with an SSA block.
+func checkEveryLeaf(t *testing.T, b *Binary) {
+	source := sampleSource(t)
+	checked := 0
+	for i := range b.table.Funcs {
+		host := &b.table.Funcs[i]
+		if !strings.HasPrefix(host.Name, "main.") {
+			continue
+		}
+		c := b.code(host)
+		for j := range c.insts {
+			frames := visible(b.frames(c.addr(j)), false)
+			if len(frames) == 0 || !strings.HasSuffix(frames[0].File, "sample/main.go") {
+				continue
+			}
+			checked++
+			leaf := frames[0]
+			if at, ok := b.Locate(nil, c.addr(j)); !ok || at.Block == "" || at.Func != host.Name {
+				t.Errorf("%s:%d is located at %+v", leaf.Name, leaf.Line, at)
+			}
+			f := source.Func(b.index().byName[leaf.Name].Name)
+			if f == nil || f.Line(leaf.Line-f.Start) == nil || f.BlockAt(leaf.Line-f.Start) == nil {
+				t.Errorf("%s:%d has no SSA block", leaf.Name, leaf.Line)
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("no instruction is from the program's own code")
+	}
+}
+
 func TestFitsRefuses(t *testing.T) {
-	p := native.record(t)
+	p := ownSamples(native.record(t))
 	moved := withoutAddresses(p)
 	for _, f := range moved.Function {
 		if strings.HasPrefix(f.Name, "main.") {
