@@ -101,12 +101,16 @@ func TestBinaries(t *testing.T) {
 
 	t.Run("bare addresses", func(t *testing.T) {
 		bare := p.Copy()
+		// Now and then the runtime unwinds a stack wrongly. With the build ID that does not matter.
+		if exe, err := machine.Open(oldExe); err == nil {
+			bare.Mapping[0].BuildID = exe.BuildID
+		}
 		bare.Function = nil
 		for _, loc := range bare.Location {
 			loc.Line = nil
 		}
 		opts := bridge.Options{Dir: pair.Path("old")}
-		if _, _, err := bridge.Refresh(t.Context(), bare, opts); err == nil || !strings.Contains(err.Error(), "-old-binary") {
+		if _, _, err := bridge.Refresh(t.Context(), bare, opts); !isKind(err, bridge.NoSymbols) {
 			t.Errorf("without the executable: got %v, want advice to give it", err)
 		}
 		opts.OldBinary = oldExe

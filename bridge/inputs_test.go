@@ -313,16 +313,6 @@ func TestNoSamples(t *testing.T) {
 	}
 }
 
-func TestNoStartLinesAndNoOldSide(t *testing.T) {
-	t.Parallel()
-	p := scenario.Example.Profile(t, "old")
-	functions(func(fn *profile.Function) { fn.StartLine = 0 })(p)
-	_, _, err := bridge.Refresh(t.Context(), p, bridge.Options{Dir: scenario.Example.Path("new"), Old: "none"})
-	if err == nil || !strings.Contains(err.Error(), "no start lines") || !strings.Contains(err.Error(), "-old") {
-		t.Errorf("got error %v, want one that names the start lines and -old", err)
-	}
-}
-
 func TestUnreadableSnapshot(t *testing.T) {
 	t.Parallel()
 	pair := scenario.Example

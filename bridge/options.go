@@ -1,12 +1,14 @@
 package bridge
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
 
+	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -43,7 +45,8 @@ type Options struct {
 	// name mapped to itself is forgotten.
 	Renames map[string]string
 
-	// Detail asks for [Report.Functions], which takes longer.
+	// Detail asks for [Report.Functions], which takes longer. It changes neither
+	// the profile nor the figures.
 	Detail bool
 
 	// Workspace, if set, shares loaded packages between calls.
@@ -51,29 +54,28 @@ type Options struct {
 
 	// Progress, if set, is told what the refresh is doing.
 	Progress func(step string)
+
+	// noShortcuts does all the work that is known to change nothing. Tests use it to show that.
+	noShortcuts bool
 }
 
-func (o *Options) progress(step string) {
+func (o Options) progress(step string) {
 	if o.Progress != nil {
 		o.Progress(step)
 	}
 }
 
 // settings lays the options over what a profile remembers.
-func (o *Options) settings(state *recording.State) (recording.Settings, error) {
+func (o Options) settings(state *recording.State) (recording.Settings, error) {
 	s := recording.Settings{NameDistance: match.DefaultNameDistance}
 	if state != nil {
 		s = state.Settings
 	}
-	if o.GOOS != "" && o.GOOS != s.GOOS || o.GOARCH != "" && o.GOARCH != s.GOARCH || os.Getenv("CGO_ENABLED") != "" {
-		s.CGOEnabled = ""
+	goos, goarch := cmp.Or(o.GOOS, s.GOOS), cmp.Or(o.GOARCH, s.GOARCH)
+	if goos != s.GOOS || goarch != s.GOARCH || os.Getenv("CGO_ENABLED") != "" {
+		s.CGOEnabled = "" // The go command decides anew.
 	}
-	if o.GOOS != "" {
-		s.GOOS = o.GOOS
-	}
-	if o.GOARCH != "" {
-		s.GOARCH = o.GOARCH
-	}
+	s.GOOS, s.GOARCH = goos, goarch
 	override(&s.Tags, o.Tags)
 	override(&s.NameDistance, o.NameDistance)
 	override(&s.MinQuality, o.MinQuality)
@@ -81,19 +83,21 @@ func (o *Options) settings(state *recording.State) (recording.Settings, error) {
 	override(&s.Nested, o.Nested)
 	override(&s.Compact, o.Compact)
 	if s.MinQuality > match.Precise {
-		return s, fmt.Errorf("the least quality cannot be %v: use precise, adjusted or guessed", s.MinQuality)
+		return s, problem.Newf(problem.BadSetting, "the least quality cannot be %v: use precise, adjusted or guessed", s.MinQuality)
 	}
 
 	renames := map[string]string{}
 	maps.Copy(renames, s.Renames)
 	for from, to := range o.Renames {
-		if from, to = linkname.Key(from), linkname.Key(to); from == to {
+		from, to = linkname.Key(from), linkname.Key(to)
+		if from == to {
 			delete(renames, from)
 		} else {
 			renames[from] = to
 		}
 	}
-	if s.Renames = nil; len(renames) > 0 {
+	s.Renames = nil
+	if len(renames) > 0 {
 		s.Renames = renames
 	}
 	return s, nil
@@ -105,9 +109,14 @@ func override[T string | int | bool | match.Quality](setting, given *T) {
 	}
 }
 
-// path resolves a name against o.Dir.
-func (o *Options) path(name string) string {
-	if filepath.IsAbs(name) {
+// command returns the go command for a target.
+func (o Options) command(t recording.Target) gotool.Command {
+	return gotool.Command{Dir: o.Dir, Mod: o.Mod, Tags: t.Tags, GOOS: t.GOOS, GOARCH: t.GOARCH, CGOEnabled: t.CGOEnabled}
+}
+
+// path resolves a name against o.Dir. It leaves an empty name empty.
+func (o Options) path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(o.Dir, name)

@@ -34,8 +34,9 @@ type Report struct {
 	Inferred Inferred `json:"inferred"`
 
 	// The lists are heaviest first. If the profile was already refreshed for this
-	// very code, only Losses is filled in, unless Options.Detail is set or the
-	// old code is looked at again.
+	// very code, only Modules and Losses are filled in, unless Options.Detail is
+	// set or the old code is looked at again. Those two always describe the
+	// returned profile.
 
 	Sources   []Source   `json:"sources,omitempty"`
 	Modules   []Module   `json:"modules,omitempty"`
@@ -47,6 +48,9 @@ type Report struct {
 	Undecoded int `json:"undecoded,omitempty"`
 
 	Warnings []string `json:"warnings,omitempty"`
+
+	// Problems holds the same warnings with their kinds.
+	Problems []*Error `json:"-"`
 }
 
 // Stale returns the percentage of the hot weight that the refresh brings back.

@@ -105,7 +105,7 @@ func (c Command) explain(ctx context.Context, verb, stderr string, err error) er
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return fmt.Errorf("the go command is needed to find today's code: %w; install Go, or give -old-binary and -binary", exec.ErrNotFound)
+		return fmt.Errorf("the go command is needed to find today's code: %w; install Go", exec.ErrNotFound)
 	case text == "":
 		return fmt.Errorf("go %s: %w", verb, err)
 	case verb == "build":

@@ -78,6 +78,9 @@ func (m *matcher) calls(s *ssacfg.Site, c *node) float64 {
 	if c.Func == nil && !c.passes() && s.Kind != ssacfg.Inserted {
 		return 0
 	}
+	if s.Deferred && compiler.RunsDefers(c.name) {
+		return insertedFit
+	}
 	level := m.fit(s, c)
 	if s.Kind == ssacfg.Static && level < methodFit {
 		if f := m.callee(s); f != nil && f.External && trampolines[s.Key] && !c.implicit {

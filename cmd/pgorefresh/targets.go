@@ -52,7 +52,7 @@ func (c *command) targets(patterns []string) ([]target, error) {
 	c.progress.Set("loading packages")
 	packages, err := c.opts.Workspace.Packages(c.ctx, c.opts, patterns...)
 	if err != nil {
-		return nil, c.diagnose(patterns, err)
+		return nil, c.diagnose(patterns, withFlags(err))
 	}
 	var mains, profiled []target
 	for _, p := range packages {
@@ -163,8 +163,9 @@ func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, repo
 	out, r, err := bridge.Merge(c.ctx, inputs, opts)
 	c.progress.Clear()
 	if err != nil {
-		return nil, report.Result{}, fmt.Errorf("%s: %w", files, err)
+		return nil, report.Result{}, fmt.Errorf("%s: %w", files, withFlags(err))
 	}
+	r.Warnings = warningsWithFlags(r)
 	for _, warning := range r.Warnings {
 		c.warn(files + ": " + warning)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
@@ -52,7 +53,7 @@ func sum(inputs []bridge.Input) (*profile.Profile, error) {
 	var all []*profile.Profile
 	for _, in := range inputs {
 		if len(inputs) > 1 && len(in.Profile.Sample) > 0 {
-			all = append(all, recording.Standardize(in.Profile))
+			all = append(all, input.Standardize(in.Profile))
 		}
 	}
 	if all == nil {

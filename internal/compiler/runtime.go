@@ -47,12 +47,18 @@ func MayInsert(caller, callee string) bool {
 		return false
 	case linkname.Package(callee) == "" || Interrupts(callee):
 		return true
+	case !InRuntime(caller) && RunsDefers(callee):
+		return true
 	case !InRuntime(caller):
 		// Outside the runtime, source cannot name its unexported functions.
 		return local != "" && 'a' <= local[0] && local[0] <= 'z'
 	}
 	return hasAnyPrefix(local, insertedPrefixes...)
 }
+
+// RunsDefers reports whether a function is one that runtime.deferreturn calls.
+// Stacks leave that out, so a function seems to call these where it returns.
+func RunsDefers(name string) bool { return strings.HasPrefix(name, "runtime.(*_panic).") }
 
 // OnlyInserted reports whether only inserted calls reach a function, so that no
 // func value leads to it. Those that hash and compare are not among them, since

@@ -50,7 +50,7 @@ func Write(path string, p *profile.Profile) error {
 	if err := store(path, data); errors.Is(err, errDirectory) {
 		return fmt.Errorf("%s: %w", path, err)
 	} else if err != nil {
-		return fmt.Errorf("%s: not written: %w; make sure that its folder exists, is writable and has space, or write elsewhere with -o", path, cause(err))
+		return fmt.Errorf("%s: not written: %w; make sure that its folder exists, is writable and has space, or write elsewhere", path, cause(err))
 	}
 	return nil
 }
@@ -65,7 +65,7 @@ func readBack(data []byte, want *profile.Profile) error {
 	}
 	hasStart := func(f *profile.Function) bool { return f.StartLine != 0 }
 	if len(got.Sample) > 0 && !slices.ContainsFunc(got.Function, hasStart) {
-		return errors.New("no function has a start line, so go build would refuse it; name the profiled source with -old")
+		return errors.New("no function has a start line, so go build would refuse it; name the profiled source")
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -34,7 +35,8 @@ type Loader struct {
 	today    map[string]*Package // by import path
 	overlays map[string]*overlay
 	fset     *token.FileSet
-	last     struct { // the file that Lines read
+	tried    []*ssacfg.Func // see Forget
+	last     struct {       // the file that Lines read
 		file *file
 		text []byte
 	}
@@ -97,9 +99,9 @@ func (l *Loader) Release() compiler.Release { return compiler.ParseRelease(l.Env
 // without a word. The standard library has a file for each that it knows.
 func (l *Loader) checkPlatform() error {
 	for _, part := range [][2]string{{"goos", l.Env.GOOS}, {"goarch", l.Env.GOARCH}} {
-		flag, value := part[0], part[1]
-		if p := l.today["internal/"+flag]; p != nil && !slices.ContainsFunc(p.files, func(f *file) bool { return f.name == "z"+flag+"_"+value+".go" }) {
-			return fmt.Errorf("%s does not know the platform %s/%s; give -%s one from \"go tool dist list\"", l.Env.GOVERSION, l.Env.GOOS, l.Env.GOARCH, flag)
+		name, value := part[0], part[1]
+		if p := l.today["internal/"+name]; p != nil && !slices.ContainsFunc(p.files, func(f *file) bool { return f.name == "z"+name+"_"+value+".go" }) {
+			return problem.Newf(problem.BadPlatform, "%s does not know the platform %s/%s; give one from \"go tool dist list\"", l.Env.GOVERSION, l.Env.GOOS, l.Env.GOARCH)
 		}
 	}
 	return nil

@@ -27,6 +27,11 @@ func (l *Loader) Model(ctx context.Context, funcs []*ssacfg.Func) error {
 			continue
 		}
 		d.tried = true
+		l.tried = append(l.tried, f)
+		if d.modelled != nil {
+			*f = *d.modelled
+			continue
+		}
 		if j.wanted[d.pkg] == nil {
 			j.wanted[d.pkg] = map[*decl]*ssacfg.Func{}
 		}
@@ -39,6 +44,20 @@ func (l *Loader) Model(ctx context.Context, funcs []*ssacfg.Func) error {
 	wg.Wait()
 	j.building.Wait()
 	return ctx.Err()
+}
+
+// Forget takes the bodies out of all functions again. The matcher looks at any
+// body that happens to be there, so without this a refresh would depend on those
+// that shared the loader before it. Model puts a body back at no cost.
+func (l *Loader) Forget() {
+	for _, f := range l.tried {
+		d := l.decls[f]
+		d.tried = false
+		if d.outlined != nil {
+			*f = *d.outlined
+		}
+	}
+	l.tried = nil
 }
 
 // A job checks each package at most once, after the packages that it needs.
@@ -211,12 +230,14 @@ func (c *check) checkTypes() {
 // build models the wanted bodies and moves them into the indexed functions.
 func (c *check) build() {
 	stubs := make(map[string]*ssacfg.Func, len(c.wanted))
-	for _, f := range c.wanted {
-		stubs[f.Name] = f
+	decls := make(map[string]*decl, len(c.wanted))
+	for d, f := range c.wanted {
+		stubs[f.Name], decls[f.Name] = f, d
 	}
 	for _, built := range ssacfg.Build(c.ssa) {
 		if stub := stubs[built.Name]; stub != nil {
 			built.Symbol = stub.Symbol
+			decls[built.Name].outlined, decls[built.Name].modelled = new(*stub), built
 			*stub = *built
 			for _, closure := range stub.Closures {
 				closure.Parent = stub

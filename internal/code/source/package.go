@@ -58,7 +58,9 @@ type decl struct {
 	file  *file // nil for the holder of the literals in package variables
 	index int   // in file.Funcs
 	sum   ssacfg.Hash
-	tried bool // Model has been asked for it
+	tried bool // Model has been asked for it since the last Forget
+
+	outlined, modelled *ssacfg.Func // the function without and with its body; nil until it has had one
 }
 
 // ByPath orders packages by import path.

@@ -6,7 +6,6 @@ package today
 import (
 	"context"
 	"encoding/binary"
-	"go/version"
 	"hash/fnv"
 	"runtime/debug"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -23,6 +23,9 @@ type Code struct {
 	Loader *source.Loader
 	Tree   *source.Tree
 	Binary *machine.Binary
+
+	// Command is how the go command builds the program, with the platform and the tags filled in.
+	Command gotool.Command
 
 	program *ssacfg.Program
 }
@@ -49,6 +52,61 @@ func (c *Code) Model(ctx context.Context, funcs []*ssacfg.Func) {
 	if ctx.Err() == nil {
 		c.Binary.Model(WithClosures(funcs))
 	}
+}
+
+// Bodies models the given functions, and returns each one that has a body as
+// [Body] does.
+func (c *Code) Bodies(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg.Func]*ssacfg.Func {
+	declared := make([]*ssacfg.Func, len(funcs))
+	for i, f := range funcs {
+		declared[i] = f.Outermost()
+	}
+	c.Model(ctx, declared)
+	bodies := make(map[*ssacfg.Func]*ssacfg.Func, len(funcs))
+	for _, f := range funcs {
+		if body := Body(f); body != nil {
+			bodies[f] = body
+		}
+	}
+	return bodies
+}
+
+// Body returns f if it has a body. A closure that is known to be unchanged is
+// only a stub, and Body then returns the closure that the stub stands for. It
+// returns nil if the declaration has not been modelled, or has no such closure.
+func Body(f *ssacfg.Func) *ssacfg.Func {
+	if len(f.Lines) > 0 {
+		return f
+	}
+	decl := f.Outermost()
+	for c := range decl.All() {
+		// Another toolchain may have given the name to another closure, so the
+		// position must agree too. Package variables have no position.
+		if c.Name == f.Name && (c.Start == f.Start || decl.Start == 0) && len(c.Lines) > 0 {
+			return c
+		}
+	}
+	return nil
+}
+
+// HasText reports whether today's source has the declaration that a function of
+// old source is or lies in, with the same name and text.
+func (c *Code) HasText(old *ssacfg.Func) bool {
+	now := c.Program().Func(old.Outermost().Name)
+	if now == nil {
+		return false
+	}
+	_, was := c.Loader.Origin(old)
+	_, is := c.Loader.Origin(now)
+	return was == is
+}
+
+// MainPath returns the import path of the main package.
+func (c *Code) MainPath() string {
+	if c.Tree != nil {
+		return c.Tree.Main.Path
+	}
+	return c.Binary.Info.Path
 }
 
 // WithClosures returns funcs and the closures within them.
@@ -87,23 +145,17 @@ func (c *Code) Module(pkg string) string {
 	return found
 }
 
-// GoVersion returns the toolchain's version, such as "go1.26.8".
-func (c *Code) GoVersion() string {
+// Release returns the toolchain's release.
+func (c *Code) Release() compiler.Release {
 	if c.Tree != nil {
-		return gotool.Release(c.Loader.Env.GOVERSION)
+		return c.Loader.Release()
 	}
-	return gotool.Release(c.Binary.Info.GoVersion)
-}
-
-// CopiesRenamed reports whether the toolchain renames a closure when it
-// inlines the function around it.
-func (c *Code) CopiesRenamed() bool {
-	return version.Compare(version.Lang(c.GoVersion()), "go1.27") < 0
+	return compiler.ParseRelease(c.Binary.Info.GoVersion)
 }
 
 // Sum identifies the code and the toolchain.
 func (c *Code) Sum() uint64 {
-	text := []byte(c.GoVersion())
+	text := []byte(c.Release())
 	if c.Tree != nil {
 		text = binary.LittleEndian.AppendUint64(text, c.Tree.Sum())
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// window is how many Locations the compiler reads at the leaf end of a stack.
-const window = 2
+// Window is how many Locations the compiler reads at the leaf end of a stack.
+const Window = 2
 
 // fewFrames is the number of frames up to which Walk finds repeats by
 // scanning, without allocating. Inlining seldom goes half as deep.
@@ -45,7 +45,7 @@ func Walk(s *profile.Sample, visit func(caller, callee Frame)) {
 		caller = Frame{Location: -1}
 		pair   [2]node
 	)
-	for i := min(window, len(s.Location)) - 1; i >= 0; i-- {
+	for i := min(Window, len(s.Location)) - 1; i >= 0; i-- {
 		lines := len(s.Location[i].Line)
 		for j := lines - 1; j >= min(0, lines-1); j-- {
 			callee := Frame{i, j}

@@ -1,7 +1,8 @@
-// Package recording translates between pprof profiles and the matcher.
+// Package recording is the file format of a refreshed profile, which
+// docs/format.md describes. It knows nothing of source code or of matching.
 //
-// A [Recording] is a profile as it was recorded. [Open] gets it from a fresh
-// profile, or back out of a refreshed one, in which every changed frame keeps
-// its recorded name and line. [Recording.Write] carries it to today's code.
-// docs/format.md describes the annotations.
+// A refreshed profile has its frames where today's code has them, and every
+// changed frame keeps its [Origin]. [Open] undoes the changes, and so gets each
+// [Recording] back as it was taken. A [Builder] writes frames with their
+// origins, and [Annotate] adds the [State] and the snapshots.
 package recording

@@ -1,85 +1,73 @@
 package recording
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/pprof/profile"
-
-	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
-	"github.com/pgorefresh/pgorefresh/internal/count"
 )
 
-// defaultPeriod is the Go runtime's time between samples, in nanoseconds.
-const defaultPeriod = 10_000_000
-
-// Standardize returns p with the two sample types of a runtime profile, so
-// that it can be joined with others. A missing one follows from the period.
-func Standardize(p *profile.Profile) *profile.Profile {
-	find := func(typ, unit string) int {
-		return slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == typ && t.Unit == unit })
-	}
-	counts, times := find("samples", "count"), find("cpu", "nanoseconds")
-	if counts == 0 && times == 1 && len(p.SampleType) == 2 {
-		return p
-	}
-	period := int64(defaultPeriod)
-	if p.PeriodType != nil && p.PeriodType.Unit == "nanoseconds" && p.Period > 0 {
-		period = p.Period
-	}
-	p = p.Copy()
-	p.SampleType = []*profile.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}}
-	p.PeriodType, p.Period, p.DefaultSampleType = &profile.ValueType{Type: "cpu", Unit: "nanoseconds"}, period, ""
-	for _, s := range p.Sample {
-		switch {
-		case counts < 0:
-			s.Value = []int64{count.Scale(s.Value[times], 1, period), s.Value[times]}
-		case times < 0:
-			s.Value = []int64{s.Value[counts], count.Scale(s.Value[counts], period, 1)}
-		default:
-			s.Value = []int64{s.Value[counts], s.Value[times]}
+// SameBuild groups the recordings that were taken from the same executable and
+// have not been refreshed yet. Every other recording is a group of its own. It
+// returns their indexes, in order.
+func SameBuild(recordings []Recording) [][]int {
+	var groups [][]int
+	for i, r := range recordings {
+		k := slices.IndexFunc(groups, func(group []int) bool { return r.build != "" && recordings[group[0]].build == r.build })
+		if k < 0 {
+			groups = append(groups, []int{i})
+		} else {
+			groups[k] = append(groups[k], i)
 		}
 	}
-	return p
+	return groups
 }
 
-// Join merges outputs with the same sample types. Each sample remembers which
-// it came from, so that Open can take them apart again.
-func Join(parts []*Output) *Output {
-	if len(parts) == 1 {
-		return parts[0]
+// Join returns one recording with the samples and parts of a group that
+// [SameBuild] found. The samples are then matched together, which gives the same
+// result as if they had come in one file. The recordings must have the same
+// sample types, and are not changed.
+func Join(group []Recording) Recording {
+	if len(group) == 1 {
+		return group[0]
 	}
-	out := &Output{b: newBuilder(parts[0].Profile, true), Edges: map[edges.Edge]*ByQuality{}}
-	out.Profile = out.b.Profile
-	for i, part := range parts {
-		p := part.Profile
-		for _, comment := range p.Comments {
-			if !slices.Contains(out.Profile.Comments, comment) {
-				out.Profile.Comments = append(out.Profile.Comments, comment)
-			}
-		}
-		if i > 0 && p.TimeNanos != out.Profile.TimeNanos { // parts of one file share its header
-			out.Profile.DurationNanos += p.DurationNanos
-		}
-		out.Profile.TimeNanos = max(out.Profile.TimeNanos, p.TimeNanos)
-		copies := make(map[*profile.Location]*profile.Location, len(p.Location))
-		for _, loc := range p.Location {
-			copies[loc] = out.b.copyLocation(loc, true)
-		}
-		for _, s := range p.Sample {
+	b := NewBuilder(group[0].Profile)
+	joined := group[0]
+	joined.Profile, joined.Parts, joined.partOf = b.Profile, nil, nil
+	for _, r := range group {
+		b.Include(r.Profile)
+		copies := make(map[*profile.Location]*profile.Location, len(r.Profile.Location))
+		for i, s := range r.Profile.Sample {
+			own := *s
+			own.Location = make([]*profile.Location, len(s.Location))
 			for k, loc := range s.Location {
-				s.Location[k] = copies[loc]
+				if copies[loc] == nil {
+					copies[loc] = b.copyLocation(loc)
+				}
+				own.Location[k] = copies[loc]
 			}
-			s.Label = maps.Clone(s.Label)
-			s.Label[partLabel] = []string{partName(i, len(parts))}
+			b.Add(&own)
+			joined.partOf = append(joined.partOf, int32(len(joined.Parts)+r.PartOf(i)))
 		}
-		out.Profile.Sample = append(out.Profile.Sample, p.Sample...)
-		for e, weights := range part.Edges {
-			if out.Edges[e] == nil {
-				out.Edges[e] = new(ByQuality)
-			}
-			out.Edges[e].Add(weights)
+		joined.Parts = append(joined.Parts, r.Parts...)
+	}
+	setTimes(joined.Profile, joined.Parts)
+	return joined
+}
+
+// buildOf returns the build IDs of the executables that a profile's named frames
+// lie in. It returns "" if one is missing, as it is on macOS.
+func buildOf(p *profile.Profile) string {
+	var ids []string
+	for _, loc := range p.Location {
+		switch {
+		case len(loc.Line) == 0 || loc.Line[0].Function.Name == "":
+		case loc.Mapping == nil || loc.Mapping.BuildID == "":
+			return ""
+		case !slices.Contains(ids, loc.Mapping.BuildID):
+			ids = append(ids, loc.Mapping.BuildID)
 		}
 	}
-	return out
+	slices.Sort(ids)
+	return strings.Join(ids, " ")
 }

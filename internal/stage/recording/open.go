@@ -2,79 +2,127 @@ package recording
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/pprof/profile"
-
-	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// A Part is one recording within a file.
-type Part struct {
-	Profile  *profile.Profile
-	Snapshot []byte // nil if there is none
-	Several  bool   // the file has other parts
-}
+// Open returns the recordings in a profile, which it does not change. The state
+// is what [ReadState] returned for it.
+//
+// A profile that no refresh wrote is one recording. So is one that another tool
+// has edited since, whose frames then count as recorded. Inferred samples are
+// left out, so there is no recording if the profile has no others.
+func Open(p *profile.Profile, state *State) []Recording {
+	wholeFile := Part{TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos}
+	marked := func(s *profile.Sample) bool { return s.Label[QualityLabel] != nil }
+	if state == nil && !slices.ContainsFunc(p.Sample, marked) {
+		return []Recording{{Profile: p, Parts: []Part{wholeFile}, build: buildOf(p)}}
+	}
 
-// Open takes a profile apart, without changing it. The state is what ReadState returned.
-func Open(p *profile.Profile, state *State) (found []Part) {
-	if state == nil && !slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool { return s.Label[QualityLabel] != nil }) {
-		return []Part{{Profile: p}}
-	}
-	type part struct {
-		*builder
-		locations map[*profile.Location]*profile.Location
-	}
-	var order []string
-	parts := map[string]part{}
+	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}}
 	for _, s := range p.Sample {
-		if s.Label[InferredLabel] != nil {
-			continue
+		if !isInferred(s) {
+			o.add(s)
 		}
-		name := ""
-		if state != nil {
-			name = strings.Join(s.Label[partLabel], "")
-		}
-		b, ok := parts[name]
-		if !ok {
-			b = part{newBuilder(p, true), map[*profile.Location]*profile.Location{}}
-			parts[name], order = b, append(order, name)
-		}
-		recorded := &profile.Sample{Value: s.Value, Label: recordedLabels(s, state == nil), NumLabel: s.NumLabel, NumUnit: s.NumUnit}
-		for _, loc := range s.Location {
-			switch {
-			case b.locations[loc] != nil:
-			case state == nil:
-				b.locations[loc] = b.copyLocation(loc, false)
-			default:
-				address, lines := restore(loc, b.builder)
-				b.locations[loc] = b.location(loc.Mapping, address, lines)
-			}
-			recorded.Location = append(recorded.Location, b.locations[loc])
-		}
-		b.merge(recorded)
 	}
 	snapshots := Snapshots(p, state)
-	for _, name := range order {
-		found = append(found, Part{Profile: parts[name].Profile, Snapshot: snapshots[name], Several: len(order) > 1})
+	recordings := make([]Recording, len(o.recordings))
+	for i, r := range o.recordings {
+		r.Snapshot = snapshots[r.name]
+		setTimes(r.Profile, r.Parts)
+		recordings[i] = r.Recording
 	}
-	return found
+	return recordings
 }
 
-// recordedLabels returns the user's labels. In an edited file, a quality can no
-// longer be worked out again, so it stays as a ceiling.
-func recordedLabels(s *profile.Sample, edited bool) map[string][]string {
-	var labels map[string][]string
-	for key, values := range s.Label {
-		if edited && key == QualityLabel && (slices.Contains(values, match.Guessed.String()) || slices.Contains(values, match.Adjusted.String())) {
-			key = inheritedLabel
-		} else if strings.HasPrefix(key, labelPrefix) && (key != inheritedLabel || labels[key] != nil) {
-			continue
-		}
-		if labels == nil {
-			labels = map[string][]string{}
-		}
-		labels[key] = values
+// An opener sorts the samples of a refreshed profile into recordings.
+type opener struct {
+	file       *profile.Profile
+	state      *State // nil if the file was edited
+	wholeFile  Part
+	recordings []*openRecording
+	parts      map[string]openPart // by the value of the part label
+}
+
+type openRecording struct {
+	Recording
+	name      string // the label of its first part, under which its snapshot is stored
+	builder   *Builder
+	locations map[*profile.Location]*profile.Location // from the file's to the builder's
+}
+
+type openPart struct {
+	*openRecording
+	index int // in Parts
+}
+
+func (o *opener) add(s *profile.Sample) {
+	edited := o.state == nil
+	label := ""
+	if !edited {
+		label = strings.Join(s.Label[partLabel], "")
 	}
-	return labels
+	part := o.part(label)
+
+	recorded := &profile.Sample{Value: s.Value, Label: recordedLabels(s, edited), NumLabel: s.NumLabel, NumUnit: s.NumUnit}
+	recorded.Location = make([]*profile.Location, len(s.Location))
+	for i, loc := range s.Location {
+		switch {
+		case part.locations[loc] != nil:
+		case edited:
+			part.locations[loc] = part.builder.copyLocation(loc)
+		default:
+			part.locations[loc] = part.builder.restoreLocation(loc)
+		}
+		recorded.Location[i] = part.locations[loc]
+	}
+	// Merging joins the pieces of a sample whose weight was divided between calls.
+	if part.builder.merge(recorded, part.index) {
+		part.partOf = append(part.partOf, int32(part.index))
+	}
+}
+
+// part returns the part with the given label, and starts it on first use.
+func (o *opener) part(label string) openPart {
+	if part, ok := o.parts[label]; ok {
+		return part
+	}
+	stored := o.storedPart(label)
+	name := label
+	if stored.With > 0 {
+		name = strconv.Itoa(stored.With)
+	}
+	i := slices.IndexFunc(o.recordings, func(r *openRecording) bool { return r.name == name })
+	if i < 0 {
+		i = len(o.recordings)
+		b := NewBuilder(o.file)
+		b.Include(o.file)
+		o.recordings = append(o.recordings, &openRecording{
+			Recording: Recording{Profile: b.Profile},
+			name:      name,
+			builder:   b,
+			locations: map[*profile.Location]*profile.Location{},
+		})
+	}
+	r := o.recordings[i]
+	o.parts[label] = openPart{r, len(r.Parts)}
+	r.Parts = append(r.Parts, stored.Part)
+	return o.parts[label]
+}
+
+// storedPart returns what the file says about the part with the given label.
+func (o *opener) storedPart(label string) StoredPart {
+	number, _ := strconv.Atoi(label) // It is 0 for the only part, which has no label.
+	if o.state != nil && 1 <= number && number <= len(o.state.Parts) {
+		return o.state.Parts[number-1]
+	}
+	// The header is all there is for a single part, and in version 1 for several.
+	// Its duration is that of all the parts, so only the first gets it.
+	part := o.wholeFile
+	if len(o.parts) > 0 {
+		part.DurationNanos = 0
+	}
+	return StoredPart{Part: part}
 }

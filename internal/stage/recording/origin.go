@@ -7,85 +7,101 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// An origin says what a function of a refreshed profile was recorded as. It
-// is kept in Function.SystemName, which neither the compiler nor pprof's views
-// read. The recorded line is kept in Line.Column, where its offset changed.
-type origin struct {
-	added      bool // the frame was not recorded
-	name, file string
-	start      int64
+// An Origin says what a function of a refreshed profile was recorded as. It is
+// kept in Function.SystemName, which neither the compiler nor pprof's views
+// read. The recorded line is kept in Line.Column, where its offset has changed.
+type Origin struct {
+	Function
 
-	// A frame that stands for a call inlined by hand takes on its callee's
-	// address, so that the two give no edge. This is the one that it had.
-	folded  bool
-	address uint64
+	// Added says that the frame was not recorded at all.
+	Added bool
+
+	// Folded says that the frame's callee has been inlined into it by hand. The
+	// frame then takes on its callee's address, so that the two give no edge,
+	// and Address is the one that it had.
+	Folded  bool
+	Address uint64
 }
 
-const originPrefix = "pgorefresh\t"
+// The text of an origin is the prefix and four fields, separated by tabs.
+const (
+	originPrefix = "pgorefresh\t"
+	addedMark    = "+" // stands for all the fields of a frame that was added
+	changedMark  = "=" // comes before a name or a file, since an empty field means "unchanged"
+)
 
-// encode returns the SystemName for fn, leaving out what did not change.
-func (o origin) encode(fn *profile.Function) string {
-	if o.added {
-		return originPrefix + "+"
+const (
+	startField = iota
+	addressField
+	nameField
+	fileField
+	originFields
+)
+
+// encode returns the system name for f, leaving out what did not change.
+func (o Origin) encode(f Function) string {
+	if o.Added {
+		return originPrefix + addedMark
 	}
-	fields := []string{strconv.FormatInt(o.start, 10), "", "", ""}
-	if o.folded {
-		fields[1] = strconv.FormatUint(o.address, 16)
-	}
-	if o.name != fn.Name {
-		fields[2] = "=" + o.name
-	}
-	if o.file != fn.Filename {
-		fields[3] = "=" + o.file
-	}
-	text := strings.TrimRight(strings.Join(fields, "\t"), "\t")
-	if text == strconv.FormatInt(fn.StartLine, 10) {
+	if o.Function == f && !o.Folded {
 		return ""
 	}
-	return originPrefix + text
+	var fields [originFields]string
+	fields[startField] = strconv.FormatInt(o.Start, 10)
+	if o.Folded {
+		fields[addressField] = strconv.FormatUint(o.Address, 16)
+	}
+	if o.Name != f.Name {
+		fields[nameField] = changedMark + o.Name
+	}
+	if o.File != f.File {
+		fields[fileField] = changedMark + o.File
+	}
+	return originPrefix + strings.TrimRight(strings.Join(fields[:], "\t"), "\t")
 }
 
-func decodeOrigin(fn *profile.Function) origin {
-	o := origin{name: fn.Name, file: fn.Filename, start: fn.StartLine}
+func decodeOrigin(fn *profile.Function) Origin {
+	o := Origin{Function: Function{Name: fn.Name, File: fn.Filename, Start: fn.StartLine}}
 	text, ok := strings.CutPrefix(fn.SystemName, originPrefix)
 	if !ok {
 		return o
 	}
-	fields := append(strings.SplitN(text, "\t", 4), "", "", "")
-	o.added = text == "+"
-	if start, err := strconv.ParseInt(fields[0], 10, 64); err == nil {
-		o.start = start
+	var fields [originFields]string
+	copy(fields[:], strings.SplitN(text, "\t", originFields))
+	o.Added = text == addedMark
+	if start, err := strconv.ParseInt(fields[startField], 10, 64); err == nil {
+		o.Start = start
 	}
-	if address, err := strconv.ParseUint(fields[1], 16, 64); err == nil {
-		o.folded, o.address = true, address
+	if address, err := strconv.ParseUint(fields[addressField], 16, 64); err == nil {
+		o.Folded, o.Address = true, address
 	}
-	if name, ok := strings.CutPrefix(fields[2], "="); ok {
-		o.name = name
+	if name, ok := strings.CutPrefix(fields[nameField], changedMark); ok {
+		o.Name = name
 	}
-	if file, ok := strings.CutPrefix(fields[3], "="); ok {
-		o.file = file
+	if file, ok := strings.CutPrefix(fields[fileField], changedMark); ok {
+		o.File = file
 	}
 	return o
 }
 
-// restore returns the address and lines that loc was recorded with, the
-// functions being b's.
-func restore(loc *profile.Location, b *builder) (uint64, []profile.Line) {
+// restoreLocation returns the builder's copy of a refreshed profile's location,
+// with the address and the lines that it was recorded with.
+func (b *Builder) restoreLocation(loc *profile.Location) *profile.Location {
 	address := loc.Address
 	var lines []profile.Line
 	for _, l := range loc.Line {
 		o := decodeOrigin(l.Function)
-		if o.added {
+		if o.Added {
 			continue
 		}
-		if o.folded {
-			address = o.address
+		if o.Folded {
+			address = o.Address
 		}
 		line := l.Column
 		if line == 0 && l.Line != 0 {
-			line = l.Line - l.Function.StartLine + o.start
+			line = l.Line - l.Function.StartLine + o.Start
 		}
-		lines = append(lines, profile.Line{Function: b.function(function{name: o.name, file: o.file, start: o.start}), Line: line})
+		lines = append(lines, profile.Line{Function: b.Unchanged(o.Function), Line: line})
 	}
-	return address, lines
+	return b.Location(loc.Mapping, address, lines)
 }

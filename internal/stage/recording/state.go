@@ -14,63 +14,74 @@ import (
 )
 
 // FormatVersion is the version of the annotations that this release writes.
-const FormatVersion = 1
+const FormatVersion = 2
 
-// The labels that a refresh puts on samples.
-const (
-	labelPrefix    = "pgorefresh."
-	QualityLabel   = labelPrefix + "quality"   // the lowest among the sample's edges
-	InferredLabel  = labelPrefix + "inferred"  // the sample was never recorded
-	uncheckedLabel = labelPrefix + "unchecked" // one of its edges passed through
-	inheritedLabel = labelPrefix + "inherited" // its quality in a file that another tool then edited
-	partLabel      = labelPrefix + "part"      // which of several recordings it is from
-)
-
+// The comments that a refresh writes start with these.
 const (
 	summaryPrefix  = "pgorefresh: "
-	statePrefix    = "#pgorefresh state "
-	snapshotPrefix = "#pgorefresh snapshot "
+	hiddenPrefix   = "#pgorefresh " // pprof shows these only when it is asked to
+	statePrefix    = hiddenPrefix + "state "
+	snapshotPrefix = hiddenPrefix + "snapshot "
 )
 
-func ours(comment string) bool {
-	return strings.HasPrefix(comment, summaryPrefix) || strings.HasPrefix(comment, "#pgorefresh ")
+func isAnnotation(comment string) bool {
+	return strings.HasPrefix(comment, summaryPrefix) || strings.HasPrefix(comment, hiddenPrefix)
 }
 
 // State is what a refreshed profile says about itself.
 type State struct {
-	Version   int      `json:"version"`
-	Edges     string   `json:"edges"`           // a digest, which shows whether another tool has edited the samples
-	Code      string   `json:"code"`            // a digest of all else that the refresh depended on
-	Calls     string   `json:"calls,omitempty"` // a digest of just the code that the edges lie in
+	Version int `json:"version"`
+
+	// Matcher is the revision of the matcher that carried the samples. It is 0 in version 1.
+	Matcher int `json:"matcher,omitempty"`
+
+	// Edges is a digest of the measured edges. It shows whether another tool has edited the samples.
+	Edges string `json:"edges"`
+
+	// Code is a digest of today's code, the toolchain and the settings.
+	Code string `json:"code"`
+
+	// Calls is a digest of just the code that the edges lie in.
+	Calls string `json:"calls,omitempty"`
+
 	Refreshes int      `json:"refreshes"`
 	Settings  Settings `json:"settings"`
 	Totals    Totals   `json:"totals"`
+
+	// Parts is in the order of the part labels. It is empty if there is only one
+	// part, since the profile's header then says the same.
+	Parts []StoredPart `json:"parts,omitempty"`
 }
 
-// Settings are the choices that shape a profile, which it remembers.
-type Settings struct {
-	GOOS         string            `json:"goos,omitempty"`
-	GOARCH       string            `json:"goarch,omitempty"`
-	CGOEnabled   string            `json:"cgo,omitempty"`
-	Tags         string            `json:"tags,omitempty"`
-	Renames      map[string]string `json:"renames,omitempty"`
-	NameDistance int               `json:"nameDistance"`
-	MinQuality   match.Quality     `json:"minQuality"`
-	Guess        bool              `json:"guess,omitempty"`
-	Nested       bool              `json:"nested,omitempty"`
-	Compact      bool              `json:"compact,omitempty"`
+// A StoredPart is a part as the state lists it.
+type StoredPart struct {
+	Part
+
+	// With is the number of an earlier part of the same recording, whose snapshot
+	// this one shares. It is 0 for the first part of a recording.
+	With int `json:"with,omitempty"`
 }
 
 // Totals are a profile's weights.
 type Totals struct {
-	Hot    ByQuality `json:"hot"` // of the measured edges that are hot, worst quality first
-	Flow   int64     `json:"flow,omitempty"`
-	Nested int64     `json:"nested,omitempty"`
+	Hot     ByQuality            `json:"hot"`               // of the measured edges that are hot
+	Modules map[string]ByQuality `json:"modules,omitempty"` // Hot, by the module of the caller
+	Flow    int64                `json:"flow,omitempty"`
+	Nested  int64                `json:"nested,omitempty"`
+}
+
+// valid reports whether no hot weight is negative.
+func (t Totals) valid() bool {
+	for _, hot := range t.Modules {
+		if !hot.valid() {
+			return false
+		}
+	}
+	return t.Hot.valid()
 }
 
 // ReadState returns the state of a refreshed profile. It returns nil for one
-// that no refresh wrote or that another tool has edited since, whose frames then
-// count as recorded.
+// that no refresh wrote, or that another tool has edited since.
 func ReadState(p *profile.Profile) *State {
 	digest := ""
 	for _, comment := range p.Comments {
@@ -78,21 +89,25 @@ func ReadState(p *profile.Profile) *State {
 		if !ok {
 			continue
 		}
-		// A later release may write what this one cannot read, but the fields that do read still hold.
 		state := State{Settings: Settings{NameDistance: match.DefaultNameDistance}}
+		// A later release may write what this one cannot read. The fields that do read still hold.
 		_ = json.Unmarshal([]byte(text), &state)
 		if digest == "" {
-			digest = digestOf(p)
+			digest = edgesDigest(p)
 		}
 		if state.Edges == digest {
+			if !state.Totals.valid() {
+				// The totals are worked out again when the code does not seem to be the same.
+				state.Totals, state.Code, state.Calls = Totals{}, "", ""
+			}
 			return &state
 		}
 	}
 	return nil
 }
 
-// Snapshots returns the snapshots in a profile by the names of their parts.
-// The state is what ReadState returned.
+// Snapshots returns the snapshots in a profile, each by the label of the first
+// part of its recording. The state is what [ReadState] returned.
 func Snapshots(p *profile.Profile, state *State) map[string][]byte {
 	if state == nil {
 		return nil
@@ -100,8 +115,9 @@ func Snapshots(p *profile.Profile, state *State) map[string][]byte {
 	found := map[string][]byte{}
 	for _, comment := range p.Comments {
 		if rest, ok := strings.CutPrefix(comment, snapshotHead(state.Edges)); ok {
-			name, text, _ := strings.Cut(rest, " ")
-			found[name], _ = base64.RawStdEncoding.DecodeString(text) // what is left fails to decode later
+			label, text, _ := strings.Cut(rest, " ")
+			// After an error here, decoding the snapshot fails, and that is reported.
+			found[label], _ = base64.RawStdEncoding.DecodeString(text)
 		}
 	}
 	return found
@@ -109,7 +125,8 @@ func Snapshots(p *profile.Profile, state *State) map[string][]byte {
 
 func snapshotHead(digest string) string { return snapshotPrefix + digest + "/" }
 
-func digestOf(p *profile.Profile) string {
+// edgesDigest hashes the measured edges of a profile, in no order.
+func edgesDigest(p *profile.Profile) string {
 	var sum uint64
 	for e, weight := range Measured(p) {
 		h := fnv.New64a()
@@ -119,24 +136,48 @@ func digestOf(p *profile.Profile) string {
 	return fmt.Sprintf("%016x", sum)
 }
 
-// Annotate adds the state, a line for people and each part's snapshot to the
-// comments of a profile that Write or Join made. It sets the state's Version and Edges.
-func Annotate(p *profile.Profile, state State, summary string, snapshots [][]byte) error {
-	state.Version, state.Edges = FormatVersion, digestOf(p)
+// PartNumbers returns the number of each recording's first part in a file that
+// holds the given recordings. The other parts follow it. A file with only one
+// part does not number it, and the result is then 0.
+func PartNumbers(recordings []Recording) []int {
+	numbers := make([]int, len(recordings))
+	if len(recordings) == 1 && len(recordings[0].Parts) == 1 {
+		return numbers
+	}
+	next := 1
+	for i, r := range recordings {
+		numbers[i] = next
+		next += len(r.Parts)
+	}
+	return numbers
+}
+
+// Annotate completes a profile that holds the samples of the given recordings.
+// It sets the profile's time and duration, and adds comments with a summary for
+// people, the state and the recordings' snapshots. It fills in the Version,
+// Edges and Parts of the state.
+func Annotate(p *profile.Profile, state State, summary string, recordings []Recording) error {
+	state.Version, state.Edges, state.Parts = FormatVersion, edgesDigest(p), nil
+	var parts []Part
+	var snapshots []string
+	for i, first := range PartNumbers(recordings) {
+		r, label := recordings[i], ""
+		parts = append(parts, r.Parts...)
+		if first > 0 {
+			label = strconv.Itoa(first)
+			state.Parts = append(state.Parts, StoredPart{Part: r.Parts[0]})
+			for _, part := range r.Parts[1:] {
+				state.Parts = append(state.Parts, StoredPart{Part: part, With: first})
+			}
+		}
+		snapshots = append(snapshots, snapshotHead(state.Edges)+label+" "+base64.RawStdEncoding.EncodeToString(r.Snapshot))
+	}
 	text, err := json.Marshal(state)
 	if err != nil {
 		return err
 	}
+	setTimes(p, parts)
 	p.Comments = append(p.Comments, summaryPrefix+summary, statePrefix+string(text))
-	for i, snapshot := range snapshots {
-		p.Comments = append(p.Comments, snapshotHead(state.Edges)+partName(i, len(snapshots))+" "+base64.RawStdEncoding.EncodeToString(snapshot))
-	}
+	p.Comments = append(p.Comments, snapshots...)
 	return nil
-}
-
-func partName(i, parts int) string {
-	if parts == 1 {
-		return ""
-	}
-	return strconv.Itoa(i + 1)
 }

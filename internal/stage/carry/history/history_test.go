@@ -135,7 +135,7 @@ func TestSearchWindows(t *testing.T) {
 	run(t, dir, "", "tag", "v1", "HEAD~1166")
 	r := open(t, dir)
 	for _, want := range []int{700, 688, 620, 710, 1490, 333} {
-		if found := checkSearch(t, r, profile, never, exactly(want), want); found.Score != 1 || !found.ProfileCommitted || found.Shallow {
+		if found := checkSearch(t, r, profile, never, exactly(want), want); found.Score != 1 || !found.ProfileCommitted || r.Partial() != nil {
 			t.Errorf("found %+v, want score 1 and a committed profile in a full clone", found)
 		}
 	}
@@ -208,8 +208,9 @@ func TestIncompleteClones(t *testing.T) {
 			run(t, dir, "", "clone", "-q", "--no-local", flag, origin, ".")
 			before := run(t, dir, "", "count-objects", "-v")
 			r := open(t, dir)
-			if found := checkSearch(t, r, profile, never, exactly(29), 29); found.Shallow != (flag == "--depth=3") {
-				t.Errorf("Shallow = %v", found.Shallow)
+			checkSearch(t, r, profile, never, exactly(29), 29)
+			if r.Partial() == nil {
+				t.Error("the clone is taken to be whole")
 			}
 			if found, err := r.Search(t.Context(), profile, never, exactly(20)); err != nil || found.Score != 0 {
 				t.Errorf("got %+v, %v for a version that the clone lacks", found, err)
@@ -232,15 +233,15 @@ func TestOpen(t *testing.T) {
 		t.Errorf("Root = %s, want %s", r.Root, want)
 	}
 	refused := func(why, dir string) {
-		if _, err := Open(t.Context(), dir); !errors.Is(err, ErrNoRepo) {
-			t.Errorf("%s: got %v, want ErrNoRepo", why, err)
+		if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(Explain(err).Cause, why) {
+			t.Errorf("got %v, want the cause %q", err, why)
 		}
 	}
-	refused("no repository", empty)
+	refused("no git repository", empty)
 	run(t, empty, "", "init", "-q")
-	refused("no commits", empty)
+	refused("no commit", empty)
 	t.Setenv("PATH", empty)
-	refused("no git", dir)
+	refused("no git command", dir)
 }
 
 func TestResolve(t *testing.T) {

@@ -21,10 +21,6 @@ import (
 	"time"
 )
 
-// ErrNoRepo means that there is no history to read: no repository, no commit
-// or no git command.
-var ErrNoRepo = errors.New("no git history")
-
 // exitGrace is how long to wait for git's output to end once git has.
 const exitGrace = time.Second
 
@@ -44,17 +40,18 @@ type Commit struct {
 }
 
 // Open opens the repository whose work tree holds dir. The Repo works until
-// ctx is cancelled, and must be closed.
+// ctx is cancelled, and must be closed. If there is no history to read, the error
+// is an [*Unavailable].
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	out, err := git(ctx, dir, "rev-parse", "--is-shallow-repository", "HEAD^{commit}", "--show-toplevel")
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w: %w", dir, ErrNoRepo, err)
+		return nil, whyNotOpened(dir, err)
 	}
 	lines := strings.SplitN(out, "\n", 3)
 	if len(lines) != 3 || !isHash(lines[1]) {
-		return nil, fmt.Errorf("%s: %w: git rev-parse printed %q", dir, ErrNoRepo, out)
+		return nil, fmt.Errorf("%s: git rev-parse printed %q", dir, out)
 	}
 	root, err := filepath.EvalSymlinks(filepath.FromSlash(lines[2]))
 	if err != nil {
@@ -187,6 +184,7 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains(droppedEnv, name)
 	}),
+		"LC_ALL=C", // so that the cause of a failure can be read
 		"GIT_OPTIONAL_LOCKS=0",
 		"GIT_LITERAL_PATHSPECS=1",
 		"GIT_NO_LAZY_FETCH=1",

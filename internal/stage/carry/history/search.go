@@ -32,7 +32,6 @@ const (
 type Found struct {
 	Commit
 	Score            float64 // the total of the probes
-	Shallow          bool    // the clone lacks part of the history
 	ProfileCommitted bool    // the profile in the work tree equals that in HEAD
 }
 
@@ -69,7 +68,7 @@ func (r *Repo) Search(ctx context.Context, profilePath string, recorded time.Tim
 	if err != nil {
 		return Found{}, err
 	}
-	return Found{Commit: c, Score: s.score, Shallow: r.shallow, ProfileCommitted: s.committed}, nil
+	return Found{Commit: c, Score: s.score, ProfileCommitted: s.committed}, nil
 }
 
 type search struct {

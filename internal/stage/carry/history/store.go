@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // maxObjectSize bounds an object in bytes. It is the limit on a profile, and
@@ -22,6 +23,8 @@ const maxObjectSize = 256 << 20
 type store struct {
 	ctx context.Context // bounds the process, which outlives any one call
 	dir string
+
+	lacking atomic.Bool // an object was asked for that is not at hand
 
 	mu     sync.Mutex
 	closed bool
@@ -41,7 +44,9 @@ func (s *store) read(hash, kind string) ([]byte, error) {
 	} else if err := s.ctx.Err(); err != nil {
 		return nil, err
 	}
-	if isHash(hash) && (s.local == nil || s.local[hash]) {
+	if s.local != nil && isHash(hash) && !s.local[hash] {
+		s.lacking.Store(true)
+	} else if isHash(hash) {
 		data, found, err := s.ask(hash, kind)
 		if found {
 			return data, nil
@@ -55,6 +60,7 @@ func (s *store) read(hash, kind string) ([]byte, error) {
 			} else if s.local[hash] {
 				return nil, fmt.Errorf("git cat-file: reading %s %s: %w; run git fsck", kind, hash, err)
 			}
+			s.lacking.Store(true)
 		}
 	}
 	return nil, fmt.Errorf("git %s %q: %w", kind, hash, fs.ErrNotExist)
@@ -75,6 +81,7 @@ func (s *store) ask(hash, kind string) (data []byte, found bool, err error) {
 	}
 	f := strings.Fields(header) // "HASH KIND SIZE" or "HASH missing"
 	if len(f) != 3 {
+		s.lacking.Store(true)
 		return nil, false, nil
 	}
 	size, err := strconv.ParseUint(f[2], 10, 64)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -16,8 +15,7 @@ func TestOneCallOfGoCodeReachesAPackage(t *testing.T) {
 	for _, callees := range [][2]*match.Sampled{{plain, assembly}, {assembly, plain}} {
 		caller := &match.Sampled{Name: "example.com/m.Run", Calls: []match.Call{{Offset: 1, Callee: callees[0]}, {Offset: 2, Callee: callees[1]}}}
 		code := &today.Code{Binary: &machine.Binary{Info: &debug.BuildInfo{Main: debug.Module{Path: "example.com/m"}}}}
-		f := &finder{Config: Config{Today: code}, rec: &recording.Recording{Funcs: []*match.Sampled{caller}}}
-		if !f.reachedFromPresent(map[string]bool{"example.com/m": true})["example.com/gone"] {
+		if !calledPackages(code, []*match.Sampled{caller}, map[string]bool{"example.com/m": true})["example.com/gone"] {
 			t.Errorf("calls of %s and then %s do not reach their package", callees[0].Name, callees[1].Name)
 		}
 	}

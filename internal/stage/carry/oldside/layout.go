@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -46,6 +47,7 @@ func (d folder) above(name string) (folder, []byte) {
 
 // A layout is where an old build took its packages from.
 type layout struct {
+	source   Source // of the main module; zero if the layout has only dependencies
 	mainPath string
 	roots    []source.Root
 	required map[string]module.Version // by module path, after replacement
@@ -77,6 +79,7 @@ func (l *layout) read(main folder, todayPath string) {
 		rel = strings.TrimPrefix(rel, top.rel)
 	}
 	l.mainPath = path.Join(modulePath, rel)
+	// Replacements are deferred because they apply to all requirements, and those of go.work last.
 	modules := []folder{top}
 	if at, data := top.above("go.work"); data != nil {
 		if work, err := modfile.ParseWork("go.work", data, nil); err == nil {
@@ -130,6 +133,11 @@ func (l *layout) replace(at folder, replaces []*modfile.Replace) {
 			l.required[r.Old.Path] = r.New
 		}
 	}
+}
+
+// vendored reports whether the dependencies come from a vendor folder.
+func (l *layout) vendored() bool {
+	return slices.ContainsFunc(l.roots, func(r source.Root) bool { return r.Module == "" })
 }
 
 func (l *layout) addVendor(top folder) {

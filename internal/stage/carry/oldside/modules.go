@@ -1,6 +1,8 @@
 package oldside
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"os"
 	"path"
@@ -14,21 +16,47 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/sampled"
+	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// profiledVersions returns the module versions that the recorded paths name.
-func (f *finder) profiledVersions() map[string]string {
-	weight := map[module.Version]int64{}
-	for _, s := range f.rec.Funcs {
-		before, after, ok := strings.Cut(path.Dir(s.File), "@")
-		version, rel, _ := strings.Cut(after, "/")
-		modulePath := strings.TrimSuffix(strings.TrimSuffix(linkname.Package(s.Name), rel), "/")
-		if unescaped, err := module.UnescapeVersion(version); err == nil {
-			version = unescaped
+// This file completes an old tree with the modules that it depended on.
+
+// consultLayout loads found.tree from a layout and the modules that it requires,
+// and consults it. The versions in the profile's paths overrule the layout's.
+func (found *findings) consultLayout(ctx context.Context, q *inquiry, open []*match.Sampled, l *layout) error {
+	for path, version := range profiledVersions(q.Samples) {
+		if m, ok := l.required[path]; !ok || m.Path == path {
+			l.required[path] = module.Version{Path: path, Version: version}
 		}
-		escaped, _ := module.EscapePath(modulePath)
-		if ok && module.Check(modulePath, version) == nil && (strings.HasSuffix(before, modulePath) || strings.HasSuffix(before, escaped)) {
-			weight[module.Version{Path: modulePath, Version: version}] += 1 + f.rec.Weight[s]
+	}
+	if !l.vendored() {
+		if err := found.addModules(ctx, q, open, l); err != nil {
+			return err
+		}
+	}
+	q.Progress("loading the profiled code")
+	found.tree.Tree = q.Today.Loader.Overlay(l.roots, cmp.Or(l.mainPath, q.Today.Tree.Main.Path))
+	found.consultTree(ctx, q, open, func(p *source.Package) Source {
+		m := l.required[p.Module.Path]
+		dependency := p.Module.Version != "" && m.Version != ""
+		if dependency || l.source.Kind == "" {
+			return Source{FromModule, m.String()}
+		}
+		return l.source
+	})
+	return nil
+}
+
+// profiledVersions returns the module versions that the recorded paths name. Of
+// several versions of one module, it takes the one with the most weight.
+func profiledVersions(samples *sampled.Index) map[string]string {
+	weight := map[module.Version]int64{}
+	for _, f := range samples.Funcs {
+		if m, ok := recordedModule(f); ok {
+			weight[m] += 1 + samples.Weight[f]
 		}
 	}
 	all := slices.Collect(maps.Keys(weight))
@@ -42,86 +70,134 @@ func (f *finder) profiledVersions() map[string]string {
 	return versions
 }
 
-// addModules adds the roots of the required modules. It downloads those that
-// hold sampled code, if the project has ever named them: a profile must not be
-// able to make the go command fetch what it likes. Before it refuses one, it
-// calls onceNamed, if that is not nil, to add the names in earlier go.mod files.
-func (f *finder) addModules(l *layout, onceNamed func()) error {
-	current := map[string]*source.Package{}
-	for _, p := range f.Today.Tree.Packages() {
-		current[p.Module.Path], l.named[p.Module.Path] = p, true
+// recordedModule returns the module version in a function's recorded path, if
+// that agrees with the function's package.
+func recordedModule(f *match.Sampled) (module.Version, bool) {
+	before, after, ok := strings.Cut(path.Dir(f.File), "@")
+	if !ok {
+		return module.Version{}, false
 	}
-	if data, err := os.ReadFile(f.Today.Tree.Main.Module.GoMod); err == nil {
-		l.name(data)
+	version, rel, _ := strings.Cut(after, "/")
+	if unescaped, err := module.UnescapeVersion(version); err == nil {
+		version = unescaped
 	}
-	sampled := map[string]bool{}
-	for _, s := range f.open() {
-		for link := linkname.Package(s.Name); link != "." && link != "/" && !sampled[link]; link = path.Dir(link) {
-			sampled[link] = true
-		}
+	modulePath := strings.TrimSuffix(strings.TrimSuffix(linkname.Package(f.Name), rel), "/")
+	escaped, _ := module.EscapePath(modulePath) // Check refuses a path that cannot be escaped.
+	agrees := strings.HasSuffix(before, modulePath) || strings.HasSuffix(before, escaped)
+	return module.Version{Path: modulePath, Version: version}, agrees && module.Check(modulePath, version) == nil
+}
+
+// addModules adds the roots of the required modules to a layout. It downloads
+// those that hold sampled code, but only if the project has ever named them: a
+// profile must not be able to make the go command fetch what it likes.
+func (found *findings) addModules(ctx context.Context, q *inquiry, open []*match.Sampled, l *layout) error {
+	wanted := l.addCached(q, open)
+	l.nameTodays(q.Today.Tree)
+	unnamed := func(path string) bool { return !l.named[l.required[path].Path] }
+	if repo := found.tree.repo; repo != nil && slices.ContainsFunc(wanted, unnamed) {
+		l.nameEarlier(ctx, repo, q.Today.Tree.Main.Module.GoMod)
 	}
-	vendored := slices.ContainsFunc(l.roots, func(r source.Root) bool { return r.Module == "" })
+
+	var allowed, refused, failed []string
 	var fetch []gotool.Module
-	var imported, refused []string
-	for _, modulePath := range slices.Sorted(maps.Keys(l.required)) {
-		m := l.required[modulePath]
-		if dir := f.cached(m); dir != "" && !vendored {
-			l.roots = append(l.roots, source.DirRoot(modulePath, m.Version, dir))
-			continue
-		}
-		if now := current[modulePath]; vendored || !sampled[modulePath] || now != nil && (now.Module.Main || now.Module.Version == m.Version) {
-			continue
-		}
-		if !l.named[m.Path] && onceNamed != nil {
-			onceNamed()
-			onceNamed = nil
-		}
-		if l.named[m.Path] {
-			fetch, imported = append(fetch, gotool.Module{Path: m.Path, Version: m.Version}), append(imported, modulePath)
-		} else {
+	for _, path := range wanted {
+		m := l.required[path]
+		if unnamed(path) {
 			refused = append(refused, m.String())
+			continue
 		}
+		allowed = append(allowed, path)
+		fetch = append(fetch, gotool.Module{Path: m.Path, Version: m.Version})
 	}
-	var failed []string
 	if fetch != nil {
-		f.Progress("downloading old modules")
-		got, err := f.Today.Loader.Command.Download(f.ctx, fetch)
+		q.Progress("downloading old modules")
+		got, err := q.Today.Loader.Command.Download(ctx, fetch)
 		if err != nil {
-			return err
+			return problem.Wrap(problem.NoOldCode, err)
 		}
 		for i, m := range got {
 			if m.Dir == "" {
 				failed = append(failed, m.Path+"@"+m.Version)
 			} else {
-				l.roots = append(l.roots, source.DirRoot(imported[i], m.Version, m.Dir))
+				l.roots = append(l.roots, source.DirRoot(allowed[i], m.Version, m.Dir))
 			}
 		}
 	}
-	if missing := slices.Concat(failed, refused); missing != nil {
-		what, why := missing[0], "could not be downloaded"
-		if len(missing) > 1 {
-			what = strconv.Itoa(len(missing)) + " modules"
-		}
-		if failed == nil {
-			why = "is neither in the module cache nor ever named by go.mod"
-		}
-		f.incomplete = true
-		f.warnf("the profiled source of %s %s, so it is matched from the profile alone; for a better match run: go mod download %s",
-			what, why, strings.Join(missing, " "))
+
+	missing := slices.Concat(failed, refused)
+	if missing == nil {
+		return nil
 	}
+	what, why := missing[0], "could not be downloaded"
+	if len(missing) > 1 {
+		what = strconv.Itoa(len(missing)) + " modules"
+	}
+	if failed == nil {
+		why = "is neither in the module cache nor ever named by go.mod"
+	}
+	found.tree.lacksModules = true
+	found.warnf(problem.NoOldCode, "the profiled source of %s %s, so it is matched without it; for a better match run: go mod download %s",
+		what, why, strings.Join(missing, " "))
 	return nil
 }
 
-// cached returns a module's folder in the module cache, or "".
-func (f *finder) cached(m module.Version) string {
-	escaped, err := module.EscapePath(m.Path)
+// addCached adds the roots of the required modules that are in the module cache.
+// It returns the paths of the others that hold open functions, unless today's
+// build has the same source.
+func (l *layout) addCached(q *inquiry, open []*match.Sampled) (wanted []string) {
+	current := map[string]gotool.Module{}
+	for _, p := range q.Today.Tree.Packages() {
+		current[p.Module.Path] = p.Module
+	}
+	holdsOpen := map[string]bool{} // every prefix of the open functions' import paths
+	for _, f := range open {
+		for pkg := linkname.Package(f.Name); pkg != "." && pkg != "/" && !holdsOpen[pkg]; pkg = path.Dir(pkg) {
+			holdsOpen[pkg] = true
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(l.required)) {
+		m, now := l.required[path], current[path]
+		if dir := cachedDir(q.Today.Loader.Env.GOMODCACHE, m); dir != "" {
+			l.roots = append(l.roots, source.DirRoot(path, m.Version, dir))
+		} else if holdsOpen[path] && !now.Main && now.Version != m.Version {
+			wanted = append(wanted, path)
+		}
+	}
+	return wanted
+}
+
+// cachedDir returns a module's folder in the module cache, or "".
+func cachedDir(cache string, m module.Version) string {
+	escaped, pathErr := module.EscapePath(m.Path)
 	version, versionErr := module.EscapeVersion(m.Version)
-	if err != nil || versionErr != nil {
+	if pathErr != nil || versionErr != nil {
 		return ""
 	}
-	dir := filepath.Join(f.Today.Loader.Env.GOMODCACHE, escaped+"@"+version)
+	dir := filepath.Join(cache, escaped+"@"+version)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return ""
 	}
 	return dir
+}
+
+// nameTodays notes the module paths that today's build and its go.mod name.
+func (l *layout) nameTodays(tree *source.Tree) {
+	for _, p := range tree.Packages() {
+		l.named[p.Module.Path] = true
+	}
+	if data, err := os.ReadFile(tree.Main.Module.GoMod); err == nil {
+		l.name(data)
+	}
+}
+
+// maxGoMods is how many versions of go.mod are read, which bounds the time spent in a long history.
+const maxGoMods = 500
+
+// nameEarlier notes the module paths that earlier versions of a go.mod file name.
+func (l *layout) nameEarlier(ctx context.Context, repo *history.Repo, goMod string) {
+	// After an error here, fewer modules are fetched, and the warning says which.
+	versions, _ := repo.Versions(ctx, inRepo(repo, goMod), maxGoMods)
+	for _, data := range versions {
+		l.name(data)
+	}
 }

@@ -1,46 +1,56 @@
 // Package oldside finds the code that a profile was recorded from.
 //
-// It tries, for each sampled function, the best evidence first: the snapshot
-// for unchanged text, what the user named, the snapshot's excerpts, git history
-// and the module versions in the profile's paths, today's source, and the
-// profiled executable. Source is trusted only for the functions whose sampled
-// calls it can make. What is left is matched from the profile alone.
+// There are several kinds of evidence: the profile's snapshot, a folder or a
+// revision that the user names, git history, the module cache, executables, and
+// today's code itself. [Find] goes through them in the order of the table in
+// evidence.go, and each is asked only about the functions that are still open.
+// Code is accepted for a function only if it can make all the function's sampled
+// calls. What is left at the end is matched from the profile alone.
 package oldside
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
-	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// None is the Config.Old that asks for matching from the profile alone.
+// None is the [Config.Old] that asks for matching from the profile alone.
 const None = "none"
 
 // Config says where to look.
 type Config struct {
-	Today    *today.Code
-	Old      string // a folder, a git revision, None, or empty to search
-	Dir      string // what a relative Old is relative to
-	Binary   *machine.Binary
-	Snapshot *snapshot.Snapshot
-	File     string // where the profile is kept, whose history guides the search
+	Today *today.Code
+	Old   string // a folder, a git revision, None, or empty to search
+	Dir   string // what a relative Old is relative to
 
-	// Bodies asks for models even of functions that are known to be unchanged.
-	Bodies bool
+	// SearchAgain searches git history and the module cache even if the snapshot
+	// is complete. Source says more than the snapshot's excerpts of it.
+	SearchAgain bool
 
-	// Search puts git history and old modules before the snapshot's excerpts.
-	Search bool
+	// NoShortcuts models the functions that are known to be unchanged, too. Tests
+	// use it to show that leaving them out changes no result.
+	NoShortcuts bool
 
-	Progress func(string)
+	Progress func(step string)
+}
+
+// Named reports whether the user has named a folder or a revision.
+func (c Config) Named() bool { return c.Old != "" && c.Old != None }
+
+// A Subject is a recording whose code is sought.
+type Subject struct {
+	Samples  *sampled.Index
+	Path     string             // where the profile is kept; empty for the main package's default.pgo
+	Snapshot *snapshot.Snapshot // nil if it has none
+	Binary   *machine.Binary    // the profiled executable, or nil
 }
 
 // A Kind is a kind of evidence.
@@ -48,13 +58,13 @@ type Kind string
 
 // The kinds of evidence.
 const (
-	Dir       Kind = "dir"
-	Git       Kind = "git"
-	Module    Kind = "module"
-	Snapshot  Kind = "snapshot"
-	Binary    Kind = "binary"
-	Unchanged Kind = "today" // today's code fits
-	Profile   Kind = "profile"
+	FromDir      Kind = "dir"      // the folder that the user named
+	FromGit      Kind = "git"      // a commit
+	FromModule   Kind = "module"   // a version of a dependency
+	FromSnapshot Kind = "snapshot" // the hashes inside the profile
+	FromBinary   Kind = "binary"   // the profiled executable
+	FromToday    Kind = "today"    // today's code, which fits the samples
+	FromProfile  Kind = "profile"  // nothing but the samples
 )
 
 // A Source is where a function's old code was found.
@@ -63,122 +73,91 @@ type Source struct {
 	Name string // the folder, commit, module version or file
 }
 
-// A Side is the profiled code, beyond what is in the sampled functions.
+// A Side is what is known of the profiled code, beyond what [Find] puts into the
+// sampled functions.
 type Side struct {
 	Sources  map[*match.Sampled]Source
-	Removed  []*ssacfg.Func
-	Warnings []string
+	Removed  []*ssacfg.Func // functions that the profiled code had and today's lacks
+	Warnings []*problem.Error
 
-	f *finder
+	inquiry *inquiry
+	tree    *oldTree         // nil if no old source was looked for
+	missing snapshot.Missing // the evidence that is still worth looking for
+	known   knownPackages
 }
 
-// A finder is one call of Find. Each of its take methods gives old code, from
-// one kind of evidence, to the functions that are still open.
-type finder struct {
-	Config
-	*Side
-	ctx   context.Context
-	rec   *recording.Recording
-	ids   map[*match.Sampled]snapshot.ID
-	dirs  map[string]string // from a recorded folder to its package
-	named map[string]*match.Sampled
-
-	old        *source.Tree               // nil if none was found
-	trusted    map[string]*source.Package // by link path: the profiled version of a package
-	oldMisfits bool                       // old is not the profiled tree, so it cannot say what is new
-	stdIntact  bool                       // the standard library is the profiled one
-	incomplete bool                       // some old source could not be had
-	cleanup    []func()
-}
-
-// Find fills in Old, Holder, Settled and Mode in the recording's functions, and
-// missing start lines where it can. The Side must be closed.
-func Find(ctx context.Context, rec *recording.Recording, cfg Config) (*Side, error) {
-	f := &finder{
-		Config: cfg, Side: &Side{Sources: map[*match.Sampled]Source{}}, ctx: ctx, rec: rec,
-		ids: map[*match.Sampled]snapshot.ID{}, dirs: map[string]string{}, named: map[string]*match.Sampled{}, trusted: map[string]*source.Package{},
-	}
-	f.f = f
-	if err := f.find(); err != nil {
-		f.Close()
+// Find fills in Old, Holder, Settled and Mode in the sampled functions, and
+// their missing start lines where it can. The Side must be closed.
+func Find(ctx context.Context, subject Subject, cfg Config) (*Side, error) {
+	q := newInquiry(ctx, subject, cfg)
+	classify(cfg.Today, subject.Samples.Funcs)
+	side := &Side{Sources: map[*match.Sampled]Source{}, inquiry: q}
+	if err := side.gather(ctx); err != nil {
+		side.Close()
 		return nil, err
 	}
-	return f.Side, nil
+	return side, nil
 }
 
 // Close releases the git repository, from which old source is read on demand.
 func (s *Side) Close() {
-	for _, do := range s.f.cleanup {
-		do()
+	if s.tree != nil && s.tree.repo != nil {
+		s.tree.repo.Close()
 	}
 }
 
-func (f *finder) find() error {
-	f.classify()
-	stored := f.Snapshot != nil && f.Old != None
-	if stored {
-		f.takeUnchanged()
-	}
-	hasSource := f.Today.Tree != nil
-	if hasSource {
-		f.takeStandard()
-	}
-	if hasSource && f.Old != "" && f.Old != None {
-		if err := f.takeNamed(); err != nil {
+// gather consults the evidence in order, and then draws the conclusions.
+func (s *Side) gather(ctx context.Context) error {
+	q := s.inquiry
+	for _, e := range evidenceInOrder {
+		if !e.applies(q) {
+			continue
+		}
+		found, err := e.consult(ctx, q, openFuncs(q.Samples))
+		s.accept(found)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if stored && !f.Search {
-		f.takeExcerpts()
-	}
-	if hasSource && f.Old == "" && (!stored || f.Search || f.Snapshot.Incomplete || f.Binary != nil) && len(f.open()) > 0 {
-		if err := f.takeSearched(); err != nil {
-			return err
+	s.known = judgePackages(q, s.Sources, s.tree)
+	for _, f := range q.Samples.Funcs {
+		if f.Old == nil && f.Mode != match.Foreign && linkname.Parse(f.Name).IsClosure() {
+			f.Holder = q.holder(f)
+		}
+		if _, ok := s.Sources[f]; !ok && f.Mode == match.Expected {
+			s.Sources[f] = Source{Kind: FromProfile}
 		}
 	}
-	if stored && f.Search {
-		f.takeExcerpts()
-	}
-	if !hasSource && f.Binary != nil {
-		f.takeBinary(f.Binary)
-	}
-	if hasSource {
-		f.takeTree(f.Today.Tree, func(*source.Package) Source { return Source{Kind: Unchanged} })
-	} else {
-		f.takeBinary(f.Today.Binary)
-	}
-	if hasSource && f.Binary != nil {
-		f.takeBinary(f.Binary)
-	}
-	if err := f.ctx.Err(); err != nil {
-		return err
-	}
-	f.judgePackages()
-	for _, s := range f.rec.Funcs {
-		if s.Old == nil && s.Mode != match.Foreign && linkname.Parse(s.Name).IsClosure() {
-			s.Holder = f.holder(s)
-		}
-		if _, ok := f.Sources[s]; !ok && s.Mode == match.Expected {
-			f.Sources[s] = Source{Kind: Profile}
-		}
-	}
-	return f.restoreStarts()
+	s.noteMissing()
+	modelSettled(ctx, q)
+	return restoreStarts(q.locator)
 }
 
-// open returns the functions that still lack old code.
-func (f *finder) open() []*match.Sampled {
-	return slices.DeleteFunc(slices.Clone(f.rec.Funcs), func(s *match.Sampled) bool {
-		return s.Old != nil || s.Settled != nil || s.Mode == match.Foreign || isAssembly(s)
+// openFuncs returns the functions whose old code is still sought.
+func openFuncs(samples *sampled.Index) []*match.Sampled {
+	return slices.DeleteFunc(slices.Clone(samples.Funcs), func(f *match.Sampled) bool {
+		return f.Old != nil || f.Settled != nil || f.Mode == match.Foreign || isAssembly(f)
 	})
 }
 
-func (f *finder) take(s *match.Sampled, old *ssacfg.Func, from Source) {
-	if s.Start == 0 {
-		rebase(s, old.Start)
+// accept enters what one kind of evidence showed.
+func (s *Side) accept(found findings) {
+	for _, it := range found.funcs {
+		f := it.sampled
+		if f.Start == 0 && it.start != 0 {
+			rebase(f, it.start)
+		}
+		if it.old != nil || it.settled != nil {
+			f.Old, f.Settled = it.old, it.settled
+			s.Sources[f] = it.source
+		}
 	}
-	s.Old, f.Sources[s] = old, from
-}
-
-func (f *finder) warnf(format string, args ...any) {
-	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
+	s.Removed = append(s.Removed, found.removed...)
+	s.Warnings = append(s.Warnings, found.warnings...)
+	if found.tree != nil {
+		s.tree = found.tree
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/outline"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -16,10 +15,10 @@ import (
 
 // probes returns a probe for each sampled file that the repository may hold,
 // and one for go.mod.
-func (f *finder) probes(repo *history.Repo) []history.Probe {
-	top := dirInRepo(repo, f.Today.Tree.Main.Module.Dir)
+func probes(q *inquiry, open []*match.Sampled, repo *history.Repo) []history.Probe {
+	top := dirInRepo(repo, q.Today.Tree.Main.Module.Dir)
 	byFile := map[string][]*match.Sampled{}
-	for _, s := range f.open() {
+	for _, s := range open {
 		if !linkname.Parse(s.Name).IsClosure() {
 			byFile[s.File] = append(byFile[s.File], s)
 		}
@@ -29,7 +28,7 @@ func (f *finder) probes(repo *history.Repo) []history.Probe {
 		funcs := byFile[file]
 		link := linkname.Package(funcs[0].Name)
 		var paths []string
-		p := f.Today.Tree.Package(link)
+		p := q.Today.Tree.Package(link)
 		if p != nil {
 			dir := dirInRepo(repo, p.Dir)
 			if dir == "" {
@@ -40,14 +39,17 @@ func (f *finder) probes(repo *history.Repo) []history.Probe {
 		if top != "" && p == nil {
 			paths = append(paths, path.Join(top, "vendor", link, path.Base(file)))
 		}
-		for rest, ok := file, top != "" && !strings.Contains(file, "@"); ok; _, rest, ok = strings.Cut(rest, "/") {
-			paths = append(paths, path.Join(top, rest))
+		if top != "" && !fromModuleCache(funcs[0]) {
+			// The package may have moved, and the recorded path ends with its old place in the module.
+			for _, rest := range suffixes(file) {
+				paths = append(paths, path.Join(top, rest))
+			}
 		}
 		if paths = slices.DeleteFunc(paths, func(rel string) bool { return !filepath.IsLocal(rel) }); len(paths) > 0 {
 			probes = append(probes, history.Probe{Paths: paths, Score: func(content []byte) float64 { return agreement(content, funcs) }})
 		}
 	}
-	if versions := f.profiledVersions(); top != "" && len(versions) > 0 {
+	if versions := profiledVersions(q.Samples); top != "" && len(versions) > 0 {
 		probes = append(probes, history.Probe{Paths: []string{path.Join(top, "go.mod")}, Score: func(content []byte) (score float64) {
 			for modulePath, version := range versions {
 				if bytes.Contains(content, []byte(modulePath+" "+version)) {
@@ -73,7 +75,8 @@ func agreement(content []byte, funcs []*match.Sampled) (score float64) {
 		if !ok {
 			continue
 		}
-		if score++; start == s.Start {
+		score++
+		if start == s.Start {
 			score++
 		}
 		if s.Start == 0 { // its calls are at absolute lines

@@ -6,71 +6,61 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// maxNames bounds the names that a snapshot remembers, at about 1.5 bytes each.
-const maxNames = 8000
+const (
+	// The snapshot's budget is a fixed number of bytes, or more for a profile so
+	// large that this is under half of it. A Location takes at least 15 bytes of a
+	// compressed file.
+	snapshotBytes       = 46 << 10
+	snapshotPerLocation = 7
 
-// Remember returns the snapshot to write: the one that was read, with what
-// has been found since, in about budget bytes.
-func (s *Side) Remember(budget int) *snapshot.Snapshot {
-	f := s.f
-	out := &snapshot.Snapshot{Incomplete: f.incomplete || f.Old == None && f.Snapshot == nil && f.wentWithout()}
-	if f.Snapshot != nil {
-		out.Entries, out.Names = maps.Clone(f.Snapshot.Entries), f.Snapshot.Names
-		out.Incomplete = f.Snapshot.Incomplete && (f.incomplete || f.Old == None)
+	// maxNames bounds the names that a snapshot remembers, at about 1.5 bytes each.
+	maxNames = 8000
+)
+
+// Snapshot returns the snapshot to write: the one that was read, with what has
+// been found since.
+func (s *Side) Snapshot() *snapshot.Snapshot {
+	q := s.inquiry
+	out := &snapshot.Snapshot{Missing: s.missing}
+	if q.Snapshot != nil {
+		out.Entries, out.Names = maps.Clone(q.Snapshot.Entries), q.Snapshot.Names
 	}
 	var items []snapshot.Item
-	for _, fn := range f.rec.Funcs {
-		kind := f.Sources[fn].Kind
-		old := cmp.Or(fn.Old, fn.Settled)
-		if old == nil || kind == Snapshot || kind == Unchanged && out.Entries[f.ids[fn]] != nil {
-			continue
+	for _, f := range q.Samples.Funcs {
+		old, kind := cmp.Or(f.Old, f.Settled), s.Sources[f].Kind
+		// That today's code fits is weaker evidence than any entry.
+		remembered := kind == FromSnapshot || (kind == FromToday && out.Entries[q.ids[f]] != nil)
+		if old != nil && !remembered {
+			items = append(items, snapshotItem(q, f, old))
 		}
-		it := snapshot.Item{ID: f.ids[fn], Name: fn.Name, Func: old, Weight: f.rec.Weight[fn]}
-		it.Standard = f.Today.Module(linkname.Package(old.Name)) == "" && f.Today.Program().Func(old.Outermost().Name) != nil
-		if f.Today.Tree != nil {
-			if p, sum := f.Today.Loader.Origin(old); p != nil {
-				it.Sum, it.Context, it.Standard = sum, p.Context(), p.Std
-			}
-		}
-		for _, c := range fn.Calls {
-			it.Calls = append(it.Calls, c.Offset)
-		}
-		items = append(items, it)
 	}
-	if names := f.oldNames(); len(names) > out.Names.Len() && len(names) <= maxNames {
+	// The earlier names go if they were taken from code that has proved not to be the profiled one.
+	corrected := s.Learned() && !s.UsesExcerpts()
+	if names := s.known.names(); (len(names) > out.Names.Len() || corrected) && len(names) <= maxNames {
 		out.Names = snapshot.NewNameSet(names)
 	}
-	out.Add(items, budget)
+	out.Add(items, max(snapshotBytes, snapshotPerLocation*len(q.Samples.Profile.Location)))
 	return out
 }
 
-func (f *finder) oldNames() (names []string) {
-	for _, p := range f.trusted {
-		if !p.Std {
-			for _, fn := range p.Funcs {
-				names = append(names, fn.Name)
-			}
+func snapshotItem(q *inquiry, f *match.Sampled, old *ssacfg.Func) snapshot.Item {
+	if f.Settled != nil && old.Parent != nil {
+		// The entry must be the same whether or not the closure has been modelled.
+		old = &ssacfg.Func{Name: old.Name, Start: old.Start, Scheme: old.Scheme, Parent: old.Outermost()}
+	}
+	it := snapshot.Item{ID: q.ids[f], Name: f.Name, Func: old, Weight: q.Samples.Weight[f]}
+	it.Standard = q.Today.Module(linkname.Package(old.Name)) == "" && q.Today.Program().Func(old.Outermost().Name) != nil
+	if q.hasSource {
+		if p, sum := q.Today.Loader.Origin(old); p != nil {
+			it.Sum, it.Context, it.Standard = sum, p.Context(), p.Std
 		}
 	}
-	return names
-}
-
-// wentWithout reports whether a search might have found the old code of some
-// function. It would not for the toolchain's, which no history or module has.
-func (f *finder) wentWithout() bool {
-	for s, from := range f.Sources {
-		if from.Kind != Profile {
-			continue
-		}
-		if f.Today.Tree == nil {
-			return true
-		}
-		p := f.Today.Tree.Package(linkname.Package(s.Name))
-		if p == nil && !f.Today.Tree.Main.Std || p != nil && !p.Std {
-			return true
-		}
+	for _, c := range f.Calls {
+		it.Calls = append(it.Calls, c.Offset)
 	}
-	return false
+	return it
 }

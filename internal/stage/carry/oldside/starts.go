@@ -1,62 +1,65 @@
 package oldside
 
 import (
-	"errors"
 	"path"
 	"slices"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
 // rebase gives a start line to a function that was recorded without one.
-func rebase(s *match.Sampled, start int) {
-	s.Start = start
-	for i := range s.Calls {
-		s.Calls[i].Offset -= start
+func rebase(f *match.Sampled, start int) {
+	f.Start = start
+	for i := range f.Calls {
+		f.Calls[i].Offset -= start
 	}
 }
 
-var errNoStarts = errors.New("the profile has no start lines, and the code it was recorded from was not found; " +
-	"name that code with -old or -old-binary, or record the profile with Go 1.20 or later")
-
-// restoreStarts deals with the functions that still have no start line. The
-// order of their calls can place them, but not for most of a program.
-func (f *finder) restoreStarts() error {
+// restoreStarts deals with the functions that still have no start line. Each is
+// taken to start just before its first sampled line, and the order of its calls
+// may then place them. That is not good enough for most of a program, so it
+// fails if the profile had no start lines and most of its code was not found.
+func restoreStarts(l *locator) error {
 	var total, unknown int64
-	for _, s := range f.rec.Funcs {
-		link := linkname.Package(s.Name)
-		judged := s.Mode == match.Expected && (link == "main" || f.Today.Module(link) != "" || f.Today.Program().Func(s.Name) == nil)
-		if judged {
-			total += f.rec.Weight[s]
+	for _, f := range l.index.Funcs {
+		pkg := linkname.Package(f.Name)
+		inStd := pkg != "main" && l.code.Module(pkg) == "" && l.code.Program().Func(f.Name) != nil
+		var weight int64
+		if f.Mode == match.Expected && !inStd {
+			weight = l.index.Weight[f]
 		}
-		if s.Start == 0 && isAssembly(s) && f.Today.Tree != nil {
-			rebase(s, f.assemblyStart(s))
-		}
-		if s.Start != 0 || s.Mode == match.Foreign || isAssembly(s) {
-			continue
-		}
-		if judged {
-			unknown += f.rec.Weight[s]
-		}
-		if i := slices.IndexFunc(f.rec.Lines[s], func(line int) bool { return line > 0 }); i >= 0 {
-			rebase(s, max(1, f.rec.Lines[s][i]-1))
+		total += weight
+		switch {
+		case f.Start != 0:
+		case isAssembly(f):
+			rebase(f, l.assemblyStart(f))
+		case f.Mode != match.Foreign:
+			unknown += weight
+			if i := slices.IndexFunc(l.index.Lines[f], func(line int) bool { return line > 0 }); i >= 0 {
+				rebase(f, max(1, l.index.Lines[f][i]-1))
+			}
 		}
 	}
-	hadAny := false
-	for _, fn := range f.rec.Profile.Function {
-		hadAny = hadAny || fn.StartLine != 0
-	}
-	if !hadAny && 2*unknown > total {
-		return errNoStarts
+	hadStarts := slices.ContainsFunc(l.index.Profile.Function, func(fn *profile.Function) bool { return fn.StartLine != 0 })
+	if !hadStarts && 2*unknown > total {
+		return problem.Newf(problem.NoStartLines, "the profile has no start lines, and the code it was recorded from was not found; "+
+			"record the profile with Go 1.20 or later, or name that code")
 	}
 	return nil
 }
 
-func (f *finder) assemblyStart(s *match.Sampled) int {
-	for _, link := range f.homes(s) {
-		if p := f.Today.Tree.Package(link); p != nil {
-			if start := p.AssemblyStart(path.Base(s.File), linkname.Bare(s.Name)); start != 0 {
+// assemblyStart returns the line at which an assembly function starts today, or 0.
+func (l *locator) assemblyStart(f *match.Sampled) int {
+	if l.code.Tree == nil {
+		return 0
+	}
+	for _, pkg := range l.homes(f) {
+		if p := l.code.Tree.Package(pkg); p != nil {
+			if start := p.AssemblyStart(path.Base(f.File), linkname.Bare(f.Name)); start != 0 {
 				return start
 			}
 		}

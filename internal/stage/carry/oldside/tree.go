@@ -1,213 +1,168 @@
 package oldside
 
 import (
+	"context"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// takeTree gives old code from a source tree to the open functions that it
-// fits. It returns the weight of those that it has, and of those among them
-// that do not fit.
-func (f *finder) takeTree(tree *source.Tree, from func(*source.Package) Source) (tried, misfit int64) {
-	isToday := tree == f.Today.Tree
-	open := f.open()
-	decls := map[*match.Sampled]*ssacfg.Func{}
-	var batch []*ssacfg.Func
+// This file takes old code from trees of source.
+
+// An oldTree is the source that was tried as the profiled one.
+type oldTree struct {
+	*source.Tree
+	repo *history.Repo // which its files are read from, or nil
+
+	// The weight of the functions that the tree should have, and of those among
+	// them that it lacks or that do not fit their samples.
+	expected, misfit int64
+
+	lacksModules bool                 // some modules could not be had
+	lacksHistory *history.Unavailable // why git history could not be searched in full, or nil
+}
+
+// maxMisfitShare is the share of the weight that may fail to fit an old tree
+// that is still taken for the profiled one.
+const maxMisfitShare = 0.2
+
+// misfits reports whether the tree is not the profiled one. Its functions are
+// still used where they fit, but it cannot say what is new.
+func (t *oldTree) misfits() bool { return float64(t.misfit) > maxMisfitShare*float64(t.expected) }
+
+// todaysSource takes today's functions that fit the samples for their own old code.
+func todaysSource(ctx context.Context, q *inquiry, open []*match.Sampled) (findings, error) {
+	var found findings
+	decls, _ := modelDeclarations(ctx, q, q.Today.Tree, open)
+	for _, f := range open {
+		if decls[f] == nil {
+			continue
+		}
+		if now := q.within(decls[f], f); now != nil {
+			found.add(f, now, Source{Kind: FromToday})
+		}
+	}
+	return found, nil
+}
+
+// consultTree adds the functions of found.tree that fit the samples, and weighs
+// those that do not. The function sourceOf says where a package came from.
+func (found *findings) consultTree(ctx context.Context, q *inquiry, open []*match.Sampled, sourceOf func(*source.Package) Source) {
+	tree := found.tree
+	var decls map[*match.Sampled]*ssacfg.Func
+	decls, found.removed = modelDeclarations(ctx, q, tree.Tree, open)
+	for _, f := range open {
+		var p *source.Package
+		var old *ssacfg.Func
+		if decls[f] != nil {
+			p, _ = q.Today.Loader.Origin(decls[f])
+		} else {
+			p = tree.Package(linkname.Package(f.Name))
+		}
+		// Today's packages stand in for those that the tree lacks. They are consulted later, as today's.
+		owned := p != nil && tree.Owns(p)
+		if !owned && !inMainModule(q.Today, f) {
+			continue
+		}
+		if owned && decls[f] != nil {
+			old = q.within(decls[f], f)
+		}
+		tree.expected += q.Samples.Weight[f]
+		if old == nil {
+			tree.misfit += q.Samples.Weight[f]
+		} else if q.memory.yieldsTo(q.Today, f, old) {
+			found.add(f, old, sourceOf(p))
+		}
+	}
+}
+
+// inMainModule reports whether f is the project's own code, going by today's module path.
+func inMainModule(code *today.Code, f *match.Sampled) bool {
+	pkg := linkname.Package(f.Name)
+	own := pkg == "main" || strings.HasPrefix(pkg+"/", code.Tree.Main.Module.Path+"/")
+	return own && f.Mode == match.Expected && !fromModuleCache(f)
+}
+
+// modelDeclarations finds and models the declarations of the open functions in a
+// tree. It also returns the functions of their packages that are gone today.
+func modelDeclarations(ctx context.Context, q *inquiry, tree *source.Tree, open []*match.Sampled) (decls map[*match.Sampled]*ssacfg.Func, removed []*ssacfg.Func) {
+	decls = map[*match.Sampled]*ssacfg.Func{}
 	changed := map[*source.Package]bool{}
-	for _, s := range open {
-		decl := f.declaration(tree, s)
+	// Each batch checks its packages anew, so this one also takes what the matcher will ask for.
+	var batch []*ssacfg.Func
+	for _, f := range open {
+		decl := q.declaration(tree, f)
 		if decl == nil {
 			continue
 		}
-		decls[s], batch = decl, append(batch, decl)
-		if now := f.Today.Program().Func(decl.Name); now != decl {
-			p, _ := f.Today.Loader.Origin(decl)
+		decls[f] = decl
+		batch = append(batch, decl)
+		if now := q.Today.Program().Func(decl.Name); now != decl {
+			p, _ := q.Today.Loader.Origin(decl)
 			changed[p] = true
 			if now != nil {
 				batch = append(batch, now)
 			}
 		}
 	}
-	// Each batch checks its packages anew, so this one takes what the matcher will ask for.
-	batch = append(batch, f.differences(changed)...)
-	f.Today.Model(f.ctx, batch)
-
-	for _, s := range open {
-		var p *source.Package
-		if decl := decls[s]; decl != nil {
-			p, _ = f.Today.Loader.Origin(decl)
-		} else {
-			p = tree.Package(linkname.Package(s.Name))
-		}
-		if !isToday && (p == nil || !tree.Owns(p)) {
-			// A stand-in from today's has its turn later. A tree that lacks the project's own code is another one.
-			if f.ownCode(s) {
-				tried, misfit = tried+f.rec.Weight[s], misfit+f.rec.Weight[s]
-			}
-			continue
-		}
-		tried += f.rec.Weight[s]
-		if old := f.within(decls[s], s); old != nil {
-			f.take(s, old, from(p))
-		} else {
-			misfit += f.rec.Weight[s]
-		}
-	}
-	return tried, misfit
-}
-
-// ownCode reports whether s is from the main module, going by today's path for that.
-func (f *finder) ownCode(s *match.Sampled) bool {
-	link := linkname.Package(s.Name)
-	return s.Mode == match.Expected && (link == "main" || strings.HasPrefix(link+"/", f.Today.Tree.Main.Module.Path+"/")) && !strings.Contains(s.File, "@")
+	removed, differing := differences(q.Today.Tree, slices.SortedFunc(maps.Keys(changed), source.ByPath))
+	q.Today.Model(ctx, append(batch, differing...))
+	return decls, removed
 }
 
 // maxDifference is how many lines of added and removed functions are modelled
 // ahead of need in one package.
 const maxDifference = 20_000
 
-// differences notes the functions of the old packages that are gone, and
-// returns those and the ones that are new.
-func (f *finder) differences(changed map[*source.Package]bool) (funcs []*ssacfg.Func) {
+// differences compares old packages with today's. It returns the functions that
+// are gone, and the gone and new ones that are worth modelling to find renames.
+func differences(tree *source.Tree, changed []*source.Package) (removed, toModel []*ssacfg.Func) {
 	if len(changed) == 0 {
-		return nil
+		return nil, nil
 	}
-	locals := map[string]bool{}
-	for _, p := range f.Today.Tree.Packages() {
+	localNames := map[string]bool{}
+	for _, p := range tree.Packages() {
 		if !p.Std {
-			for _, fn := range p.Funcs {
-				locals[linkname.Local(fn.Name)] = true
+			for _, f := range p.Funcs {
+				localNames[linkname.Local(f.Name)] = true
 			}
 		}
 	}
-	for _, old := range slices.SortedFunc(maps.Keys(changed), source.ByPath) {
-		now := f.Today.Tree.Package(old.Link())
+	for _, old := range changed {
+		now := tree.Package(old.Link())
 		var differing []*ssacfg.Func
-		for _, fn := range old.Funcs {
-			if local := linkname.Local(fn.Name); (now == nil || now.Func(local) == nil) && local != "init" {
-				f.Removed = append(f.Removed, fn)
-				if now != nil || !locals[local] { // in a package that moved, the name will do
-					differing = append(differing, fn)
-				}
+		for _, f := range old.Funcs {
+			local := linkname.Local(f.Name)
+			if local == "init" || (now != nil && now.Func(local) != nil) {
+				continue
+			}
+			removed = append(removed, f)
+			// In a package that has moved, a function that kept its name is found by that alone.
+			if now != nil || !localNames[local] {
+				differing = append(differing, f)
 			}
 		}
 		if now != nil {
-			for _, fn := range now.Funcs {
-				if old.Func(linkname.Local(fn.Name)) == nil {
-					differing = append(differing, fn)
+			for _, f := range now.Funcs {
+				if old.Func(linkname.Local(f.Name)) == nil {
+					differing = append(differing, f)
 				}
 			}
 		}
 		lines := 0
-		for _, fn := range differing {
-			lines += fn.Span
+		for _, f := range differing {
+			lines += f.Span
 		}
 		if lines <= maxDifference {
-			funcs = append(funcs, differing...)
+			toModel = append(toModel, differing...)
 		}
 	}
-	return funcs
+	return removed, toModel
 }
-
-// declaration returns the declared function in tree that s is or lies in, or nil.
-func (f *finder) declaration(tree *source.Tree, s *match.Sampled) *ssacfg.Func {
-	name := linkname.Parse(s.Name)
-	if !name.IsClosure() {
-		if p := tree.Package(name.Package); p != nil {
-			if decl := p.Func(linkname.Local(s.Name)); decl != nil && !decl.External {
-				return decl
-			}
-		}
-		// It may be declared under another name, and linked to this one.
-		if now := f.Today.Program().Func(s.Name); now != nil && now.Symbol == s.Name && !now.External {
-			if p := tree.Package(linkname.Package(now.Name)); p != nil {
-				return p.Func(linkname.Local(now.Name))
-			}
-		}
-		return nil
-	}
-	var byName *ssacfg.Func
-	for _, link := range f.homes(s) {
-		p := tree.Package(link)
-		if p == nil || s.File != "" && !p.Compiles(path.Base(s.File)) {
-			continue
-		}
-		for _, local := range name.Enclosing() {
-			decl := p.Func(local)
-			if decl == nil || decl.External {
-				continue
-			}
-			if decl.Start <= s.Start && s.Start <= decl.Start+decl.Span {
-				return decl
-			}
-			if byName == nil {
-				byName = decl
-			}
-		}
-	}
-	return byName
-}
-
-// within returns the function or closure of decl that s is, if it fits the samples.
-func (f *finder) within(decl *ssacfg.Func, s *match.Sampled) *ssacfg.Func {
-	if decl == nil {
-		return nil
-	}
-	if !linkname.Parse(s.Name).IsClosure() {
-		if f.fits(s, decl) {
-			return decl
-		}
-		return nil
-	}
-	// A closure is known by its position, which moves with its function. Its
-	// number only breaks ties, or helps where the function's position is unknown.
-	start, placed := s.Start, false
-	if outer := f.named[decl.Name]; outer != nil && outer.Start != 0 && s.Start != 0 && decl.Start != 0 {
-		start, placed = s.Start-outer.Start+decl.Start, true
-	}
-	var best *ssacfg.Func
-	bestRank := 0
-	for c := range decl.All() {
-		rank := 0
-		if c.Start == start || c.Start == s.Start && !placed {
-			rank += 2
-		}
-		if linkname.Local(c.Name) == linkname.Local(s.Name) && (rank > 0 || s.Start == 0 || !placed && len(s.Calls) > 0) {
-			rank++
-		} else if s.Start == 0 {
-			rank = 1 // lines are absolute, so they tell the position
-		}
-		if c != decl && rank >= max(1, bestRank) && (rank > bestRank || s.Start == 0 && c.Span < best.Span) && f.fits(s, c) {
-			best, bestRank = c, rank
-		}
-	}
-	return best
-}
-
-// fits reports whether fn can be the profiled version of s.
-func (f *finder) fits(s *match.Sampled, fn *ssacfg.Func) bool {
-	if s.Start != 0 {
-		return s.Fits(fn)
-	}
-	moved := *s
-	moved.Calls = slices.Clone(s.Calls)
-	rebase(&moved, fn.Start)
-	strays := 0
-	for _, line := range f.rec.Lines[s] {
-		if line != 0 && (line < fn.Start || line > fn.Start+fn.Span) && fn.Line(line-fn.Start) == nil {
-			strays++
-		}
-	}
-	return moved.Fits(fn) && strays*linesPerStray <= len(f.rec.Lines[s])
-}
-
-// linesPerStray bounds the sampled lines that may lie outside a function. The
-// compiler now and then charges an instruction to the line of an inlined callee.
-const linesPerStray = 4

@@ -75,7 +75,7 @@ func bit(b bool) int {
 
 func (s *Snapshot) payload() []byte {
 	e := &encoder{strings: map[string]int{}, contexts: map[ssacfg.Hash]int{}}
-	e.uint(bit(s.Incomplete))
+	e.uint(int(s.Missing))
 	e.uint(len(s.Names.sorted))
 	last := uint32(0)
 	for _, slot := range s.Names.sorted {
@@ -148,7 +148,7 @@ func Decode(data []byte) (*Snapshot, error) {
 
 func decodePayload(payload []byte) (*Snapshot, error) {
 	d := &decoder{buf: payload}
-	s := &Snapshot{Incomplete: d.uint()&1 != 0, Entries: map[ID]*Entry{}}
+	s := &Snapshot{Missing: Missing(d.uint()) & allMissing, Entries: map[ID]*Entry{}}
 	last := uint32(0)
 	for n := d.uint(); n > 0 && !d.failed; n-- {
 		last += uint32(d.uint())

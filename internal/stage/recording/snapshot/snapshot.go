@@ -11,13 +11,24 @@ import (
 
 // A Snapshot describes the profiled code.
 type Snapshot struct {
-	// Incomplete says that some old source could not be had when it was made,
-	// so that it is worth looking again.
-	Incomplete bool
+	Missing Missing
 
 	Entries map[ID]*Entry
 	Names   NameSet
 }
+
+// Missing is the set of evidence that could not be had when a snapshot was made.
+// While it is not empty, entries may describe later code that merely fits the
+// samples, and it is worth looking for the profiled code again.
+type Missing uint8
+
+// The kinds of missing evidence. Their values are part of the format.
+const (
+	MissingSource  Missing = 1 << iota // an old module, or anything if the snapshot is from format version 1
+	MissingHistory                     // git history
+
+	allMissing = MissingSource | MissingHistory
+)
 
 // An ID identifies a sampled function by its recorded name and start line.
 type ID uint32

@@ -31,7 +31,7 @@ func sample(n, budget int) *Snapshot {
 		items = append(items, Item{ID: IDOf(name, f.Start), Name: name, Sum: ssacfg.Hash(i), Context: 7, Func: f, Calls: []int{20}, Weight: int64(n - i)})
 		names = append(names, name)
 	}
-	s := &Snapshot{Incomplete: true, Names: NewNameSet(names)}
+	s := &Snapshot{Missing: MissingSource | MissingHistory, Names: NewNameSet(names)}
 	s.Add(items, budget)
 	return s
 }

@@ -1,0 +1,214 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/passes"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// This file makes the report. That is the last stage, and nothing reads it.
+
+// summary returns the part of the report that needs no matching. The profile out is the result.
+func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Report {
+	r := &Report{
+		Version:   ReportVersion,
+		Package:   req.Today.MainPath(),
+		Changed:   out != req.first,
+		Recorded:  req.given.Recorded(),
+		Refreshes: req.given.Refreshes(),
+		Before:    outcome.Before.Percent(),
+		After:     outcome.After.Percent(),
+		Hot:       weights(outcome.After.Hot),
+		Modules:   modules(outcome),
+		Losses:    losses(req.Today.Program(), outcome.After.Lost),
+	}
+	if outcome.Verdict != decide.Write {
+		totals := req.given[0].State.Totals
+		r.Inferred = Inferred{Flow: totals.Flow, Nested: totals.Nested}
+	}
+	r.warn(req.given.Warnings())
+	r.warn(req.Today.Mismatches())
+	return r
+}
+
+// report returns the whole report.
+func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Outcome, out *profile.Profile) *Report {
+	r := req.summary(outcome, out)
+	if outcome.Verdict == decide.Write {
+		r.Inferred = Inferred{Flow: d.InferredWeight(recording.Flow), Nested: d.InferredWeight(recording.Nested)}
+	}
+	r.Sources = sources(d.Carried)
+	r.Renames = renames(d.Carried)
+	r.Undecoded = undecoded(d.Carried)
+	// If a bare run finds nothing to do, the run that wrote the file has said all there is.
+	asked := req.Named() || req.OldBinary != ""
+	if outcome.Verdict != decide.Stands || !req.prior.Current || asked {
+		r.warn(req.matchWarnings(d.Carried, outcome))
+	}
+	if req.opts.Detail {
+		r.Functions = describeFunctions(ctx, d.Carried)
+	}
+	return r
+}
+
+// matchWarnings returns the doubts that arose while the recordings were carried.
+func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*Error {
+	var warnings []*Error
+	if req.given.State() == nil && carried.Foreign() {
+		// The old source of another program would be of no use, so its absence is not mentioned.
+		warnings = append(warnings, problem.Newf(problem.BadProfile,
+			"this looks like a profile of another program: %s has next to none of its code outside the standard library; "+
+				"only what fits is used, so record a profile of this one", req.Today.MainPath()))
+	} else {
+		for _, c := range carried.Recordings {
+			warnings = append(warnings, c.Warnings...)
+		}
+	}
+	loss := outcome.Before.Percent() - outcome.After.Percent()
+	if req.prior.OlderMatcher && !req.prior.Overruled && decide.FitsLess(-loss) {
+		warnings = append(warnings, problem.Newf(problem.Withdrawn,
+			"%.1f%% of the hot weight is parked because this release does not confirm an earlier one's matches; "+
+				"if the profiled code is not in git history, name it", loss))
+	}
+	return slices.Concat(warnings, carried.Warnings, passes.Warnings(req.Settings, req.Today.Release()), req.Today.Unread())
+}
+
+// warn adds the warnings that the report does not have yet.
+func (r *Report) warn(warnings []*Error) {
+	for _, w := range warnings {
+		if !slices.Contains(r.Warnings, w.Error()) {
+			r.Warnings = append(r.Warnings, w.Error())
+			r.Problems = append(r.Problems, w)
+		}
+	}
+}
+
+func weights(q recording.ByQuality) Weights {
+	return Weights{
+		Precise:   q[match.Precise],
+		Adjusted:  q[match.Adjusted],
+		Guessed:   q[match.Guessed],
+		Unmatched: q[match.Unmatched],
+		Unchecked: q[match.Unchecked],
+	}
+}
+
+func modules(outcome decide.Outcome) []Module {
+	var list []Module
+	for path, hot := range outcome.After.Modules {
+		if hot.Checked() > 0 {
+			list = append(list, Module{Path: path, Before: outcome.Before.Modules[path].PercentFitting(), After: hot.PercentFitting(), Hot: weights(hot)})
+		}
+	}
+	slices.SortFunc(list, func(a, b Module) int {
+		return cmp.Or(cmp.Compare(b.Hot.Checked(), a.Hot.Checked()), cmp.Compare(a.Path, b.Path))
+	})
+	return list
+}
+
+// losses adds up the lost edges between each two functions.
+func losses(program *ssacfg.Program, lost edges.Weights) []Loss {
+	merged := edges.Weights{}
+	for e, weight := range lost {
+		merged[edges.Edge{Caller: e.Caller, Callee: e.Callee}] += weight
+	}
+	var list []Loss
+	for _, e := range merged.Sorted() {
+		cause := CallGone
+		if !mayExist(program, e.Caller) {
+			cause = CallerGone
+		} else if !mayExist(program, e.Callee) {
+			cause = CalleeGone
+		}
+		list = append(list, Loss{Caller: e.Caller, Callee: e.Callee, Cause: cause, Weight: merged[e]})
+	}
+	return list
+}
+
+// mayExist reports whether a program has a function, or for a closure the
+// function around it. A name that is not Go's cannot be told to be gone.
+func mayExist(program *ssacfg.Program, function string) bool {
+	name := linkname.Parse(function)
+	if !name.IsClosure() {
+		return name.Package == "" || program.Func(name.Key()) != nil
+	}
+	return slices.ContainsFunc(name.Enclosing(), func(local string) bool {
+		return program.Func(linkname.Escape(name.Package)+"."+local) != nil
+	})
+}
+
+func sources(carried carry.Set) []Source {
+	counts := map[Source]int{}
+	for _, c := range carried.Recordings {
+		for _, from := range c.Old.Sources {
+			counts[Source{Kind: SourceKind(from.Kind), Name: from.Name}]++
+		}
+	}
+	var list []Source
+	for source, n := range counts {
+		source.Functions = n
+		list = append(list, source)
+	}
+	slices.SortFunc(list, func(a, b Source) int {
+		return cmp.Or(cmp.Compare(b.Functions, a.Functions), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	return list
+}
+
+func renames(carried carry.Set) []Rename {
+	weight := map[Rename]int64{}
+	for _, c := range carried.Recordings {
+		for _, f := range c.Samples.Funcs {
+			if m := c.Matches.Match(f); m.Func != nil && !keptName(f, m.Func) {
+				weight[Rename{Old: f.Name, New: m.Func.Name, Reason: m.Reason, Quality: m.Quality}] += c.Samples.Weight[f]
+			}
+		}
+	}
+	var list []Rename
+	for rename, w := range weight {
+		rename.Weight = w
+		list = append(list, rename)
+	}
+	slices.SortFunc(list, func(a, b Rename) int {
+		return cmp.Or(
+			cmp.Compare(b.Weight, a.Weight),
+			cmp.Compare(a.Old, b.Old),
+			cmp.Compare(a.New, b.New),
+			cmp.Compare(a.Reason, b.Reason),
+			cmp.Compare(a.Quality, b.Quality),
+		)
+	})
+	return list
+}
+
+// keptName reports whether a sampled function has its name today. It may have
+// been recorded under a linked name, or as a copy of a closure.
+func keptName(f *match.Sampled, now *ssacfg.Func) bool {
+	return now.Name == f.Name || now.Symbol == f.Name || (f.Old != nil && f.Old.Name == now.Name)
+}
+
+// undecoded counts the instructions of both executables that did not decode.
+func undecoded(carried carry.Set) int {
+	n := 0
+	// The recordings share one profiled executable.
+	if i := slices.IndexFunc(carried.Recordings, func(c *carry.Carried) bool { return c.OldBinary != nil }); i >= 0 {
+		n += carried.Recordings[i].OldBinary.Undecoded()
+	}
+	if b := carried.Today.Binary; b != nil {
+		n += b.Undecoded()
+	}
+	return n
+}

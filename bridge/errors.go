@@ -1,0 +1,29 @@
+package bridge
+
+import "github.com/pgorefresh/pgorefresh/internal/problem"
+
+// An Error is a failure or a warning. Its text names the cause and the way out,
+// and its field Kind says what it is about. For the kind BadRename, its field
+// Subject is the recorded name.
+type Error = problem.Error
+
+// An ErrorKind says what an [Error] is about. Later releases may add kinds.
+type ErrorKind = problem.Kind
+
+// The kinds of error and warning.
+const (
+	BadProfile        = problem.BadProfile        // an input is no usable CPU profile of this program
+	NoSymbols         = problem.NoSymbols         // it has only addresses, and needs Options.OldBinary
+	NoStartLines      = problem.NoStartLines      // it lacks start lines, and needs Options.Old or OldBinary
+	BadCode           = problem.BadCode           // today's source cannot be loaded, or not all of it
+	BadPlatform       = problem.BadPlatform       // Options.GOOS or GOARCH
+	BadSetting        = problem.BadSetting        // another option is out of range
+	BadBinary         = problem.BadBinary         // Options.Binary
+	BadOld            = problem.BadOld            // Options.Old
+	BadOldBinary      = problem.BadOldBinary      // Options.OldBinary
+	BadRename         = problem.BadRename         // Options.Renames, or a rename that the profile remembers
+	NoOldCode         = problem.NoOldCode         // git history or an old module cannot be had
+	UnverifiedRelease = problem.UnverifiedRelease // an option needs a release of Go that is known
+	Withdrawn         = problem.Withdrawn         // matches that an earlier release made are not confirmed
+	WorseFit          = problem.WorseFit          // the result fits less than the input
+)

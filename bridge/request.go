@@ -1,0 +1,122 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+)
+
+// A request is one call of [Merge], with its arguments in the stages' terms. It
+// does not change once it is made.
+type request struct {
+	opts  Options
+	first *profile.Profile // the first input
+	given input.Files      // the inputs that have samples
+
+	// These are zero if no input has samples.
+	carry.Config
+	prior decide.Prior
+}
+
+// newRequest checks the inputs, and finds today's code and the settings.
+func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, error) {
+	files := make([]input.File, len(inputs))
+	for i, in := range inputs {
+		files[i] = input.File{Profile: in.Profile, Path: opts.path(in.File)}
+	}
+	given, err := input.Check(files)
+	if err != nil {
+		return nil, err
+	}
+	req := &request{opts: opts, first: inputs[0].Profile, given: given}
+	if len(given) == 0 {
+		return req, nil
+	}
+
+	settings, err := opts.settings(given.State())
+	if err != nil {
+		return nil, err
+	}
+	old := oldside.Config{Old: opts.Old, Dir: opts.Dir, NoShortcuts: opts.noShortcuts, Progress: opts.progress}
+	opts.progress("loading today's code")
+	old.Today, err = today.Load(ctx, &cmp.Or(opts.Workspace, new(Workspace)).loaded, today.Request{
+		Command:     opts.command(settings.Target),
+		Package:     opts.Package,
+		Binary:      opts.path(opts.Binary),
+		OwnTags:     opts.Tags != nil,
+		NeedsSource: opts.Package != "" || old.Named(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	built := old.Today.Command
+	settings.Target = recording.Target{GOOS: built.GOOS, GOARCH: built.GOARCH, CGOEnabled: built.CGOEnabled, Tags: built.Tags}
+
+	req.Config = carry.Config{Config: old, Settings: settings, OldBinary: opts.path(opts.OldBinary)}
+	if state := given.State(); state != nil {
+		req.Remembered = state.Settings.Renames
+	}
+	req.prior = decide.Survey(ctx, given, req.Config)
+	return req, nil
+}
+
+// shortcut returns the result if it is clear without matching that nothing needs
+// to change. Otherwise it returns nils.
+func (req *request) shortcut() (*profile.Profile, *Report) {
+	switch {
+	case len(req.given) == 0:
+		return req.first, &Report{Version: ReportVersion, Package: req.opts.Package, Before: 100, After: 100}
+	case req.prior.UpToDate() && !req.opts.Detail && !req.opts.noShortcuts:
+		kept := req.given[0]
+		return kept.Profile, req.summary(decide.UpToDate(kept), kept.Profile)
+	}
+	return nil, nil
+}
+
+// carry carries the recordings. A snapshot says less than the source that it was
+// made from, so if it gives a worse result than the given profile, carry looks
+// for that source before it settles for less.
+func (req *request) carry(ctx context.Context, recordings []input.Recording) (carry.Set, error) {
+	cfg := req.Config
+	// The result of a newer matcher always wins, so it gets the best evidence from the start.
+	cfg.SearchAgain = req.prior.OlderMatcher
+	carried, err := carry.All(ctx, recordings, cfg)
+	if err != nil || cfg.SearchAgain || cfg.Old != "" || req.prior.Current || !carried.Any((*oldside.Side).UsesExcerpts) {
+		return carried, err
+	}
+	trial := draft.New(carried)
+	if !decide.FitsLess(trial.Fit().Percent() - trial.FitOf(ctx, req.given.Profiles()).Percent()) {
+		return carried, nil
+	}
+	carried.Close()
+	cfg.SearchAgain = true
+	return carry.All(ctx, recordings, cfg)
+}
+
+// encode returns the profile that the verdict asks for.
+func (req *request) encode(ctx context.Context, d draft.Draft, outcome decide.Outcome) (*profile.Profile, error) {
+	// An interrupted stage gives up in silence, and leaves a draft that is not complete.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	switch outcome.Verdict {
+	case decide.Write:
+		req.opts.progress("writing")
+		out, err := d.Encode(decide.NextState(req.given, d, req.Settings))
+		return out, problem.Wrap(problem.BadProfile, err)
+	case decide.Refuse:
+		return nil, problem.Newf(problem.WorseFit, "refused: only %.1f%% of the hot weight would fit today's code, and %.1f%% does now; "+
+			"record a new profile, or check the old code, the tags and the platform", outcome.After.Percent(), outcome.Before.Percent())
+	}
+	return req.given[0].Profile, nil
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+)
+
+// The library's errors and warnings name no flag. This file adds the flags.
+
+// flagAdvice holds what goes before and after the text of each kind of problem.
+var flagAdvice = map[bridge.ErrorKind]struct{ before, after string }{
+	bridge.NoSymbols:         {after: " with -old-binary"},
+	bridge.NoStartLines:      {after: " with -old or -old-binary"},
+	bridge.BadPlatform:       {after: " with -goos and -goarch"},
+	bridge.BadBinary:         {before: "-binary: "},
+	bridge.BadOld:            {before: "-old "},
+	bridge.BadOldBinary:      {before: "-old-binary: "},
+	bridge.BadRename:         {before: "-rename "},
+	bridge.Withdrawn:         {after: " with -old"},
+	bridge.UnverifiedRelease: {after: " with -nested=false"},
+	bridge.WorseFit:          {after: " (-old, -tags, -goos)"},
+}
+
+// withFlags returns a problem of the library with the flags that it is about.
+// It returns any other error as it is.
+func withFlags(err error) error {
+	p, ok := errors.AsType[*bridge.Error](err)
+	if !ok {
+		return err
+	}
+	advice := flagAdvice[p.Kind]
+	if errors.Is(err, exec.ErrNotFound) && p.Kind == bridge.BadCode {
+		advice.after = ", or give -old-binary and -binary"
+	}
+	return fmt.Errorf("%s%w%s", advice.before, err, advice.after)
+}
+
+// warningsWithFlags returns the text of a report's warnings, with the flags that they are about.
+func warningsWithFlags(r *bridge.Report) []string {
+	var warnings []string
+	for _, p := range r.Problems {
+		text := withFlags(p).Error()
+		if p.Kind == bridge.BadRename {
+			text += fmt.Sprintf(", or forget it with -rename %s=%[1]s", p.Subject)
+		}
+		warnings = append(warnings, text)
+	}
+	return warnings
+}

@@ -1,0 +1,63 @@
+// Package problem gives errors and warnings a type.
+//
+// The text of a problem names no command-line flag, because programs call the
+// library too. The command adds the flags, going by the problem's [Kind].
+package problem
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// A Kind says what a problem is about. Package bridge exports the kinds, and
+// describes each.
+type Kind string
+
+// The kinds of problem.
+const (
+	BadProfile        Kind = "bad-profile"
+	NoSymbols         Kind = "no-symbols"
+	NoStartLines      Kind = "no-start-lines"
+	BadCode           Kind = "bad-code"
+	BadPlatform       Kind = "bad-platform"
+	BadSetting        Kind = "bad-setting"
+	BadBinary         Kind = "bad-binary"
+	BadOld            Kind = "bad-old"
+	BadOldBinary      Kind = "bad-old-binary"
+	BadRename         Kind = "bad-rename"
+	NoOldCode         Kind = "no-old-code"
+	UnverifiedRelease Kind = "unverified-release"
+	Withdrawn         Kind = "withdrawn"
+	WorseFit          Kind = "worse-fit"
+)
+
+// An Error is a failure or a warning.
+type Error struct {
+	Kind Kind
+
+	// Subject is the recorded name that a problem of kind BadRename is about.
+	Subject string
+
+	// Err says what is wrong and what to do about it.
+	Err error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Newf returns a problem whose text is formatted as by [fmt.Errorf].
+func Newf(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Err: fmt.Errorf(format, args...)}
+}
+
+// Wrap gives an error a kind. It returns err itself if that is nil, already has
+// a kind, or comes from a context that has ended.
+func Wrap(kind Kind, err error) error {
+	_, hasKind := errors.AsType[*Error](err)
+	if err == nil || hasKind || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return &Error{Kind: kind, Err: err}
+}

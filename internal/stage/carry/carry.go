@@ -1,0 +1,163 @@
+// Package carry is the stage that moves recordings to today's code.
+//
+// For each recording, [All] indexes the samples (package sampled), finds the
+// code that they were taken from (package oldside), pairs that with today's
+// (package match), and places each distinct stack once. The result is a
+// [Carried], which later stages only read.
+package carry
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/machine"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/sampled"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// Revision identifies the behaviour of this stage and of package match. Raise
+// it with any change that can carry a sample differently. Files that an earlier
+// revision wrote are then matched again, and the new result replaces theirs.
+const Revision = 2
+
+// Config says how to carry recordings.
+type Config struct {
+	oldside.Config
+	Settings recording.Settings
+
+	// Remembered holds the renames that the profile remembered. One of them that
+	// no longer applies gets a warning, and any other is an error.
+	Remembered map[string]string
+
+	// OldBinary is the path of the profiled executable, or "".
+	OldBinary string
+}
+
+// A Carried is a recording with its stacks placed in today's code.
+type Carried struct {
+	Recording recording.Recording
+	Samples   *sampled.Index
+	Old       *oldside.Side
+	Matches   *match.Result
+	OldBinary *machine.Binary // nil unless the recording was taken from the given executable
+	Warnings  []*problem.Error
+
+	placed placedStacks
+}
+
+// A Set holds the carried recordings of one refresh, in the order of the inputs.
+type Set struct {
+	Today      *today.Code
+	Recordings []*Carried
+	Warnings   []*problem.Error // those that concern no single recording
+}
+
+// All carries each recording from its own old code. The Set must be closed.
+func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, err error) {
+	oldBinaries, recordings, err := symbolize(recordings, cfg.OldBinary)
+	if err != nil {
+		return Set{}, err
+	}
+	set := Set{Today: cfg.Today}
+	defer func() {
+		if err != nil {
+			set.Close()
+		}
+	}()
+	for i, r := range recordings {
+		c, err := one(ctx, r, oldBinaries[i], cfg)
+		if err != nil {
+			return Set{}, err
+		}
+		set.Recordings = append(set.Recordings, c)
+	}
+	if set.Warnings, err = set.checkRenames(cfg.Settings.Renames, cfg.Remembered); err != nil {
+		return Set{}, err
+	}
+	return set, ctx.Err()
+}
+
+// Close releases the git repositories, from which old source is read on demand.
+func (s Set) Close() {
+	for _, c := range s.Recordings {
+		c.Old.Close()
+	}
+}
+
+// Any reports whether something holds for the old code of any recording.
+func (s Set) Any(holds func(*oldside.Side) bool) bool {
+	return slices.ContainsFunc(s.Recordings, func(c *Carried) bool { return holds(c.Old) })
+}
+
+// symbolize completes the recordings that were taken from the executable at
+// path, and returns that executable for each of them, and nil for the others.
+// It fails if none was.
+func symbolize(recordings []input.Recording, path string) ([]*machine.Binary, []input.Recording, error) {
+	binaries := make([]*machine.Binary, len(recordings))
+	if path == "" {
+		return binaries, recordings, nil
+	}
+	binary, err := today.OpenBinary(path)
+	if err != nil {
+		return nil, nil, problem.Wrap(problem.BadOldBinary, err)
+	}
+	recordings = slices.Clone(recordings)
+	var misfit error
+	for i, r := range recordings {
+		symbolized, err := binary.Symbolize(r.Profile)
+		if err != nil {
+			misfit = err
+			continue
+		}
+		recordings[i].Profile, binaries[i] = symbolized, binary
+	}
+	if !slices.Contains(binaries, binary) {
+		return nil, nil, problem.Wrap(problem.BadOldBinary, misfit)
+	}
+	return binaries, recordings, nil
+}
+
+// one carries a single recording.
+func one(ctx context.Context, r input.Recording, oldBinary *machine.Binary, cfg Config) (*Carried, error) {
+	if !slices.ContainsFunc(r.Profile.Location, func(loc *profile.Location) bool { return len(loc.Line) > 0 }) {
+		return nil, problem.Newf(problem.NoSymbols, "the profile has only addresses; give the profiled executable")
+	}
+	c := &Carried{Recording: r.Recording, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
+
+	subject := oldside.Subject{Samples: c.Samples, Path: r.Path, Binary: oldBinary}
+	var err error
+	if r.Snapshot != nil {
+		if subject.Snapshot, err = snapshot.Decode(r.Snapshot); err != nil {
+			c.Warnings = append(c.Warnings, problem.Newf(problem.BadProfile, "%w, and is ignored", err))
+		}
+	}
+	if c.Old, err = oldside.Find(ctx, subject, cfg.Config); err != nil {
+		return nil, err
+	}
+	c.Warnings = append(c.Warnings, c.Old.Warnings...)
+
+	cfg.Progress("matching")
+	code := cfg.Today
+	c.Matches = match.Programs(c.Samples.Funcs, code.Program(), match.Options{
+		Renames:       cfg.Settings.Renames,
+		NameDistance:  cfg.Settings.NameDistance,
+		MinQuality:    cfg.Settings.MinQuality,
+		Main:          code.MainPath(),
+		Removed:       c.Old.Removed,
+		Existed:       c.Old.Existed,
+		Module:        code.Module,
+		Model:         func(funcs []*ssacfg.Func) { code.Model(ctx, funcs) },
+		CopiesRenamed: code.Release().RenamesClosureCopies(),
+	})
+	c.placed = place(c.Samples, c.Matches, code.Binary)
+	return c, nil
+}

@@ -1,0 +1,65 @@
+package carry
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+)
+
+// checkRenames fails if a new rename cannot apply, since it is most likely
+// misspelled. For one that the profile remembered it returns a warning.
+func (s Set) checkRenames(renames, remembered map[string]string) (warnings []*problem.Error, err error) {
+	for _, from := range slices.Sorted(maps.Keys(renames)) {
+		doubt := s.checkRename(from, renames[from])
+		if doubt == nil {
+			continue
+		}
+		if to, ok := remembered[from]; !ok || to != renames[from] {
+			return nil, doubt
+		}
+		warnings = append(warnings, doubt)
+	}
+	return warnings, nil
+}
+
+// checkRename returns what is wrong with a rename, or nil.
+func (s Set) checkRename(from, to string) *problem.Error {
+	var recorded []string
+	matched := false
+	for _, c := range s.Recordings {
+		for _, f := range c.Samples.Funcs {
+			recorded = append(recorded, f.Name)
+			if f.Name == from && c.Matches.Match(f).Func != nil {
+				matched = true
+			}
+		}
+	}
+	var doubt *problem.Error
+	switch {
+	case !slices.Contains(recorded, from):
+		doubt = problem.Newf(problem.BadRename, "%s=%s: the profile has no function %s; %s", from, to, from, suggest(from, recorded))
+	case to != "" && !matched:
+		var current []string
+		for _, f := range s.Today.Program().Funcs {
+			current = append(current, f.Name)
+		}
+		doubt = problem.Newf(problem.BadRename, "%s=%s: today's code has no function %s; %s", from, to, to, suggest(to, current))
+	default:
+		return nil
+	}
+	doubt.Subject = from
+	return doubt
+}
+
+// suggest says how to correct a name. Reports show names without their package's
+// path, so that is the likely slip.
+func suggest(name string, known []string) string {
+	for _, full := range known {
+		if strings.HasSuffix(full, "/"+name) || strings.HasSuffix(full, "."+name) {
+			return "give the whole name, " + full
+		}
+	}
+	return "spell it as pgorefresh explain does"
+}

@@ -1,0 +1,113 @@
+// Package decide is the stage that says whether a draft replaces the given
+// profile, and how stale that profile is.
+//
+// A changed edge makes the go command recompile everything, so rewriting a
+// profile takes a reason. [Survey] and [Judge] collect the [Facts], and [Decide]
+// is a pure function of them. Every command and every report takes its answer from the one
+// [Verdict], so they cannot disagree.
+package decide
+
+// Limits on how much less of the hot weight a draft may fit than the given
+// profile, in percentage points.
+const (
+	// noise is the difference up to which the two are as good as each other. Their
+	// hot sets differ a little.
+	noise = 0.5
+
+	// maxExcerptLoss is the most that is put down to matching from the snapshot's
+	// excerpts, when the given profile was matched from the old source.
+	maxExcerptLoss = 5
+)
+
+// Facts are all that a verdict depends on.
+type Facts struct {
+	Prior
+
+	// Gain is the percentage of the hot weight that fits in the draft, less that
+	// which fits in the given profiles.
+	Gain float64
+
+	// SameEdges says that the draft has the given profile's edges, parked ones aside.
+	SameEdges bool
+
+	// Unmoved says that no function with a call in the given profile has been
+	// edited since it was written, so its edges still fit as well as they did.
+	Unmoved bool
+
+	// Learned says that more is known of the profiled code than the snapshot holds.
+	Learned bool
+
+	// WholeSource says that the user named old source, and that it left nothing to
+	// the snapshot's excerpts.
+	WholeSource bool
+}
+
+// Prior holds the facts that are known before anything is matched.
+type Prior struct {
+	// Refreshed says that a given profile was refreshed before, for the same platform and tags.
+	Refreshed bool
+
+	// Reusable says that the given profile could stay: it is the only one, and has
+	// the wanted settings and intact snapshots.
+	Reusable bool
+
+	// Current says that it was refreshed for this very code, by this matcher.
+	Current bool
+
+	// OlderMatcher says that an earlier revision of the matcher wrote a given profile.
+	OlderMatcher bool
+
+	// MoreEvidence says that old code may be at hand that the last refresh did not have.
+	MoreEvidence bool
+
+	// Overruled says that the user has just told the matcher what to accept or refuse.
+	Overruled bool
+}
+
+// UpToDate reports whether the verdict is [Stands], whatever the other facts are.
+// Nothing needs to be matched then.
+func (p Prior) UpToDate() bool { return p.Reusable && p.Current && !p.MoreEvidence }
+
+// A Verdict says what becomes of the given profile.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Write  Verdict = iota // the draft replaces it
+	Stands                // it stays, and fits as it did when it was written
+	Keep                  // it stays, because the draft is no better
+	Refuse                // the draft fits much less, and nothing explains that
+)
+
+// Decide returns the verdict of the first rule that applies.
+func Decide(f Facts) Verdict {
+	// A draft that rests on better evidence or a better matcher is right even where
+	// it fits less, because it may have withdrawn a wrong match.
+	better := f.Learned || f.WholeSource || f.OlderMatcher
+	switch {
+	case f.UpToDate():
+		return Stands
+	case f.Refreshed && f.Learned:
+		return Write // Even with the same edges, the snapshot is worth improving.
+	case f.Reusable && f.SameEdges && (f.Current || f.Unmoved):
+		return Stands
+	case f.Reusable && f.SameEdges:
+		return Keep
+	case f.Refreshed && better:
+		return Write
+	case f.Reusable && f.Current:
+		return Stands // Matching again has had no more to go by than the last refresh.
+	case f.Reusable && f.Unmoved && f.Gain <= noise:
+		return Stands
+	case !FitsLess(f.Gain) || f.Overruled:
+		return Write
+	case f.Reusable && f.Gain >= -maxExcerptLoss:
+		return Keep
+	case f.Refreshed && f.Gain >= -maxExcerptLoss:
+		return Write // The user has asked for other settings, or for a merge.
+	}
+	return Refuse
+}
+
+// FitsLess reports whether a gain, as in [Facts], is a loss beyond noise.
+func FitsLess(gain float64) bool { return gain < -noise }

@@ -1,0 +1,72 @@
+package decide
+
+import (
+	"fmt"
+	"hash/fnv"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// NextState returns the state to write with a draft of the given files. It holds
+// what the next refresh needs to tell whether anything has changed.
+func NextState(given input.Files, d draft.Draft, settings recording.Settings) recording.State {
+	return recording.State{
+		Matcher:   carry.Revision,
+		Code:      codeDigest(d.Carried.Today, settings),
+		Calls:     callsDigest(d.Carried.Today, d.Edges()),
+		Refreshes: given.Refreshes() + 1,
+		Settings:  settings,
+	}
+}
+
+// codeDigest identifies all that a result depends on besides the recordings and their old code.
+func codeDigest(code *today.Code, settings recording.Settings) string {
+	h := fnv.New64a()
+	fmt.Fprintln(h, carry.Revision, code.Sum(), settings)
+	return fmt.Sprintf("%016x", h.Sum64())
+}
+
+// callsDigest identifies the code that decides whether the given edges land: the
+// text of their callers, and which of their callees exist. It leaves out the types
+// in shapes. It is "" if there is an executable, where any edit can change what
+// is inlined.
+func callsDigest(code *today.Code, calls edges.Weights) string {
+	if code.Binary != nil {
+		return ""
+	}
+	callers, callees := map[string]bool{}, map[string]bool{}
+	// The name of a closure's copy does not say which package holds it, so these are local names.
+	holders := map[string]bool{}
+	for e := range calls {
+		callers[linkname.Key(e.Caller)] = true
+		callees[linkname.Key(e.Callee)] = true
+		for _, end := range [...]string{e.Caller, e.Callee} {
+			if name := linkname.Parse(end); name.IsClosure() {
+				for _, local := range name.Enclosing() {
+					holders[local] = true
+				}
+			}
+		}
+	}
+	among := func(names map[string]bool, f *ssacfg.Func) bool {
+		return names[f.Name] || (f.Symbol != "" && names[f.Symbol])
+	}
+	h := fnv.New64a()
+	fmt.Fprintln(h, code.Release())
+	for _, f := range code.Program().Funcs {
+		if among(callers, f) || holders[linkname.Local(f.Name)] {
+			_, text := code.Loader.Origin(f)
+			fmt.Fprintln(h, f.Name, uint32(text))
+		} else if among(callees, f) {
+			fmt.Fprintln(h, f.Name)
+		}
+	}
+	return fmt.Sprintf("%016x", h.Sum64())
+}

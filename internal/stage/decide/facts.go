@@ -1,0 +1,138 @@
+package decide
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// Survey returns what is known about the given files before anything is matched.
+func Survey(ctx context.Context, given input.Files, cfg carry.Config) Prior {
+	settings, state := cfg.Settings, given.State()
+	steered := settings.Renames != nil || settings.MinQuality > match.Unmatched || settings.NameDistance != match.DefaultNameDistance
+	if state == nil {
+		return Prior{Overruled: steered}
+	}
+	was := state.Settings
+	p := Prior{
+		Refreshed:    was.Target == settings.Target,
+		OlderMatcher: slices.ContainsFunc(given, func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }),
+		Overruled:    !maps.Equal(was.Renames, settings.Renames) || was.MinQuality != settings.MinQuality || was.NameDistance != settings.NameDistance,
+	}
+	if cfg.Old == oldside.None {
+		// The user has withheld the snapshot, so a lower fit is not the new matcher's doing.
+		p.OlderMatcher = false
+	}
+	if len(given) > 1 {
+		return p
+	}
+	missing, intact := given[0].Snapshots()
+	p.Reusable = intact && was.String() == settings.String()
+	p.Current = state.Code == codeDigest(cfg.Today, settings)
+	p.MoreEvidence = cfg.Named() || cfg.OldBinary != "" || cfg.CanFind(ctx, missing)
+	return p
+}
+
+// An Outcome is a verdict with the fits that it rests on.
+type Outcome struct {
+	Verdict Verdict
+
+	// Before is how the given profiles fit. After is how the result does, which is
+	// the same unless the draft is written or refused.
+	Before, After draft.Fit
+}
+
+// UpToDate returns the outcome for a profile of which [Prior.UpToDate] holds.
+func UpToDate(given input.File) Outcome {
+	fit := draft.RememberedFit(given.Profile, given.State.Totals)
+	return Outcome{Stands, fit, fit}
+}
+
+// Judge gathers the facts about a draft of the given files, and decides.
+func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, cfg carry.Config) Outcome {
+	f := Facts{
+		Prior:       prior,
+		Learned:     d.Carried.Any((*oldside.Side).Learned),
+		WholeSource: cfg.Named() && d.Carried.Any((*oldside.Side).UsesOldSource) && !d.Carried.Any((*oldside.Side).UsesExcerpts),
+	}
+	var out Outcome
+	if prior.Reusable {
+		f.SameEdges = maps.Equal(unparked(given[0].Profile), unparkedDraft(d))
+		f.Unmoved = unmoved(given[0], d, cfg.Settings)
+	}
+	if prior.Reusable && (f.Current || f.Unmoved) {
+		out = UpToDate(given[0])
+	} else {
+		out.Before = d.FitOf(ctx, given.Profiles())
+	}
+	out.After = d.Fit()
+	f.Gain = out.After.Percent() - out.Before.Percent()
+
+	out.Verdict = Decide(f)
+	if out.Verdict == Stands || out.Verdict == Keep {
+		out.After = out.Before
+	}
+	return out
+}
+
+// unparked returns the edges of a profile that are not parked.
+func unparked(p *profile.Profile) edges.Weights {
+	all := edges.Of(p)
+	for e := range recording.Parked(p) {
+		delete(all, e)
+	}
+	return all
+}
+
+// unparkedDraft is like unparked, for a draft.
+func unparkedDraft(d draft.Draft) edges.Weights {
+	all := d.Edges()
+	for e, by := range d.Measured() {
+		if by[match.Unmatched] > 0 {
+			delete(all, e)
+		}
+	}
+	return all
+}
+
+// unmoved reports whether every call of a refreshed profile is known to be where
+// the last refresh put it. Inferred edges depend on more code than that.
+func unmoved(given input.File, d draft.Draft, settings recording.Settings) bool {
+	state := given.State
+	if state.Calls == "" || state.Matcher < carry.Revision || settings.Guess || settings.Nested {
+		return false
+	}
+	calls := edges.Of(given.Profile)
+	return state.Calls == callsDigest(d.Carried.Today, calls) && !reshaped(calls, d.Edges())
+}
+
+// reshaped reports whether a generic function has type arguments in the drafted
+// edges that it lacks in the given ones. An edit to a type does that, without
+// touching any function.
+func reshaped(given, drafted edges.Weights) bool {
+	names, keys := map[string]bool{}, map[string]bool{}
+	for e := range given {
+		for _, name := range [...]string{e.Caller, e.Callee} {
+			names[name], keys[linkname.Key(name)] = true, true
+		}
+	}
+	for e := range drafted {
+		for _, name := range [...]string{e.Caller, e.Callee} {
+			if !names[name] && keys[linkname.Key(name)] {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,109 @@
+// Package draft holds a refreshed profile before it is written.
+//
+// A [Draft] is the carried recordings together with what the passes have decided.
+// It is a value: a pass takes one and returns another. A draft tells the edges
+// that the compiler would read from it and how well they fit today's code, and
+// [Draft.Encode] makes a pprof profile of it.
+package draft
+
+import (
+	"sync"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Draft is a refreshed profile in the making. Copies of it share their maps and
+// slices, so those are replaced and never changed.
+type Draft struct {
+	Carried carry.Set
+
+	// Proposed are edges that passes would like to add, each with an estimate of
+	// its weight. Inferred are those that were admitted, with the weights to write.
+	Proposed, Inferred []Inferred
+
+	divisions Divisions
+	measured  func() Qualities // works them out on first use
+}
+
+// An Inferred is an edge that was never recorded.
+type Inferred struct {
+	edges.Edge
+	From, To *ssacfg.Func // the caller and the callee
+	Weight   int64
+	By       recording.Inference
+}
+
+// New returns a draft of the recordings just as they were carried.
+func New(carried carry.Set) Draft { return Draft{Carried: carried}.Divide(nil) }
+
+// Divide returns d with the given divisions in place of its own.
+func (d Draft) Divide(divisions Divisions) Draft {
+	d.divisions = divisions
+	d.measured = sync.OnceValue(func() Qualities { return measure(d.Carried, divisions) })
+	return d
+}
+
+// Qualities holds, for each edge, how its weight got there.
+type Qualities map[edges.Edge]recording.ByQuality
+
+// Weights returns the weight of each edge.
+func (q Qualities) Weights() edges.Weights {
+	w := make(edges.Weights, len(q))
+	for e, by := range q {
+		w[e] = by.Total()
+	}
+	return w
+}
+
+// Measured returns the edges of the recorded samples, including the parked ones.
+// The caller must not change the result.
+func (d Draft) Measured() Qualities { return d.measured() }
+
+// Edges returns all that the compiler would read from the encoded draft.
+func (d Draft) Edges() edges.Weights {
+	all := d.Measured().Weights()
+	for _, e := range d.Inferred {
+		all[e.Edge] = count.Add(all[e.Edge], e.Weight)
+	}
+	return all
+}
+
+// InferredWeight returns the weight of the edges that were inferred in one way.
+func (d Draft) InferredWeight(by recording.Inference) int64 {
+	var total int64
+	for _, e := range d.Inferred {
+		if e.By == by {
+			total = count.Add(total, e.Weight)
+		}
+	}
+	return total
+}
+
+// measure works out the edges of carried recordings. Whether two frames give an
+// edge depends on their written names, lines and addresses. So it writes the
+// locations that the compiler reads, just as Encode does, and reads them as the
+// compiler would.
+func measure(carried carry.Set, divisions Divisions) Qualities {
+	all := Qualities{}
+	for _, c := range carried.Recordings {
+		w := newStackWriter(recording.NewBuilder(c.Recording.Profile), c, Layout{})
+		for stack := range c.Stacks() {
+			for weight := range divisions.pieces(c, stack) {
+				if weight == 0 {
+					continue
+				}
+				w.write(stack, edges.Window).walk(func(e edges.Edge, quality match.Quality) {
+					by := all[e]
+					by[quality] = count.Add(by[quality], weight)
+					all[e] = by
+				})
+			}
+		}
+	}
+	return all
+}

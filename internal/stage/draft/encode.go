@@ -1,0 +1,202 @@
+package draft
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Layout says how much of each sample is written. It changes no edge.
+type Layout struct {
+	// Compact keeps only what the compiler and the next refresh read: the two
+	// leaf-most locations, and those above that decide a name below.
+	Compact bool
+
+	// LeafLines keeps the line of the leaf in a compact profile. Only guessing reads it.
+	LeafLines bool
+}
+
+// Encode returns the draft as a profile with its annotations. The state says what
+// the profile was refreshed for, and Encode adds the totals.
+func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
+	layout := Layout{Compact: state.Settings.Compact, LeafLines: state.Settings.Guess}
+	recordings := make([]recording.Recording, len(d.Carried.Recordings))
+	for i, c := range d.Carried.Recordings {
+		recordings[i] = c.Recording
+		recordings[i].Snapshot = c.Old.Snapshot().Encode()
+	}
+
+	b := recording.NewBuilder(recordings[0].Profile)
+	for i, firstPart := range recording.PartNumbers(recordings) {
+		c := d.Carried.Recordings[i]
+		if layout.Compact {
+			b.IncludeComments(c.Recording.Profile)
+		} else {
+			b.Include(c.Recording.Profile)
+		}
+		newSampleWriter(b, c, layout, d.divisions).writeAll(firstPart)
+	}
+	if layout.Compact {
+		// Like names side by side compress better.
+		slices.SortStableFunc(b.Profile.Function, func(f, g *profile.Function) int { return strings.Compare(f.Name, g.Name) })
+	}
+	for _, e := range d.Inferred {
+		b.Add(inferredSample(b, e))
+	}
+
+	fit := d.Fit()
+	state.Totals = recording.Totals{
+		Hot:     fit.Hot,
+		Modules: fit.Modules,
+		Flow:    d.InferredWeight(recording.Flow),
+		Nested:  d.InferredWeight(recording.Nested),
+	}
+	return b.Profile, recording.Annotate(b.Profile, state, summary(fit.Hot), recordings)
+}
+
+// summary returns the line that "go tool pprof" shows for a refreshed profile.
+func summary(hot recording.ByQuality) string {
+	share := func(q match.Quality) float64 { return 100 * float64(hot[q]) / float64(max(1, hot.Checked())) }
+	return fmt.Sprintf("hot weight is %.1f%% precise, %.1f%% adjusted, %.1f%% guessed, %.1f%% unmatched",
+		share(match.Precise), share(match.Adjusted), share(match.Guessed), share(match.Unmatched))
+}
+
+// inferredSample returns a sample with just one edge. It gets no CPU time unless
+// that is the weight, so that pprof's usual view shows what was measured.
+func inferredSample(b *recording.Builder, e Inferred) *profile.Sample {
+	location := func(address uint64, name string, f *ssacfg.Func, offset int) *profile.Location {
+		fn := b.Unchanged(recording.Function{Name: name, File: f.File, Start: int64(f.Start)})
+		return b.Location(nil, address, []profile.Line{{Function: fn, Line: int64(f.Start + offset)}})
+	}
+	s := &profile.Sample{
+		// The addresses differ, since equal frames would give no edge.
+		Location: []*profile.Location{location(1, e.Callee, e.To, 0), location(2, e.Caller, e.From, e.Offset)},
+		Value:    make([]int64, len(b.Profile.SampleType)),
+		Label:    e.By.Labels(),
+	}
+	value, _ := edges.ValueIndex(b.Profile)
+	s.Value[value] = e.Weight
+	return s
+}
+
+// A sampleWriter writes the samples of one recording.
+type sampleWriter struct {
+	*stackWriter
+	carried   *carry.Carried
+	divisions Divisions
+	value     int // the index of the weight among a sample's values
+
+	pieces [][]piece                              // for each stack, once it has been written
+	labels map[recording.Mark]map[string][]string // shared by the samples that have no others
+	stack  carry.Stack                            // scratch space
+}
+
+// A piece is a stack, or one of the parts into which it is divided.
+type piece struct {
+	locations []*profile.Location
+	mark      recording.Mark
+	weight    int64 // what no sample has taken yet, if the stack is divided
+}
+
+func newSampleWriter(b *recording.Builder, c *carry.Carried, layout Layout, divisions Divisions) *sampleWriter {
+	value, _ := edges.ValueIndex(c.Recording.Profile)
+	return &sampleWriter{
+		stackWriter: newStackWriter(b, c, layout),
+		carried:     c,
+		divisions:   divisions,
+		value:       value,
+		pieces:      make([][]piece, len(c.Samples.Stacks)),
+		labels:      map[recording.Mark]map[string][]string{},
+	}
+}
+
+// writeAll writes every sample. The recording's parts are numbered from firstPart.
+func (w *sampleWriter) writeAll(firstPart int) {
+	for i, s := range w.carried.Recording.Profile.Sample {
+		part := firstPart + w.carried.Recording.PartOf(i)
+		pieces := w.piecesOf(w.carried.Samples.StackOf(i))
+		if len(pieces) == 1 || s.Value[w.value] == 0 {
+			w.sample(s, part, pieces[0], slices.Clone(s.Value))
+			continue
+		}
+		for k, values := range w.deal(s, pieces) {
+			if values[w.value] > 0 {
+				w.sample(s, part, pieces[k], values)
+			}
+		}
+	}
+}
+
+// piecesOf returns the pieces of a stack that have weight, and at least one.
+func (w *sampleWriter) piecesOf(index int) []piece {
+	if w.pieces[index] != nil {
+		return w.pieces[index]
+	}
+	w.carried.Load(&w.stack, index)
+	for weight := range w.divisions.pieces(w.carried, w.stack) {
+		if weight > 0 || w.stack.Weight == 0 {
+			written := w.write(w.stack, len(w.stack.Sample.Location))
+			w.pieces[index] = append(w.pieces[index], piece{written.locations, written.mark(), weight})
+		}
+	}
+	return w.pieces[index]
+}
+
+// deal divides the values of a sample among the pieces of its stack, in
+// proportion to the weight that each has left. The stack's last sample takes the
+// rest, so every piece ends up with exactly its weight.
+func (w *sampleWriter) deal(s *profile.Sample, pieces []piece) [][]int64 {
+	left := make([]int64, len(pieces))
+	for k, p := range pieces {
+		left[k] = p.weight
+	}
+	taken := count.Split(s.Value[w.value], left)
+	values := make([][]int64, len(pieces))
+	for _, v := range s.Value {
+		for k, share := range count.Split(v, taken) {
+			values[k] = append(values[k], share)
+		}
+	}
+	for k := range pieces {
+		pieces[k].weight -= taken[k]
+	}
+	return values
+}
+
+func (w *sampleWriter) sample(recorded *profile.Sample, part int, p piece, values []int64) {
+	p.mark.Part = part
+	s := &profile.Sample{Location: slices.Clone(p.locations), Value: values, Label: w.label(p.mark, recorded)}
+	if w.Compact {
+		w.builder.Merge(s)
+		return
+	}
+	s.NumLabel, s.NumUnit = recorded.NumLabel, recorded.NumUnit
+	w.builder.Add(s)
+}
+
+// label returns the labels for a mark, together with those that a sample was recorded with.
+func (w *sampleWriter) label(mark recording.Mark, recorded *profile.Sample) map[string][]string {
+	if w.labels[mark] == nil {
+		w.labels[mark] = mark.Labels()
+	}
+	if len(recorded.Label) == 0 {
+		return w.labels[mark]
+	}
+	labels := maps.Clone(w.labels[mark])
+	for name, values := range recorded.Label {
+		if !w.Compact || name == recording.InheritedLabel {
+			labels[name] = values
+		}
+	}
+	return labels
+}

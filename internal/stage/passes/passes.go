@@ -1,0 +1,70 @@
+// Package passes is the stage that decides what the compiler is told, beyond the
+// carried samples as they are.
+//
+// A pass is a function from one [draft.Draft] to the next. To add one, write it
+// in a file of its name and give it a row in the table below. A pass that adds
+// edges only proposes them, and the last pass admits those that do no harm.
+//
+// Passes work from the recorded samples alone, so nothing inferred is ever
+// evidence. They look at all the recordings together, so it does not matter in
+// how many files the samples came. docs/inference.md describes them for users.
+package passes
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+)
+
+// A pass is one row of the table.
+type pass struct {
+	run     func(context.Context, draft.Draft) draft.Draft
+	enabled func(recording.Settings) bool
+}
+
+// inOrder lists the passes in the order in which they run.
+var inOrder = []pass{
+	// Dividing settles the measured edges, which all the later passes read.
+	{divide, always},
+
+	{guess, func(s recording.Settings) bool { return s.Guess }},
+	{nest, func(s recording.Settings) bool { return s.Nested }},
+
+	// Every added edge moves the hot cut, so all the proposals are judged together.
+	{admit, always},
+}
+
+func always(recording.Settings) bool { return true }
+
+// Run runs the passes that the settings ask for. It gives up when ctx ends, which
+// the caller must check.
+func Run(ctx context.Context, d draft.Draft, settings recording.Settings) draft.Draft {
+	if !d.Carried.Today.Release().Verified() {
+		settings.Nested = false
+	}
+	for _, p := range inOrder {
+		if p.enabled(settings) && ctx.Err() == nil {
+			d = p.run(ctx, d)
+		}
+	}
+	return d
+}
+
+// Warnings says which of the settings [Run] ignores with a release of Go.
+func Warnings(settings recording.Settings, release compiler.Release) []*problem.Error {
+	if !settings.Nested || release.Verified() {
+		return nil
+	}
+	return []*problem.Error{problem.Newf(problem.UnverifiedRelease,
+		"nesting adds nothing: how %s looks up inlined calls has not been verified; upgrade pgorefresh, or turn nesting off", release)}
+}
+
+// propose returns d with more proposed edges.
+func propose(d draft.Draft, proposals []draft.Inferred) draft.Draft {
+	d.Proposed = slices.Concat(d.Proposed, proposals)
+	return d
+}

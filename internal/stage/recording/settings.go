@@ -1,0 +1,32 @@
+package recording
+
+import (
+	"encoding/json"
+
+	"github.com/pgorefresh/pgorefresh/match"
+)
+
+// Settings are the choices that shape a profile, which it remembers.
+type Settings struct {
+	Target
+	Renames      map[string]string `json:"renames,omitempty"`
+	NameDistance int               `json:"nameDistance"`
+	MinQuality   match.Quality     `json:"minQuality"`
+	Guess        bool              `json:"guess,omitempty"`
+	Nested       bool              `json:"nested,omitempty"`
+	Compact      bool              `json:"compact,omitempty"`
+}
+
+// A Target holds the settings that select the files of a build.
+type Target struct {
+	GOOS       string `json:"goos,omitempty"`
+	GOARCH     string `json:"goarch,omitempty"`
+	CGOEnabled string `json:"cgo,omitempty"`
+	Tags       string `json:"tags,omitempty"`
+}
+
+// String returns the settings as the state stores them. Equal settings give equal text.
+func (s Settings) String() string {
+	text, _ := json.Marshal(s) // This cannot fail for strings, numbers and booleans.
+	return string(text)
+}
