@@ -99,6 +99,17 @@ func TestBinaries(t *testing.T) {
 		}
 	})
 
+	t.Run("the profiled executable comes later", func(t *testing.T) {
+		opts := bridge.Options{Dir: t.TempDir(), Binary: newExe}
+		without, _ := refresh(t, p, opts)
+		opts.OldBinary = oldExe
+		with, report := refresh(t, without, opts)
+		checkCarried(t, with)
+		if _, again := refresh(t, with, opts); !report.Changed || again.Changed {
+			t.Errorf("it changes the file the first time: %v, and the second: %v", report.Changed, again.Changed)
+		}
+	})
+
 	t.Run("bare addresses", func(t *testing.T) {
 		bare := p.Copy()
 		// Now and then the runtime unwinds a stack wrongly. With the build ID that does not matter.

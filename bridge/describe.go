@@ -11,6 +11,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/passes"
@@ -38,6 +39,8 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 	if outcome.Verdict != decide.Write {
 		totals := req.given[0].State.Totals
 		r.Inferred = Inferred{Flow: totals.Flow, Nested: totals.Nested}
+		missing, _ := req.given[0].Snapshots()
+		r.Incomplete = missing != 0
 	}
 	r.warn(req.given.Warnings())
 	r.warn(req.Today.Mismatches())
@@ -49,13 +52,13 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 	r := req.summary(outcome, out)
 	if outcome.Verdict == decide.Write {
 		r.Inferred = Inferred{Flow: d.InferredWeight(recording.Flow), Nested: d.InferredWeight(recording.Nested)}
+		r.Incomplete = d.Carried.Any((*oldside.Side).Incomplete)
 	}
 	r.Sources = sources(d.Carried)
 	r.Renames = renames(d.Carried)
 	r.Undecoded = undecoded(d.Carried)
 	// If a bare run finds nothing to do, the run that wrote the file has said all there is.
-	asked := req.Named() || req.OldBinary != ""
-	if outcome.Verdict != decide.Stands || !req.prior.Current || asked {
+	if outcome.Verdict == decide.Write || !req.prior.Current || req.NamesOldCode() {
 		r.warn(req.matchWarnings(d.Carried, outcome))
 	}
 	if req.opts.Detail {

@@ -33,6 +33,10 @@ type Report struct {
 	Hot      Weights  `json:"hot"` // of the returned profile's measured hot edges
 	Inferred Inferred `json:"inferred"`
 
+	// Incomplete says that the returned profile was matched without some of the
+	// profiled source. A refresh that has it may lose less.
+	Incomplete bool `json:"incomplete,omitempty"`
+
 	// The lists are heaviest first. If the profile was already refreshed for this
 	// very code, only Modules and Losses are filled in, unless Options.Detail is
 	// set or the old code is looked at again. Those two always describe the

@@ -112,7 +112,7 @@ func (req *request) encode(ctx context.Context, d draft.Draft, outcome decide.Ou
 	switch outcome.Verdict {
 	case decide.Write:
 		req.opts.progress("writing")
-		out, err := d.Encode(decide.NextState(req.given, d, req.Settings))
+		out, err := d.Encode(decide.NextState(req.given, d, req.Config))
 		return out, problem.Wrap(problem.BadProfile, err)
 	case decide.Refuse:
 		return nil, problem.Newf(problem.WorseFit, "refused: only %.1f%% of the hot weight would fit today's code, and %.1f%% does now; "+

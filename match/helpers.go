@@ -165,7 +165,7 @@ func (p *pair) stays(offset int, c *node) bool {
 		return p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !sameScheme(p.n.old, p.f)
 	}
 	_, level := p.m.bestSite(l, c)
-	return level > 0 || p.unspelled(offset, c) && !compiler.IsOperation(c.name)
+	return level > 0 || (p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !compiler.RunsDefers(c.name))
 }
 
 func samePackage(f, g *ssacfg.Func) bool { return linkname.Package(f.Name) == linkname.Package(g.Name) }

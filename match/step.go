@@ -123,9 +123,12 @@ func (p *pair) named(old *ssacfg.Line, c *node) bool {
 	return slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return s.Key == c.key })
 }
 
-// lostOperation reports whether the old line had a map or slice operation that
-// accounts for the call of c. The caller knows that today's has none.
+// lostOperation reports whether the old line had a map or slice operation, or a
+// deferred call, that accounts for the call of c. The caller knows that today's has none.
 func (p *pair) lostOperation(old *ssacfg.Line, c *node) bool {
+	if compiler.RunsDefers(c.name) {
+		return true // Only a line that runs deferred calls makes this one, though an excerpt does not show them.
+	}
 	return compiler.IsOperation(c.name) && slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return p.m.fit(s, c) == insertedFit })
 }
 

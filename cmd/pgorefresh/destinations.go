@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
 )
 
 // This file decides whether the files that -o, -markdown and -html name may be
@@ -144,7 +146,7 @@ func (c *command) checkContent(d destination) error {
 		cause = "is embedded in a Go package"
 	case isDocumentation(file):
 		cause = "is the project's documentation"
-	case d.isReport() && isTracked(c.ctx, file): // A tracked profile may be a Git LFS pointer or in conflict.
+	case d.isReport() && history.Tracked(c.ctx, file): // A tracked profile may be a Git LFS pointer or in conflict.
 		cause = "is tracked by git"
 	default:
 		return nil

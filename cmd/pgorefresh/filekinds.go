@@ -1,11 +1,9 @@
 package main
 
 import (
-	"context"
 	"go/build"
 	"io"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -86,14 +84,6 @@ func covers(pattern, name string) bool {
 		}
 	}
 	return false
-}
-
-// isTracked reports whether git tracks a file. Without git, none is tracked.
-func isTracked(ctx context.Context, file string) bool {
-	// Reading the index would otherwise start the program that core.fsmonitor names.
-	cmd := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", filepath.Base(file))
-	cmd.Dir = filepath.Dir(file)
-	return cmd.Run() == nil
 }
 
 // holdsProfile reports whether a regular file is a CPU profile.

@@ -193,6 +193,10 @@ func (r Result) advice() string {
 	if r.Lost() <= limit {
 		return ""
 	}
+	if r.Incomplete {
+		return pct(r.Lost()) + " of the hot weight is lost, but the profiled source was not at hand: " +
+			"refresh with the whole git history or with -old, or else record a new profile"
+	}
 	return "record a new profile: no refresh can bring back " + pct(r.Lost()) + " of the hot weight"
 }
 

@@ -42,6 +42,9 @@ type Config struct {
 	OldBinary string
 }
 
+// NamesOldCode reports whether the user has named the profiled source or executable.
+func (c Config) NamesOldCode() bool { return c.Named() || c.OldBinary != "" }
+
 // A Carried is a recording with its stacks placed in today's code.
 type Carried struct {
 	Recording recording.Recording

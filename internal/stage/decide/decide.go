@@ -37,15 +37,15 @@ type Facts struct {
 	// Learned says that more is known of the profiled code than the snapshot holds.
 	Learned bool
 
-	// WholeSource says that the user named old source, and that it left nothing to
+	// WholeCode says that the user named the old code, and that it left nothing to
 	// the snapshot's excerpts.
-	WholeSource bool
+	WholeCode bool
 }
 
 // Prior holds the facts that are known before anything is matched.
 type Prior struct {
-	// Refreshed says that a given profile was refreshed before, for the same platform and tags.
-	Refreshed bool
+	// SameTarget says that a given profile has been refreshed before, and for the same platform and tags.
+	SameTarget bool
 
 	// Reusable says that the given profile could stay: it is the only one, and has
 	// the wanted settings and intact snapshots.
@@ -57,16 +57,17 @@ type Prior struct {
 	// OlderMatcher says that an earlier revision of the matcher wrote a given profile.
 	OlderMatcher bool
 
-	// MoreEvidence says that old code may be at hand that the last refresh did not have.
-	MoreEvidence bool
+	// WorthLooking says that old code may be at hand that the last refresh did not
+	// have. Whether there is any shows in [Facts.Learned] and [Facts.WholeCode].
+	WorthLooking bool
 
 	// Overruled says that the user has just told the matcher what to accept or refuse.
 	Overruled bool
 }
 
-// UpToDate reports whether the verdict is [Stands], whatever the other facts are.
+// UpToDate reports whether the verdict is [Keep], whatever the other facts are.
 // Nothing needs to be matched then.
-func (p Prior) UpToDate() bool { return p.Reusable && p.Current && !p.MoreEvidence }
+func (p Prior) UpToDate() bool { return p.Reusable && p.Current && !p.WorthLooking }
 
 // A Verdict says what becomes of the given profile.
 type Verdict uint8
@@ -74,7 +75,6 @@ type Verdict uint8
 // The verdicts.
 const (
 	Write  Verdict = iota // the draft replaces it
-	Stands                // it stays, and fits as it did when it was written
 	Keep                  // it stays, because the draft is no better
 	Refuse                // the draft fits much less, and nothing explains that
 )
@@ -83,27 +83,25 @@ const (
 func Decide(f Facts) Verdict {
 	// A draft that rests on better evidence or a better matcher is right even where
 	// it fits less, because it may have withdrawn a wrong match.
-	better := f.Learned || f.WholeSource || f.OlderMatcher
+	better := f.Learned || f.WholeCode || f.OlderMatcher
 	switch {
 	case f.UpToDate():
-		return Stands
-	case f.Refreshed && f.Learned:
+		return Keep
+	case f.SameTarget && f.Learned:
 		return Write // Even with the same edges, the snapshot is worth improving.
-	case f.Reusable && f.SameEdges && (f.Current || f.Unmoved):
-		return Stands
 	case f.Reusable && f.SameEdges:
 		return Keep
-	case f.Refreshed && better:
+	case f.SameTarget && better:
 		return Write
 	case f.Reusable && f.Current:
-		return Stands // Matching again has had no more to go by than the last refresh.
+		return Keep // Matching again has had no more to go by than the last refresh.
 	case f.Reusable && f.Unmoved && f.Gain <= noise:
-		return Stands
+		return Keep
 	case !FitsLess(f.Gain) || f.Overruled:
 		return Write
 	case f.Reusable && f.Gain >= -maxExcerptLoss:
 		return Keep
-	case f.Refreshed && f.Gain >= -maxExcerptLoss:
+	case f.SameTarget && f.Gain >= -maxExcerptLoss:
 		return Write // The user has asked for other settings, or for a merge.
 	}
 	return Refuse

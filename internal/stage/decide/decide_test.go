@@ -3,10 +3,10 @@ package decide
 import "testing"
 
 func TestDecide(t *testing.T) {
-	edited := Prior{Refreshed: true, Reusable: true}
-	current := Prior{Refreshed: true, Reusable: true, Current: true}
-	told := Prior{Refreshed: true, Reusable: true, Current: true, MoreEvidence: true}
-	older := Prior{Refreshed: true, Reusable: true, OlderMatcher: true}
+	edited := Prior{SameTarget: true, Reusable: true}
+	current := Prior{SameTarget: true, Reusable: true, Current: true}
+	told := Prior{SameTarget: true, Reusable: true, Current: true, WorthLooking: true}
+	older := Prior{SameTarget: true, Reusable: true, OlderMatcher: true}
 	for _, c := range []struct {
 		name  string
 		facts Facts
@@ -15,19 +15,19 @@ func TestDecide(t *testing.T) {
 		{"a new profile gets a snapshot", Facts{}, Write},
 		{"a new profile that would fit less", Facts{Gain: -1}, Refuse},
 		{"a new profile with a match forbidden", Facts{Prior: Prior{Overruled: true}, Gain: -50}, Write},
-		{"nothing has changed", Facts{Prior: current, Gain: 30}, Stands},
-		{"a search has found nothing new", Facts{Prior: told, Gain: 30}, Stands},
+		{"nothing has changed", Facts{Prior: current, Gain: 30}, Keep},
+		{"a search has found nothing new", Facts{Prior: told, Gain: 30}, Keep},
 		{"the old source has turned up", Facts{Prior: told, Learned: true, Gain: -30}, Write},
 		{"it improves only the snapshot", Facts{Prior: told, Learned: true, SameEdges: true}, Write},
-		{"it replaces the excerpts", Facts{Prior: told, WholeSource: true}, Write},
-		{"it is given a second time", Facts{Prior: told, WholeSource: true, SameEdges: true}, Stands},
+		{"it replaces the excerpts", Facts{Prior: told, WholeCode: true}, Write},
+		{"it is given a second time", Facts{Prior: told, WholeCode: true, SameEdges: true}, Keep},
 		{"an edit has moved calls", Facts{Prior: edited}, Write},
 		{"an edit has moved no call", Facts{Prior: edited, SameEdges: true}, Keep},
-		{"an edit elsewhere, and excerpts that match otherwise", Facts{Prior: edited, Unmoved: true, Gain: -30}, Stands},
+		{"an edit elsewhere, and excerpts that match otherwise", Facts{Prior: edited, Unmoved: true, Gain: -30}, Keep},
 		{"an edit elsewhere has brought a callee back", Facts{Prior: edited, Unmoved: true, Gain: 3}, Write},
 		{"excerpts fit a little less", Facts{Prior: edited, Gain: -3}, Keep},
 		{"excerpts fit much less", Facts{Prior: edited, Gain: -30}, Refuse},
-		{"other settings, and excerpts fit a little less", Facts{Prior: Prior{Refreshed: true}, Gain: -3}, Write},
+		{"other settings, and excerpts fit a little less", Facts{Prior: Prior{SameTarget: true}, Gain: -3}, Write},
 		{"a newer matcher withdraws a match", Facts{Prior: older, Gain: -30}, Write},
 		{"a newer matcher agrees", Facts{Prior: older, SameEdges: true}, Keep},
 		{"a newer matcher, for another platform", Facts{Prior: Prior{OlderMatcher: true}, Gain: -30}, Refuse},

@@ -8,6 +8,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
@@ -16,14 +17,14 @@ import (
 
 // NextState returns the state to write with a draft of the given files. It holds
 // what the next refresh needs to tell whether anything has changed.
-func NextState(given input.Files, d draft.Draft, settings recording.Settings) recording.State {
-	return recording.State{
-		Matcher:   carry.Revision,
-		Code:      codeDigest(d.Carried.Today, settings),
-		Calls:     callsDigest(d.Carried.Today, d.Edges()),
-		Refreshes: given.Refreshes() + 1,
-		Settings:  settings,
+func NextState(given input.Files, d draft.Draft, cfg carry.Config) recording.State {
+	state := recording.State{Matcher: carry.Revision, Refreshes: given.Refreshes() + 1, Settings: cfg.Settings}
+	// A draft that was made without its own snapshot must not pass for up to date.
+	if withheld := cfg.Old == oldside.None && given.State() != nil; !withheld {
+		state.Code = codeDigest(cfg.Today, cfg.Settings)
+		state.Calls = callsDigest(cfg.Today, d.Edges())
 	}
+	return state
 }
 
 // codeDigest identifies all that a result depends on besides the recordings and their old code.

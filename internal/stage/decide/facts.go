@@ -26,7 +26,7 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config) Prior {
 	}
 	was := state.Settings
 	p := Prior{
-		Refreshed:    was.Target == settings.Target,
+		SameTarget:   was.Target == settings.Target,
 		OlderMatcher: slices.ContainsFunc(given, func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }),
 		Overruled:    !maps.Equal(was.Renames, settings.Renames) || was.MinQuality != settings.MinQuality || was.NameDistance != settings.NameDistance,
 	}
@@ -40,7 +40,7 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config) Prior {
 	missing, intact := given[0].Snapshots()
 	p.Reusable = intact && was.String() == settings.String()
 	p.Current = state.Code == codeDigest(cfg.Today, settings)
-	p.MoreEvidence = cfg.Named() || cfg.OldBinary != "" || cfg.CanFind(ctx, missing)
+	p.WorthLooking = cfg.NamesOldCode() || cfg.CanFind(ctx, missing)
 	return p
 }
 
@@ -56,15 +56,15 @@ type Outcome struct {
 // UpToDate returns the outcome for a profile of which [Prior.UpToDate] holds.
 func UpToDate(given input.File) Outcome {
 	fit := draft.RememberedFit(given.Profile, given.State.Totals)
-	return Outcome{Stands, fit, fit}
+	return Outcome{Keep, fit, fit}
 }
 
 // Judge gathers the facts about a draft of the given files, and decides.
 func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, cfg carry.Config) Outcome {
 	f := Facts{
-		Prior:       prior,
-		Learned:     d.Carried.Any((*oldside.Side).Learned),
-		WholeSource: cfg.Named() && d.Carried.Any((*oldside.Side).UsesOldSource) && !d.Carried.Any((*oldside.Side).UsesExcerpts),
+		Prior:     prior,
+		Learned:   d.Carried.Any((*oldside.Side).Learned),
+		WholeCode: cfg.NamesOldCode() && d.Carried.Any((*oldside.Side).UsesOldCode) && !d.Carried.Any((*oldside.Side).UsesExcerpts),
 	}
 	var out Outcome
 	if prior.Reusable {
@@ -80,7 +80,7 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	f.Gain = out.After.Percent() - out.Before.Percent()
 
 	out.Verdict = Decide(f)
-	if out.Verdict == Stands || out.Verdict == Keep {
+	if out.Verdict == Keep {
 		out.After = out.Before
 	}
 	return out
@@ -110,7 +110,7 @@ func unparkedDraft(d draft.Draft) edges.Weights {
 // the last refresh put it. Inferred edges depend on more code than that.
 func unmoved(given input.File, d draft.Draft, settings recording.Settings) bool {
 	state := given.State
-	if state.Calls == "" || state.Matcher < carry.Revision || settings.Guess || settings.Nested {
+	if state.Calls == "" || state.Matcher < carry.Revision || settings.Plans() {
 		return false
 	}
 	calls := edges.Of(given.Profile)

@@ -17,6 +17,10 @@ type Settings struct {
 	Compact      bool              `json:"compact,omitempty"`
 }
 
+// Plans reports whether a pass is on whose result depends on more code than the
+// functions that make the measured calls.
+func (s Settings) Plans() bool { return s.Guess || s.Nested }
+
 // A Target holds the settings that select the files of a build.
 type Target struct {
 	GOOS       string `json:"goos,omitempty"`

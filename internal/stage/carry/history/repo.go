@@ -1,7 +1,7 @@
 // Package history reads a git repository's past: it finds the commit that a
 // profile was recorded from, and serves that commit's files.
 //
-// It is the only package that runs git. It reads the object database alone:
+// It is the only package that runs git. For history it reads the object database alone:
 // it never writes to the repository, and never fetches, so what a shallow or
 // partial clone lacks counts as absent. Checkout filters are not applied, and
 // submodules look like empty folders.
@@ -162,6 +162,13 @@ func (r *Repo) list(ctx context.Context, limit int, selection ...string) ([]revi
 		}
 	}
 	return revs, nil
+}
+
+// Tracked reports whether git tracks a file. Without git, none is tracked.
+func Tracked(ctx context.Context, file string) bool {
+	// Reading the index would otherwise start the program that core.fsmonitor names.
+	_, err := git(ctx, filepath.Dir(file), "-c", "core.fsmonitor=", "ls-files", "--error-unmatch", "--", filepath.Base(file))
+	return err == nil
 }
 
 // isHash reports whether s is a full SHA-1 or SHA-256 object name.

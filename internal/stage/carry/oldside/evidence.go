@@ -26,9 +26,10 @@ var evidenceInOrder = []evidence{
 	// No history or module holds an old standard library, so only its text can tell.
 	{toolchainText, func(q *inquiry) bool { return q.hasSource }},
 
-	// Old source says the most, and can correct a snapshot that was made without it.
+	// Old code says the most, and can correct a snapshot that was made without it.
 	{namedSource, func(q *inquiry) bool { return q.hasSource && q.Named() }},
 	{searchedSource, func(q *inquiry) bool { return q.search && q.sourceFirst }},
+	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && !q.hasSource && !q.snapshotComplete() }},
 
 	// The snapshot has whatever the old source lacks.
 	{unchangedSinceSnapshot, func(q *inquiry) bool { return q.hasSource && q.useSnapshot && q.sourceFirst }},
@@ -40,7 +41,7 @@ var evidenceInOrder = []evidence{
 
 	// Hashes of machine code can be compared only with each other. So the profiled
 	// executable comes before today's executable, but after today's source.
-	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && !q.hasSource }},
+	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && !q.hasSource && q.snapshotComplete() }},
 	{todaysBinary, func(q *inquiry) bool { return !q.hasSource }},
 	{todaysSource, func(q *inquiry) bool { return q.hasSource }},
 	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && q.hasSource }},
@@ -76,6 +77,9 @@ func newInquiry(ctx context.Context, subject Subject, cfg Config) *inquiry {
 	q.search = q.hasSource && cfg.Old == "" && (q.sourceFirst || subject.Binary != nil)
 	return q
 }
+
+// snapshotComplete reports whether a snapshot is used that was made with all the evidence.
+func (q *inquiry) snapshotComplete() bool { return q.useSnapshot && q.Snapshot.Missing == 0 }
 
 // findings are what one kind of evidence shows.
 type findings struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
 	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // This file keeps track of the evidence that a refresh had to do without, so that
@@ -21,7 +22,7 @@ func (c Config) CanFind(ctx context.Context, missing snapshot.Missing) bool {
 	case missing == 0 || c.Old != "" || c.Today.Tree == nil:
 		return false
 	case missing&snapshot.MissingSource != 0:
-		return true
+		return true // Only a download can tell.
 	}
 	repo, err := history.Open(ctx, c.Today.Tree.Main.Dir)
 	if err != nil {
@@ -32,44 +33,55 @@ func (c Config) CanFind(ctx context.Context, missing snapshot.Missing) bool {
 }
 
 // noteMissing works out what evidence is still worth looking for. It warns if
-// that is git history.
+// git history could not be searched.
 func (s *Side) noteMissing() {
 	q := s.inquiry
-	first := q.Snapshot == nil
-	if !first {
-		s.missing = q.Snapshot.Missing
+	// Evidence counts as missing until it is seen not to be. A complete snapshot stands in for all of it.
+	if q.Snapshot == nil || q.Snapshot.Missing != 0 {
+		s.missing = snapshot.MissingSource | snapshot.MissingHistory
 	}
-	switch {
-	case !first && s.missing == 0:
-		// A complete snapshot stands in for whatever cannot be had now.
-	case s.tree == nil && first:
-		// Nothing was looked for, as the user asked or because there is only an executable.
-		if q.Old == None && s.anyInDoubt(func(*match.Sampled) bool { return true }) {
-			s.missing = snapshot.MissingSource
-		}
-	case s.tree == nil:
-	case q.Named() && !first && (s.tree.misfits() || s.tree.Main == q.Today.Tree.Main):
-		// The named tree is not the profiled one, so it has settled nothing.
-	default:
-		s.missing = 0
-		if s.tree.lacksModules {
-			s.missing |= snapshot.MissingSource
-		}
-		// The path of a dependency names its version, so history would add nothing for it.
-		cause := s.tree.lacksHistory
-		if cause != nil && s.anyInDoubt(func(f *match.Sampled) bool { return !fromModuleCache(f) }) {
-			s.missing |= snapshot.MissingHistory
-		}
-		if s.missing&snapshot.MissingHistory != 0 && !q.Named() {
-			s.Warnings = append(s.Warnings, problem.Newf(problem.NoOldCode,
-				"git history is not used, so the match may be worse: %w; the next refresh then matches again", cause))
-		}
+	// The path of a dependency names its version, so only the project's own code needs history.
+	needsHistory := s.anyInDoubt(func(f *match.Sampled) bool { return !fromModuleCache(f) })
+	if !needsHistory || s.hasHistory() {
+		s.missing &^= snapshot.MissingHistory
+	}
+	if !s.needsModules() {
+		s.missing &^= snapshot.MissingSource
+	}
+	if s.missing&snapshot.MissingHistory != 0 && q.search && s.tree != nil && s.tree.lacksHistory != nil {
+		s.Warnings = append(s.Warnings, problem.Newf(problem.NoOldCode,
+			"git history is not used, so the match may be worse: %w; the next refresh then matches again", s.tree.lacksHistory))
 	}
 }
 
+// needsModules reports whether old versions of dependencies are still wanted.
+func (s *Side) needsModules() bool {
+	switch stored := s.inquiry.Snapshot; {
+	case s.tree != nil:
+		return s.tree.lacksModules
+	case stored != nil:
+		return stored.Missing&snapshot.MissingSource != 0
+	}
+	return s.anyInDoubt(fromModuleCache)
+}
+
+// hasHistory reports whether the project's old source has been consulted as well as it can be.
+func (s *Side) hasHistory() bool {
+	q, tree := s.inquiry, s.tree
+	if tree == nil || tree.lacksHistory != nil {
+		return false
+	}
+	earlier := tree.Main != nil && tree.Main != q.Today.Tree.Main
+	if q.Named() {
+		return earlier && !tree.misfits()
+	}
+	// A repository that has been made from a copy of today's files is not the history that was missing.
+	return q.Snapshot == nil || (earlier && s.UsesOldCode())
+}
+
 // anyInDoubt reports whether, for any function that counts, the code that was
-// found is seen not to be the profiled code. Either none fits, or the code that
-// does starts at another line. The toolchain's functions never count, since no
+// found is seen not to be the profiled code. Either no source fits, or the source
+// that does starts at another line. The toolchain's functions never count, since no
 // history or module holds them.
 func (s *Side) anyInDoubt(counts func(*match.Sampled) bool) bool {
 	q := s.inquiry
@@ -78,9 +90,9 @@ func (s *Side) anyInDoubt(counts func(*match.Sampled) bool) bool {
 			continue
 		}
 		switch e := q.memory[f]; {
-		case from.Kind == FromProfile:
+		case from.Kind == FromProfile || from.Kind == FromBinary:
 			return true
-		case from.Kind == FromSnapshot && e.Func.Start != f.Start:
+		case from.Kind == FromSnapshot && (e.Func.Start != f.Start || e.Func.Scheme != ssacfg.SourceScheme):
 			return true
 		case from.Kind != FromSnapshot && f.Old != nil && f.Old.Start != f.Start:
 			return true
@@ -101,9 +113,12 @@ func inToolchain(code *today.Code, f *match.Sampled) bool {
 	return code.Tree.Main.Std || (!inMainModule(code, f) && !hasDomain(pkg))
 }
 
+// Incomplete reports whether evidence is missing that may give a better match.
+func (s *Side) Incomplete() bool { return s.missing != 0 }
+
 // Learned reports whether more is known of the profiled code than the snapshot
-// holds: all the evidence that was missing has been consulted, or old source has turned
-// up that differs both from today's and from what the snapshot has.
+// holds: nothing is missing any longer, or old code has turned up that differs
+// both from today's and from what the snapshot has.
 func (s *Side) Learned() bool {
 	q := s.inquiry
 	if !q.useSnapshot {
@@ -113,26 +128,30 @@ func (s *Side) Learned() bool {
 		return true
 	}
 	for f := range s.Sources {
-		if !s.hasOldSource(f) {
-			continue
-		}
-		if _, sum := q.Today.Loader.Origin(f.Old); q.memory[f] == nil || q.memory[f].Sum != sum {
+		if s.hasOldCode(f) && !q.memory.holds(q.Today, f) {
 			return true
 		}
 	}
 	return false
 }
 
-// hasOldSource reports whether f was found in old source that differs from today's.
-func (s *Side) hasOldSource(f *match.Sampled) bool {
-	kind := s.Sources[f].Kind
-	return (kind == FromDir || kind == FromGit || kind == FromModule) && !s.inquiry.Today.HasText(f.Old)
+// hasOldCode reports whether f was found in the profiled executable, or in old
+// source that differs from today's.
+func (s *Side) hasOldCode(f *match.Sampled) bool {
+	switch s.Sources[f].Kind {
+	case FromDir, FromGit, FromModule:
+		return !s.inquiry.Today.HasText(f.Old)
+	case FromBinary:
+		return true
+	}
+	return false
 }
 
-// UsesOldSource reports whether any function was found in old source that differs from today's.
-func (s *Side) UsesOldSource() bool {
+// UsesOldCode reports whether any function was found in the profiled executable,
+// or in old source that differs from today's.
+func (s *Side) UsesOldCode() bool {
 	for f := range s.Sources {
-		if s.hasOldSource(f) {
+		if s.hasOldCode(f) {
 			return true
 		}
 	}

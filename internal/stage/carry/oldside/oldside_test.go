@@ -87,7 +87,7 @@ func TestOrderOfEvidence(t *testing.T) {
 	}{
 		{"no history", "", nil, result{FromToday, FromToday, FromProfile, false, snapshot.MissingHistory, 1}},
 		{"still no history", "", guessed, result{FromSnapshot, FromSnapshot, FromProfile, false, snapshot.MissingHistory, 0}},
-		{"the profile alone", None, nil, result{FromToday, FromToday, FromProfile, false, snapshot.MissingSource, 0}},
+		{"the profile alone", None, nil, result{FromToday, FromToday, FromProfile, false, snapshot.MissingHistory, 0}},
 		{"the profile alone, though it has a snapshot", None, exact, result{FromToday, FromToday, FromProfile, false, 0, 0}},
 		{"a snapshot", "", exact, result{FromSnapshot, FromSnapshot, FromSnapshot, false, 0, 0}},
 		{"the old source", old, nil, result{FromDir, FromDir, FromDir, false, 0, 0}},

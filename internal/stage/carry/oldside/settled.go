@@ -37,7 +37,7 @@ func settledEvidence(q *inquiry) []*match.Sampled {
 		edited := isEdited(q, f)
 		for _, c := range f.Calls {
 			// A callee shows which of the new calls of an edited function can reach it.
-			if edited && !compiler.OnlyInserted(c.Callee.Name) && !lineKept(q, f, c) {
+			if edited && !compiler.OnlyInserted(c.Callee.Name) && !lineKept(q, f, c) && !stillNamed(q, f, c) {
 				evidence[c.Callee] = true
 			}
 			// A caller shows what is called in place of a function that is gone.
@@ -49,7 +49,8 @@ func settledEvidence(q *inquiry) []*match.Sampled {
 	return slices.DeleteFunc(slices.Clone(q.Samples.Funcs), func(f *match.Sampled) bool {
 		// Outside the toolchain, any function may have taken over from one that is gone.
 		rival := anyGone && !inToolchain(q.Today, f)
-		return f.Settled == nil || !(evidence[f] || rival || q.NoShortcuts)
+		wanted := evidence[f] || rival || q.NoShortcuts
+		return f.Settled == nil || !wanted
 	})
 }
 
@@ -79,6 +80,25 @@ func lineKept(q *inquiry, f *match.Sampled, c match.Call) bool {
 		return len(slices.DeleteFunc(slices.Clone(fn.Lines), func(l *ssacfg.Line) bool { return l.Text != line.Text }))
 	}
 	return copies(now) >= copies(f.Old)
+}
+
+// stillNamed reports whether today's function of f's name calls the callee by name,
+// and makes no call through a func value that could be taken for it.
+func stillNamed(q *inquiry, f *match.Sampled, c match.Call) bool {
+	now := q.Today.Program().Func(f.Name)
+	if now == nil {
+		return false
+	}
+	named := false
+	for _, l := range now.Lines {
+		for _, s := range l.Sites {
+			if s.Kind == ssacfg.Dynamic {
+				return false
+			}
+			named = named || s.Callee == c.Callee.Name
+		}
+	}
+	return named
 }
 
 // mayBeGone reports whether the matcher will have to search for a function.

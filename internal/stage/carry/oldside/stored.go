@@ -37,6 +37,20 @@ func snapshotIDs(samples *sampled.Index) map[*match.Sampled]snapshot.ID {
 	return ids
 }
 
+// holds reports whether the snapshot already describes the old code that has been found for f.
+func (m memory) holds(code *today.Code, f *match.Sampled) bool {
+	e := m[f]
+	switch {
+	case e == nil:
+		return false
+	case f.Old.Scheme == ssacfg.SourceScheme:
+		_, sum := code.Loader.Origin(f.Old)
+		return e.Sum == sum
+	}
+	// An entry has the hashes of machine code only if there was room for its lines.
+	return e.Func.Start == f.Old.Start && (len(e.Func.Lines) == 0 || e.Func.Strict == f.Old.Strict)
+}
+
 // yieldsTo reports whether old source that fits f should be used, although the
 // snapshot may remember other text. Many versions of a function can fit its
 // samples, so the source must have more to speak for it than that.

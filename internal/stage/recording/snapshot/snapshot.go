@@ -24,8 +24,8 @@ type Missing uint8
 
 // The kinds of missing evidence. Their values are part of the format.
 const (
-	MissingSource  Missing = 1 << iota // an old module, or anything if the snapshot is from format version 1
-	MissingHistory                     // git history
+	MissingSource  Missing = 1 << iota // an old version of a dependency; in format version 1, anything
+	MissingHistory                     // the project's own old source, as git history has it
 
 	allMissing = MissingSource | MissingHistory
 )
