@@ -67,7 +67,7 @@ func OnlyInserted(name string) bool {
 	if strings.Contains(name, "hash") || strings.Contains(name, "equal") {
 		return false
 	}
-	return linkname.Package(name) == "runtime" && MayInsert(name, name)
+	return RunsDefers(name) || (linkname.Package(name) == "runtime" && MayInsert(name, name))
 }
 
 // operations lists the runtime functions for map and slice operations, by the

@@ -37,7 +37,7 @@ func settledEvidence(q *inquiry) []*match.Sampled {
 		edited := isEdited(q, f)
 		for _, c := range f.Calls {
 			// A callee shows which of the new calls of an edited function can reach it.
-			if edited && !compiler.OnlyInserted(c.Callee.Name) && !lineKept(q, f, c) && !stillNamed(q, f, c) {
+			if edited && !compiler.MayInsert(f.Name, c.Callee.Name) && !lineKept(q, f, c) && !stillNamed(q, f, c) {
 				evidence[c.Callee] = true
 			}
 			// A caller shows what is called in place of a function that is gone.
