@@ -31,6 +31,7 @@ const (
 // Byte offsets in the runtime's _func.
 const (
 	funcName        = 4
+	funcPCSP        = 16
 	funcPCFile      = 20
 	funcPCLine      = 24
 	funcNumPCData   = 28
@@ -78,6 +79,7 @@ type Func struct {
 	table                    *Table
 	id                       byte
 	unit                     uint32
+	pcSP                     uint32
 	pcFile, pcLine, pcInline uint32
 	tree                     uint32
 }
@@ -147,6 +149,7 @@ func (f *Func) read(rec []byte) bool {
 	f.Start = int(int32(le.Uint32(rec[funcStartLine:])))
 	f.id, f.Assembly = rec[funcID], rec[funcFlag]&flagAssembly != 0
 	f.unit, f.pcFile, f.pcLine = le.Uint32(rec[funcUnit:]), le.Uint32(rec[funcPCFile:]), le.Uint32(rec[funcPCLine:])
+	f.pcSP = le.Uint32(rec[funcPCSP:])
 	if pcdata > pcdataInlineIndex && funcdata > funcdataInlineTree {
 		f.pcInline = le.Uint32(rec[funcSize+4*pcdataInlineIndex:])
 		f.tree = le.Uint32(rec[funcSize+4*(pcdata+funcdataInlineTree):])

@@ -30,6 +30,10 @@ func (f *Func) Lines() Runs { return f.runs(f.pcLine) }
 // Files returns the file of each instruction, for [Func.FileName].
 func (f *Func) Files() Runs { return f.runs(f.pcFile) }
 
+// StackDepths returns, for each instruction, how many bytes the stack pointer
+// lies below its value at the entry. The runs end where the padding starts.
+func (f *Func) StackDepths() Runs { return f.runs(f.pcSP) }
+
 // runs decodes a list of (zigzag value delta, address delta) varints.
 func (f *Func) runs(offset uint32) Runs {
 	if offset == 0 {
