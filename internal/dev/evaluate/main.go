@@ -23,6 +23,13 @@
 //
 // With -cost it prints the CPU time, wall time and peak memory of the tool
 // beside those of the "go build -pgo" that follows it.
+//
+// With -time it builds each pair that has source without PGO and with the
+// stale, the fresh and the refreshed profile. It prints the percentage of CPU
+// time that each profile saves, with its 95% margin, and the executable's size
+// against the fresh profile's. The ratio of the refreshed profile's saving to
+// the fresh one's is left out where the latter is no larger than its margin.
+// Package timing describes the method, which needs Linux.
 package main
 
 import (
@@ -34,7 +41,12 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/dev/timing"
 )
+
+// defaultRounds gives a pair's saving a margin of about one percent.
+const defaultRounds = 30
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -51,6 +63,8 @@ type options struct {
 	strip     bool
 	decisions bool
 	cost      bool
+	time      bool
+	rounds    int
 	goarch    string
 	without   string
 	keep      string
@@ -81,6 +95,8 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 	flags.BoolVar(&o.binaries, "binaries", false, "refresh from the two executables, with no source")
 	flags.BoolVar(&o.decisions, "decisions", false, "compare the compiler's decisions, and check pgorefresh verify against them")
 	flags.BoolVar(&o.cost, "cost", false, "compare the time and memory of the tool and of the build")
+	flags.BoolVar(&o.time, "time", false, "compare the CPU time that each profile saves")
+	flags.IntVar(&o.rounds, "rounds", defaultRounds, "with -time, link and run the builds `n` times")
 	flags.BoolVar(&o.strip, "strip", false, "with -binaries, strip both executables")
 	flags.StringVar(&o.goarch, "goarch", "", "with -binaries, build today's executable for `arch`")
 	flags.StringVar(&o.without, "without", "", "leave out these matcher `passes`, separated by commas")
@@ -103,6 +119,12 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 		err = errors.New("-strip and -goarch need -binaries")
 	case o.binaries && (o.decisions || o.cost):
 		err = errors.New("-decisions and -cost build from source; drop -binaries")
+	case o.time && (o.decisions || o.cost):
+		err = errors.New("-time prints a table of its own; drop -decisions and -cost")
+	case !o.time && o.rounds != defaultRounds:
+		err = errors.New("-rounds needs -time")
+	case o.rounds < timing.MinRounds:
+		err = fmt.Errorf("-rounds must be at least %d", timing.MinRounds)
 	case o.tool != "" && o.without != "":
 		err = errors.New("-without needs a build of its own; drop -tool")
 	default:

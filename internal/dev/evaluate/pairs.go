@@ -14,6 +14,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/score"
+	"github.com/pgorefresh/pgorefresh/internal/dev/timing"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
@@ -48,6 +49,7 @@ func findPairs(o options) ([]pair, error) {
 		_, err := os.Stat(path)
 		return err == nil
 	}
+	needsSource := o.binaries || o.decisions || o.time
 	var pairs []pair
 	for _, e := range entries {
 		p := pair{name: e.Name(), dir: filepath.Join(root, e.Name())}
@@ -55,7 +57,7 @@ func findPairs(o options) ([]pair, error) {
 		if p.stale = p.file("old.pprof"); !p.hasSource && !exists(p.stale) && exists(p.file("fresh.pprof")) {
 			p.stale = filepath.Join(compilerDir(), "default.pgo")
 		}
-		if exists(p.stale) && (p.hasSource || !o.binaries && !o.decisions) && (o.only == nil || slices.Contains(o.only, p.name)) {
+		if exists(p.stale) && (p.hasSource || !needsSource) && (o.only == nil || slices.Contains(o.only, p.name)) {
 			pairs = append(pairs, p)
 		}
 	}
@@ -73,6 +75,11 @@ func findPairs(o options) ([]pair, error) {
 // evaluate prints each row as it gets it. A pair that fails does not stop the
 // others, but leaves the table without a mean.
 func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
+	if o.time {
+		if err := timing.CheckSystem(); err != nil {
+			return err
+		}
+	}
 	pairs, err := findPairs(o)
 	if err != nil {
 		return err
@@ -89,6 +96,9 @@ func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
 
 	if o.cost {
 		return e.compareCosts(ctx, pairs, stdout)
+	}
+	if o.time {
+		return e.compareTimes(ctx, pairs, stdout)
 	}
 	if o.decisions {
 		return e.compareDecisions(ctx, pairs, stdout)
