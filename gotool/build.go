@@ -15,7 +15,13 @@ import (
 // package's compiler, keeps no executable, and copies what the compiler prints
 // to w. It trims paths, so that copies of a module share the build cache.
 func (c Command) Build(ctx context.Context, pkg, profile, gcflags string, w io.Writer) error {
-	args := append(c.buildFlags("build"), "-json", "-trimpath", "-buildvcs=false", "-o", os.DevNull, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
+	return c.BuildTo(ctx, os.DevNull, pkg, profile, gcflags, w)
+}
+
+// BuildTo is like [Command.Build], but writes the executable to a file. A
+// relative name is resolved in c.Dir. The profile "off" builds without PGO.
+func (c Command) BuildTo(ctx context.Context, executable, pkg, profile, gcflags string, w io.Writer) error {
+	args := append(c.buildFlags("build"), "-json", "-trimpath", "-buildvcs=false", "-o", executable, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
 	// An interrupted go command leaves its work folder behind, so give it one to remove.
 	work, err := os.MkdirTemp("", "pgorefresh-build-")
 	if err != nil {

@@ -54,6 +54,10 @@ The limits of check, in percent of the hot weight:
 	-max-stale percent  what a refresh would bring back (default 5)
 	-max-lost percent   what no refresh can bring back (default 30)
 
+The baseline of verify:
+
+	-off               compare with no PGO in place of the current profile
+
 Reports:
 
 	-v                 list modules, renames and all losses

@@ -21,6 +21,7 @@ type flags struct {
 	inputs            []string
 	output            string
 	dryRun            bool
+	off               bool
 	maxStale, maxLost float64
 	verbose, json     bool
 	markdown, html    string
@@ -65,6 +66,7 @@ func (f *flags) set() *flag.FlagSet {
 			return nil
 		})
 	}
+	fs.BoolVar(&f.off, "off", false, "")
 	fileFlag(fs, "i", func(file string) { f.inputs = append(f.inputs, file) })
 	fs.Func("tags", "", func(tags string) error { o.Tags = &tags; return nil })
 	fs.Func("name-distance", "", func(text string) error {
@@ -118,6 +120,9 @@ func (c *command) parse(args []string) (name string, err error) {
 	}
 	if c.output != "" && name != "refresh" {
 		return "", usagef("%s writes no profile, so it takes no -o", name)
+	}
+	if c.off && name != "verify" {
+		return "", usagef("%s builds nothing, so it takes no -off", name)
 	}
 	if dir := c.opts.Dir; dir != "" {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {

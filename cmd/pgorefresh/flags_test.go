@@ -47,6 +47,8 @@ func TestMistakes(t *testing.T) {
 		"-html -n":        "want a file's name",
 		"-o -":            "want a file's name",
 		"-max-stale 200":  "want a percentage",
+		"-off":            "refresh builds nothing, so it takes no -off",
+		"check -off":      "takes no -off",
 		"check -o x.pgo":  "takes no -o",
 	} {
 		if _, stderr := runWanting(t, exitUsage, append([]string{"-C", dir}, strings.Fields(args)...)...); !strings.Contains(stderr, want) {

@@ -2,12 +2,14 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
@@ -112,16 +114,23 @@ func TestVerifyWithCompiler(t *testing.T) {
 	dir, scratch := shiftedModule(t, []string{"."}), t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 	before := fileText(t, dir, profileName)
-	stdout, _ := runWanting(t, exitOK, "verify", "-json", "-C", dir, "-old", "none")
-	var got report.Result
-	if err := json.Unmarshal([]byte(stdout), &got); err != nil {
-		t.Fatal(err)
-	}
-	want := &verify.Result{Refreshed: verify.Counts{Inlinings: 1}, Gained: []verify.Change{{
-		Kind: "inline", Package: "example.com/app", File: "example.com/app/main.go", Line: 5, Caller: "main.main", Callee: "main.big", Weight: 90,
-	}}}
-	if diff := cmp.Diff(want, got.Verify); diff != "" {
-		t.Error(diff)
+	for _, off := range []bool{false, true} {
+		stdout, _ := runWanting(t, exitOK, "verify", "-json", "-C", dir, "-old", "none", fmt.Sprintf("-off=%v", off))
+		var got report.Result
+		if err := json.Unmarshal([]byte(stdout), &got); err != nil {
+			t.Fatal(err)
+		}
+		size := got.Verify.Size
+		if size == nil || size.Before == 0 || size.After == 0 {
+			t.Errorf("-off=%v: the executable's size is %+v", off, size)
+		}
+		want := &verify.Result{Off: off, Refreshed: verify.Counts{Inlinings: 1}, Gained: []verify.Change{{
+			Kind: "inline", Package: "example.com/app", File: "example.com/app/main.go", Line: 5, Caller: "main.main", Callee: "main.big", Weight: 90,
+		}}}
+		// The figures depend on the platform and the release of Go.
+		if diff := cmp.Diff(want, got.Verify, cmpopts.IgnoreFields(verify.Result{}, "Size", "Frames")); diff != "" {
+			t.Errorf("-off=%v: %s", off, diff)
+		}
 	}
 	if left, err := os.ReadDir(scratch); err != nil || len(left) > 0 || fileText(t, dir, profileName) != before {
 		t.Errorf("verify changed the profile, or left %v (%v)", left, err)

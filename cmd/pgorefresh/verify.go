@@ -17,7 +17,8 @@ import (
 )
 
 // verify builds each target with its current and its refreshed profile, and
-// shows which optimizations differ.
+// shows which optimizations differ and what they cost in size. With -off, the
+// first build is without PGO.
 func (c *command) verify() error {
 	return c.each(c.args, func(t target) error {
 		inputs, err := c.read(t)
@@ -28,7 +29,10 @@ func (c *command) verify() error {
 		if err != nil {
 			return err
 		}
-		current, err := sum(inputs)
+		var current *profile.Profile
+		if !c.off {
+			current, err = sum(inputs)
+		}
 		if err == nil {
 			result.Verify, err = verify.Compare(c.ctx, c.builder(t, refreshed), current, refreshed, c.progress.Set)
 		}
@@ -43,8 +47,8 @@ func (c *command) verify() error {
 func (c *command) builder(t target, p *profile.Profile) verify.Build {
 	s := cmp.Or(recording.ReadState(p), new(recording.State)).Settings
 	cmd := gotool.Command{Dir: c.opts.Dir, Mod: c.opts.Mod, Tags: s.Tags, GOOS: s.GOOS, GOARCH: s.GOARCH, CGOEnabled: s.CGOEnabled}
-	return func(ctx context.Context, profile, gcflags string, w io.Writer) error {
-		return cmd.Build(ctx, cmp.Or(t.pkg, "."), profile, gcflags, w)
+	return func(ctx context.Context, executable, profile, gcflags string, w io.Writer) error {
+		return cmd.BuildTo(ctx, executable, cmp.Or(t.pkg, "."), profile, gcflags, w)
 	}
 }
 

@@ -113,7 +113,7 @@ func (l *list) add(limit int, it item) {
 func newSection(r Result) section {
 	s := section{
 		Title: r.title(), Status: r.status(unquoted), Changed: r.Changed, Failed: r.Check != nil && !r.Check.OK, Pending: r.Changed && !r.Written,
-		Before: r.Before, After: r.After, Stale: r.Stale(), Lost: r.Lost(), Notes: r.notes(unquoted),
+		Before: r.Before, After: r.After, Stale: r.Stale(), Lost: r.Lost(), Notes: r.documentNotes(unquoted),
 	}
 	if r.empty() {
 		s.Empty = sentence(noSamples)
@@ -143,6 +143,9 @@ func newSection(r Result) section {
 	s.Lists = []list{carriedList(r.Functions, total), lostList(r)}
 	if v := r.Verify; v != nil {
 		s.Lists = append(s.Lists, changeList("Optimizations gained", "adjusted", v.Gained), changeList("Optimizations lost", "unmatched", v.Lost))
+		if v.Size != nil && !v.FramesUnread {
+			s.Lists = append(s.Lists, frameList(v.Frames))
+		}
 	}
 	return s
 }
@@ -190,6 +193,15 @@ func lostList(r Result) list {
 		})
 	}
 	l.More = len(r.Losses) - len(l.Items)
+	return l
+}
+
+func frameList(frames []verify.Frame) list {
+	l := list{Title: framesTitle, Class: "guessed", None: "None."}
+	for _, f := range frames {
+		remark := fmt.Sprintf("from %d to %d bytes", f.Before, f.After)
+		l.add(overviewRows, item{Figure: fmt.Sprintf("%+d", f.Growth()), Text: short(f.Function), Remark: remark, Function: -1})
+	}
 	return l
 }
 

@@ -106,7 +106,7 @@ func (m *markdown) result(r Result) {
 		rows = append(rows, []string{s.Quality.String(), pct(r.share(s.Weight)), qualityMeanings[s.Quality]})
 	}
 	m.table([]string{"Quality", "Hot weight:", "Meaning"}, rows, markdownRows)
-	for _, n := range r.notes(code) {
+	for _, n := range r.documentNotes(code) {
 		m.paragraph("%s: %s.", n.Label, n.Text)
 	}
 	m.lists(r)
@@ -133,7 +133,16 @@ func (m *markdown) lists(r Result) {
 	if v := r.Verify; v != nil {
 		m.changes("Optimizations gained", v.Gained)
 		m.changes("Optimizations lost", v.Lost)
+		m.frames(v.Frames)
 	}
+}
+
+func (m *markdown) frames(list []verify.Frame) {
+	var rows [][]string
+	for _, f := range list {
+		rows = append(rows, []string{fmt.Sprintf("%+d", f.Growth()), fmt.Sprint(f.Before), fmt.Sprint(f.After), code(short(f.Function))})
+	}
+	m.folded(framesTitle, []string{"Growth:", "Bytes before:", "Bytes after:", "Function"}, rows)
 }
 
 func (m *markdown) changes(title string, list []verify.Change) {

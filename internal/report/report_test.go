@@ -63,6 +63,8 @@ func verified(text func(string) string) Result {
 	r.Verify = &verify.Result{
 		Refreshed: verify.Counts{Inlinings: 1},
 		Gained:    []verify.Change{{Kind: "inline", File: text("./main.go"), Line: 7, Caller: text("main.f"), Callee: text("main.g"), Weight: 30}},
+		Size:      &verify.Size{Before: 2000, After: 2050},
+		Frames:    []verify.Frame{{Function: text("main.f"), Size: verify.Size{Before: 24, After: 136}}},
 	}
 	return r
 }

@@ -1,17 +1,17 @@
 // Package verify asks the compiler what a refresh changes. It builds a program
 // with the current and with the refreshed profile, and compares the inlinings
-// and devirtualizations that each causes.
+// and devirtualizations that each causes, the sizes of the executables and
+// their stack frames. The first build can also be one without PGO.
 //
 // A profile that the build cache has not seen recompiles every package, the
 // standard library included. Inlinings that a profile prevents are not seen.
+// Frames are compared only in executables that package machine can read.
 package verify
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,17 +21,23 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 // A Result says what the compiler does with each profile.
 type Result struct {
+	// Off says that a build without PGO was asked for in place of the current profile's.
+	Off bool `json:"off,omitempty"`
+
 	Current   Counts `json:"current"`
 	Refreshed Counts `json:"refreshed"`
 
 	// The lists are heaviest first.
 	Gained []Change `json:"gained,omitempty"`
 	Lost   []Change `json:"lost,omitempty"`
+
+	Size         *Size   `json:"size,omitempty"`         // of the executable; nil if nothing was built
+	Frames       []Frame `json:"frames,omitempty"`       // those that grew, the largest growth first
+	FramesUnread bool    `json:"framesUnread,omitempty"` // an executable is of a kind that cannot be read
 }
 
 // Counts are the numbers of optimizations that a profile causes.
@@ -51,83 +57,55 @@ type Change struct {
 	Weight  int64  `json:"weight"` // of the call, in the profile that causes it
 }
 
-// A Build compiles the program with the profile in a file and the given
-// compiler flags, and writes the compiler's messages to w.
-type Build func(ctx context.Context, profile, gcflags string, w io.Writer) error
-
-// Compare builds with each profile. It builds once if their edges are equal,
-// and not at all for a profile that the compiler can make no use of. Its
+// Compare builds with each profile. A nil current profile stands for no PGO,
+// and so does a profile that the compiler can make no use of. It builds once if
+// the edges of the two are equal, and not at all if neither has any. Its
 // temporary files are gone when it returns.
 func Compare(ctx context.Context, build Build, current, refreshed *profile.Profile, progress func(step string)) (*Result, error) {
+	was, now := usable(current), usable(refreshed)
+	if len(was) == 0 && len(now) == 0 {
+		return &Result{Off: current == nil}, nil
+	}
 	dir, err := os.MkdirTemp("", "pgorefresh-verify-")
 	if err != nil {
 		return nil, fmt.Errorf("%w; set TMPDIR to a writable folder", err)
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // nothing is lost with it
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	b := builder{build: build, dir: absolute, progress: progress}
 
-	progress("building with the current profile")
-	was, now := usable(current), usable(refreshed)
-	var before []decisions.Decision
-	if len(was) > 0 {
-		if before, err = decide(ctx, build, dir, current); err != nil {
-			return nil, err
-		}
+	before, err := b.outcome(ctx, "current", current, was)
+	if err != nil {
+		return nil, err
 	}
 	after := before
 	if !maps.Equal(was, now) {
-		progress("building with the refreshed profile")
-		if after, err = decide(ctx, build, dir, refreshed); err != nil {
+		after, err = b.outcome(ctx, "refreshed", refreshed, now)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return &Result{
-		Current: count(before), Refreshed: count(after),
-		Gained: only(after, before, newScale(now, refreshed)),
-		Lost:   only(before, after, newScale(was, refreshed)),
+		Off:          current == nil,
+		Current:      count(before.decisions),
+		Refreshed:    count(after.decisions),
+		Gained:       only(after.decisions, before.decisions, newScale(now, refreshed)),
+		Lost:         only(before.decisions, after.decisions, newScale(was, refreshed)),
+		Size:         &Size{Before: before.size, After: after.size},
+		Frames:       grownFrames(before.footprints, after.footprints),
+		FramesUnread: before.footprints == nil || after.footprints == nil,
 	}, nil
 }
 
-// usable returns a profile's edges, or none if the compiler would refuse it.
+// usable returns a profile's edges, or none if it is nil or the compiler would refuse it.
 func usable(p *profile.Profile) edges.Weights {
-	if !slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.StartLine != 0 }) {
+	if p == nil || !slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.StartLine != 0 }) {
 		return nil
 	}
 	return edges.Of(p)
-}
-
-func decide(ctx context.Context, build Build, dir string, p *profile.Profile) ([]decisions.Decision, error) {
-	data, err := pgofile.Encode(p)
-	if err != nil {
-		return nil, err
-	}
-	// Some keys of the build cache hold only a profile's path, so one path must never have two contents.
-	file, err := filepath.Abs(filepath.Join(dir, fmt.Sprintf("%x.pgo", sha256.Sum256(data))))
-	if err != nil {
-		return nil, err
-	}
-	if err := os.WriteFile(file, data, 0o600); err != nil {
-		return nil, fmt.Errorf("%w; set TMPDIR to a folder with space", err)
-	}
-	// The messages of a large build run to hundreds of megabytes, so they are not kept.
-	r, w := io.Pipe()
-	go func() { w.CloseWithError(build(ctx, file, decisions.Flags, w)) }()
-	end := &errorKeeper{Reader: r}
-	found, err := decisions.Parse(end)
-	if err != nil {
-		return nil, end.err
-	}
-	return found, nil
-}
-
-// An errorKeeper remembers its reader's last error as it was, unwrapped.
-type errorKeeper struct {
-	io.Reader
-	err error
-}
-
-func (k *errorKeeper) Read(p []byte) (n int, err error) {
-	n, k.err = k.Reader.Read(p)
-	return n, k.err
 }
 
 func count(list []decisions.Decision) (c Counts) {

@@ -37,9 +37,13 @@ func call(offset int, callee string) edges.Edge {
 }
 
 // compiler devirtualizes each call of T.M in a profile, and inlines the others.
+// Its executable is 100 zero bytes, and 10 more for each call.
 func compiler(files map[string]bool) Build {
-	return func(_ context.Context, file, _ string, w io.Writer) error {
+	return func(_ context.Context, executable, file, _ string, w io.Writer) error {
 		files[file] = true
+		if file == "off" {
+			return os.WriteFile(executable, make([]byte, 100), 0o600)
+		}
 		p, err := pgofile.Read(file)
 		if err != nil {
 			return err
@@ -53,7 +57,7 @@ func compiler(files map[string]bool) Build {
 				fmt.Fprintf(w, "hot-budget check allows inlining for call %s (cost 99) at %s in function %s\n%[2]s: inlining call to %[4]s\n", e.Callee, at, e.Caller, callee)
 			}
 		}
-		return nil
+		return os.WriteFile(executable, make([]byte, 100+10*len(edges.Of(p))), 0o600)
 	}
 }
 
@@ -78,12 +82,21 @@ func TestCompare(t *testing.T) {
 				{"inline", "app", "./a.go", 14, "main.f", "main.g", 2},
 			},
 			Lost: []Change{{"inline", "app", "./a.go", 12, "main.f", "main.g", 5}},
+			Size: &Size{120, 140}, FramesUnread: true,
 		}},
-		{"equal", profileOf(stale), profileOf(stale), 1, Result{Current: Counts{2, 0}, Refreshed: Counts{2, 0}}},
+		{"equal", profileOf(stale), profileOf(stale), 1, Result{
+			Current: Counts{2, 0}, Refreshed: Counts{2, 0}, Size: &Size{120, 120}, FramesUnread: true,
+		}},
 		{"empty", profileOf(nil), profileOf(nil), 0, Result{}},
-		{"refused", noStarts, profileOf(edges.Weights{call(1, "g"): 3}), 1, Result{
+		{"refused", noStarts, profileOf(edges.Weights{call(1, "g"): 3}), 2, Result{
 			Refreshed: Counts{1, 0}, Gained: []Change{{"inline", "app", "./a.go", 11, "main.f", "main.g", 3}},
+			Size: &Size{100, 110}, FramesUnread: true,
 		}},
+		{"off", nil, profileOf(edges.Weights{call(1, "g"): 3}), 2, Result{
+			Off: true, Refreshed: Counts{1, 0}, Gained: []Change{{"inline", "app", "./a.go", 11, "main.f", "main.g", 3}},
+			Size: &Size{100, 110}, FramesUnread: true,
+		}},
+		{"off and empty", nil, profileOf(nil), 0, Result{Off: true}},
 	} {
 		files := map[string]bool{}
 		got, err := Compare(t.Context(), compiler(files), test.current, test.refreshed, func(string) {})
@@ -100,7 +113,7 @@ func TestInterruptLeavesNoFile(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	var used string
 	p := profileOf(edges.Weights{call(1, "g"): 1})
-	_, err := Compare(ctx, func(ctx context.Context, file, _ string, _ io.Writer) error {
+	_, err := Compare(ctx, func(ctx context.Context, _, file, _ string, _ io.Writer) error {
 		used = file
 		interrupt()
 		return ctx.Err()

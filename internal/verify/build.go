@@ -1,0 +1,97 @@
+package verify
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/machine"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+)
+
+// A Build compiles the program into the file executable with the given compiler
+// flags, and writes the compiler's messages to w. The profile is a file or "off".
+type Build func(ctx context.Context, executable, profile, gcflags string, w io.Writer) error
+
+// A builder runs the builds of one comparison.
+type builder struct {
+	build    Build
+	dir      string // an absolute path, for profiles and executables
+	progress func(step string)
+}
+
+// An outcome is what one build gave.
+type outcome struct {
+	decisions  []decisions.Decision
+	size       int64                        // bytes of the executable
+	footprints map[string]machine.Footprint // nil if the executable cannot be read
+}
+
+// outcome builds with the profile p, which is called name and has the given
+// usable edges. If there are none, it builds without PGO.
+func (b builder) outcome(ctx context.Context, name string, p *profile.Profile, usable edges.Weights) (outcome, error) {
+	executable := filepath.Join(b.dir, name+".exe")
+	var found []decisions.Decision
+	var err error
+	if len(usable) == 0 {
+		b.progress("building without PGO")
+		// Without compiler flags, this shares the build cache with any build that trims paths.
+		err = b.build(ctx, executable, "off", "", io.Discard)
+	} else {
+		b.progress("building with the " + name + " profile")
+		found, err = b.decide(ctx, executable, p)
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	info, err := os.Stat(executable)
+	if err != nil {
+		return outcome{}, err
+	}
+	o := outcome{decisions: found, size: info.Size()}
+	// Go builds for more platforms than can be read. The rest of the comparison holds for all of them.
+	if binary, err := machine.Open(executable); err == nil {
+		o.footprints = binary.Footprints()
+	}
+	return o, nil
+}
+
+// decide builds with a profile, and returns the optimizations that it causes.
+func (b builder) decide(ctx context.Context, executable string, p *profile.Profile) ([]decisions.Decision, error) {
+	data, err := pgofile.Encode(p)
+	if err != nil {
+		return nil, err
+	}
+	// Some keys of the build cache hold only a profile's path, so one path must never have two contents.
+	file := filepath.Join(b.dir, fmt.Sprintf("%x.pgo", sha256.Sum256(data)))
+	if err := os.WriteFile(file, data, 0o600); err != nil {
+		return nil, fmt.Errorf("%w; set TMPDIR to a folder with space", err)
+	}
+	// The messages of a large build run to hundreds of megabytes, so they are not kept.
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(b.build(ctx, executable, file, decisions.Flags, w)) }()
+	end := &errorKeeper{Reader: r}
+	found, err := decisions.Parse(end)
+	if err != nil {
+		return nil, end.err
+	}
+	return found, nil
+}
+
+// An errorKeeper remembers its reader's last error as it was, unwrapped.
+type errorKeeper struct {
+	io.Reader
+	err error
+}
+
+func (k *errorKeeper) Read(p []byte) (n int, err error) {
+	n, k.err = k.Reader.Read(p)
+	return n, k.err
+}
