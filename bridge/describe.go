@@ -25,20 +25,20 @@ import (
 // summary returns the part of the report that needs no matching. The profile out is the result.
 func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Report {
 	r := &Report{
-		Version:   ReportVersion,
-		Package:   req.Today.MainPath(),
-		Changed:   out != req.first,
-		Recorded:  req.given.Recorded(),
-		Refreshes: req.given.Refreshes(),
-		Before:    outcome.Before.Percent(),
-		After:     outcome.After.Percent(),
-		Hot:       weights(outcome.After.Hot),
-		Modules:   modules(outcome),
-		Losses:    losses(req.Today.Program(), outcome.After.Lost),
+		Version:     ReportVersion,
+		Package:     req.Today.MainPath(),
+		Changed:     out != req.first,
+		Recorded:    req.given.Recorded(),
+		Refreshes:   req.given.Refreshes(),
+		Before:      outcome.Before.Percent(),
+		After:       outcome.After.Percent(),
+		StaleNested: outcome.StaleKeys,
+		Hot:         weights(outcome.After.Hot),
+		Modules:     modules(outcome),
+		Losses:      losses(req.Today.Program(), outcome.After.Lost),
 	}
 	if outcome.Verdict != decide.Write {
-		totals := req.given[0].State.Totals
-		r.Inferred = Inferred{Flow: totals.Flow, Nested: totals.Nested}
+		r.setPlanned(req.given[0].State.Totals)
 		missing, _ := req.given[0].Snapshots()
 		r.Incomplete = missing != 0
 	}
@@ -51,7 +51,7 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Outcome, out *profile.Profile) *Report {
 	r := req.summary(outcome, out)
 	if outcome.Verdict == decide.Write {
-		r.Inferred = Inferred{Flow: d.InferredWeight(recording.Flow), Nested: d.InferredWeight(recording.Nested)}
+		r.setPlanned(d.Totals())
 		r.Incomplete = d.Carried.Any((*oldside.Side).Incomplete)
 	}
 	r.Sources = sources(d.Carried)
@@ -87,6 +87,14 @@ func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*
 				"if the profiled code is not in git history, name it", loss))
 	}
 	return slices.Concat(warnings, carried.Warnings, passes.Warnings(req.Settings, req.Today.Release()), req.Today.Unread())
+}
+
+// setPlanned fills in what the passes have added and withheld.
+func (r *Report) setPlanned(totals recording.Totals) {
+	r.Inferred = Inferred{Flow: totals.Flow, Nested: totals.Nested}
+	for _, w := range totals.Withheld {
+		r.Withheld = append(r.Withheld, Withheld{Site{w.Caller, w.Offset, w.Callee}, WithheldReason(w.Reason), w.Weight})
+	}
 }
 
 // warn adds the warnings that the report does not have yet.

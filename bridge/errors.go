@@ -22,6 +22,7 @@ const (
 	BadOld            = problem.BadOld            // Options.Old
 	BadOldBinary      = problem.BadOldBinary      // Options.OldBinary
 	BadRename         = problem.BadRename         // Options.Renames, or a rename that the profile remembers
+	BadNoInline       = problem.BadNoInline       // Options.NoInline
 	NoOldCode         = problem.NoOldCode         // git history or an old module cannot be had
 	UnverifiedRelease = problem.UnverifiedRelease // an option needs a release of Go that is known
 	Withdrawn         = problem.Withdrawn         // matches that an earlier release made are not confirmed

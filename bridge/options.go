@@ -5,10 +5,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -38,12 +40,22 @@ type Options struct {
 	MinQuality   *match.Quality // park the calls that would be carried with less
 	Guess        *bool          // infer weight for new calls in hot blocks
 	Nested       *bool          // add the edges that continue inlining inside inlined calls
+	Withhold     *bool          // keep the compiler from inlining where that would cost more than it gains
 	Compact      *bool          // keep only what the compiler and the next refresh read
 
 	// Renames forces matches from recorded link names to today's, and is added to
 	// those that the profile remembers. The value "" forbids any match, and a
 	// name mapped to itself is forgotten.
 	Renames map[string]string
+
+	// NoInline names functions that the profile must never inline, by their link
+	// names, recorded or today's. They are added to those that any input remembers,
+	// and the value false forgets one of those.
+	NoInline map[string]bool
+
+	// Exact asks for a result without stale nested keys, for a build that follows at
+	// once. Without it, a profile is kept while only a few of those have moved.
+	Exact bool
 
 	// Detail asks for [Report.Functions], which takes longer. It changes neither
 	// the profile nor the figures.
@@ -66,9 +78,9 @@ func (o Options) progress(step string) {
 }
 
 // settings lays the options over what a profile remembers.
-func (o Options) settings(state *recording.State) (recording.Settings, error) {
+func (o Options) settings(given input.Files) (recording.Settings, error) {
 	s := recording.Settings{NameDistance: match.DefaultNameDistance}
-	if state != nil {
+	if state := given.State(); state != nil {
 		s = state.Settings
 	}
 	goos, goarch := cmp.Or(o.GOOS, s.GOOS), cmp.Or(o.GOARCH, s.GOARCH)
@@ -81,7 +93,12 @@ func (o Options) settings(state *recording.State) (recording.Settings, error) {
 	override(&s.MinQuality, o.MinQuality)
 	override(&s.Guess, o.Guess)
 	override(&s.Nested, o.Nested)
+	s.Withhold = cmp.Or(o.Withhold, s.Withhold)
 	override(&s.Compact, o.Compact)
+	var err error
+	if s.NoInline, err = o.noInline(given); err != nil {
+		return s, err
+	}
 	if s.MinQuality > match.Precise {
 		return s, problem.Newf(problem.BadSetting, "the least quality cannot be %v: use precise, adjusted or guessed", s.MinQuality)
 	}
@@ -101,6 +118,27 @@ func (o Options) settings(state *recording.State) (recording.Settings, error) {
 		s.Renames = renames
 	}
 	return s, nil
+}
+
+// noInline returns the sorted names of the barred functions.
+func (o Options) noInline(given input.Files) ([]string, error) {
+	bars := given.Bars()
+	for _, full := range slices.Sorted(maps.Keys(o.NoInline)) {
+		name := linkname.Key(full)
+		if o.NoInline[full] {
+			bars[name] = recording.Bar{}
+			continue
+		}
+		before := len(bars)
+		maps.DeleteFunc(bars, func(key string, bar recording.Bar) bool {
+			return key == name || slices.Contains(bar.Today, name) || slices.Contains(bar.Recorded, name)
+		})
+		if len(bars) == before {
+			return nil, problem.Newf(problem.BadNoInline, "%s: there is no such bar to forget, only %q; a name that was recorded with %q stays barred",
+				name, slices.Sorted(maps.Keys(bars)), recording.BarredPrefix)
+		}
+	}
+	return slices.Sorted(maps.Keys(bars)), nil
 }
 
 func override[T string | int | bool | match.Quality](setting, given *T) {

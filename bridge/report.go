@@ -33,19 +33,24 @@ type Report struct {
 	Hot      Weights  `json:"hot"` // of the returned profile's measured hot edges
 	Inferred Inferred `json:"inferred"`
 
+	// StaleNested is the percentage of the returned profile's nested keys that the
+	// given one lacks because code has changed. It is 0 if the given one is kept.
+	StaleNested float64 `json:"staleNested,omitempty"`
+
 	// Incomplete says that the returned profile was matched without some of the
 	// profiled source. A refresh that has it may lose less.
 	Incomplete bool `json:"incomplete,omitempty"`
 
 	// The lists are heaviest first. If the profile was already refreshed for this
-	// very code, only Modules and Losses are filled in, unless Options.Detail is
-	// set or the old code is looked at again. Those two always describe the
+	// very code, only Modules, Losses and Withheld are filled in, unless Options.Detail is
+	// set or the old code is looked at again. Those three always describe the
 	// returned profile.
 
 	Sources   []Source   `json:"sources,omitempty"`
 	Modules   []Module   `json:"modules,omitempty"`
 	Renames   []Rename   `json:"renames,omitempty"`
 	Losses    []Loss     `json:"losses,omitempty"`
+	Withheld  []Withheld `json:"withheld,omitempty"`
 	Functions []Function `json:"functions,omitempty"` // only with Options.Detail
 
 	// Undecoded counts the machine instructions that could not be decoded.
@@ -138,6 +143,24 @@ const (
 	CallerGone Cause = "caller-gone"
 	CalleeGone Cause = "callee-gone"
 	CallGone   Cause = "call-gone" // both exist, but no call between them was found or was good enough
+)
+
+// A Withheld is a hot call that the compiler is kept from inlining. It counts as
+// fitting, and stays in the recording.
+type Withheld struct {
+	Site
+	Reason WithheldReason `json:"reason"`
+	Weight int64          `json:"weight"`
+}
+
+// A WithheldReason says why a call is withheld. Later releases may add reasons.
+type WithheldReason string
+
+// The reasons.
+const (
+	WithheldNoInline WithheldReason = "noinline" // the callee is barred
+	WithheldFrame    WithheldReason = "frame"    // the caller's stack frame would grow too much
+	WithheldSize     WithheldReason = "size"     // the caller's code would grow too much
 )
 
 // A Function is one sampled function, with all its instantiations.

@@ -43,7 +43,7 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 		return req, nil
 	}
 
-	settings, err := opts.settings(given.State())
+	settings, err := opts.settings(given)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +62,11 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	built := old.Today.Command
 	settings.Target = recording.Target{GOOS: built.GOOS, GOARCH: built.GOARCH, CGOEnabled: built.CGOEnabled, Tags: built.Tags}
 
-	req.Config = carry.Config{Config: old, Settings: settings, OldBinary: opts.path(opts.OldBinary)}
+	req.Config = carry.Config{Config: old, Settings: settings, Bars: given.Bars(), OldBinary: opts.path(opts.OldBinary)}
 	if state := given.State(); state != nil {
 		req.Remembered = state.Settings.Renames
 	}
-	req.prior = decide.Survey(ctx, given, req.Config)
+	req.prior = decide.Survey(ctx, given, req.Config, opts.Exact)
 	return req, nil
 }
 

@@ -19,8 +19,9 @@ var flagAdvice = map[bridge.ErrorKind]struct{ before, after string }{
 	bridge.BadOld:            {before: "-old "},
 	bridge.BadOldBinary:      {before: "-old-binary: "},
 	bridge.BadRename:         {before: "-rename "},
+	bridge.BadNoInline:       {before: "-noinline "},
 	bridge.Withdrawn:         {after: " with -old"},
-	bridge.UnverifiedRelease: {after: " with -nested=false"},
+	bridge.UnverifiedRelease: {after: " with -plain"},
 	bridge.WorseFit:          {after: " (-old, -tags, -goos)"},
 }
 

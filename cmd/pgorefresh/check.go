@@ -2,8 +2,6 @@ package main
 
 import (
 	"time"
-
-	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
 // check fails if a profile is too stale or too much of it is lost.
@@ -13,10 +11,8 @@ func (c *command) check() error {
 		if err != nil {
 			return err
 		}
-		result.Check = &report.Check{
-			Stale: result.Stale(), MaxStale: c.maxStale, Lost: result.Lost(), MaxLost: c.maxLost, Now: time.Now(),
-		}
-		if result.Check.OK = result.Stale() <= c.maxStale && result.Lost() <= c.maxLost; !result.Check.OK && c.status == exitOK {
+		result.Judge(c.maxStale, c.maxLost, time.Now())
+		if !result.Check.OK && c.status == exitOK {
 			c.status = exitStale
 		}
 		return c.print(result, false)

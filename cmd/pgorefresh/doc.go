@@ -1,10 +1,12 @@
 /*
-Pgorefresh carries a stale default.pgo to today's code.
+Pgorefresh carries a stale default.pgo to today's code, and makes it build a
+faster program.
 
 The compiler knows a hot call only by its caller's name, its line within the
 caller and its callee's name. An added line, a rename or a dependency bump
 therefore switches its optimization off. Pgorefresh finds where each profiled
 call has gone and rewrites the profile, so that no new recording is needed.
+It then predicts what the compiler will inline, and tells it what pays.
 
 Usage:
 
@@ -47,7 +49,13 @@ any machine. Give one anew to change it, as in -nested=false:
 	-min-quality q     park calls carried with less than precise, adjusted or guessed
 	-guess             infer weight for new calls in hot blocks
 	-nested            add edges that continue inlining inside inlined calls
+	-withhold          leave out the inlining that costs more than it gains
+	-plain             carry only: turn off -guess, -nested and -withhold, unless named
+	-noinline func     never let the profile inline func; "func=false" forgets; repeatable
 	-compact           keep only what the compiler and the next refresh read
+
+For a profile that has not been refreshed before, -guess, -nested and -withhold
+are on.
 
 The limits of check, in percent of the hot weight:
 

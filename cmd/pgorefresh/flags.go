@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/report"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -21,7 +23,7 @@ type flags struct {
 	inputs            []string
 	output            string
 	dryRun            bool
-	off               bool
+	off, plain        bool
 	maxStale, maxLost float64
 	verbose, json     bool
 	markdown, html    string
@@ -45,10 +47,10 @@ func (f *flags) set() *flag.FlagSet {
 	} {
 		fileFlag(fs, name, func(file string) { *value = file })
 	}
-	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json} {
+	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain} {
 		fs.BoolVar(value, name, false, "")
 	}
-	for name, value := range map[string]**bool{"guess": &o.Guess, "nested": &o.Nested, "compact": &o.Compact} {
+	for name, value := range map[string]**bool{"guess": &o.Guess, "nested": &o.Nested, "withhold": &o.Withhold, "compact": &o.Compact} {
 		fs.BoolFunc(name, "", func(text string) error {
 			on, err := strconv.ParseBool(text)
 			if *value = &on; err != nil {
@@ -81,6 +83,18 @@ func (f *flags) set() *flag.FlagSet {
 		if o.MinQuality.UnmarshalText([]byte(text)) != nil || *o.MinQuality > match.Precise {
 			return errors.New("want precise, adjusted or guessed")
 		}
+		return nil
+	})
+	fs.Func("noinline", "", func(text string) error {
+		name, value, _ := strings.Cut(text, "=")
+		barred, err := strconv.ParseBool(cmp.Or(value, "true"))
+		if err != nil || name == "" || strings.HasPrefix(name, "-") {
+			return errors.New("want a function, as in main.(*Conn).flush, with =false to forget it")
+		}
+		if o.NoInline == nil {
+			o.NoInline = map[string]bool{}
+		}
+		o.NoInline[strings.TrimPrefix(name, recording.BarredPrefix)] = barred
 		return nil
 	})
 	fs.Func("rename", "", func(text string) error {

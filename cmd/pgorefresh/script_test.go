@@ -20,6 +20,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 func TestMain(m *testing.M) {
@@ -139,10 +140,11 @@ func recordProfile(ts *testscript.TestScript, args []string) {
 	save(ts, args[1], p)
 }
 
-// calls FILE prints the edges that are neither parked nor made by the runtime.
+// calls FILE prints the measured edges that are neither parked nor made by the runtime.
 func printCalls(ts *testscript.TestScript, args []string) {
 	p, err := pgofile.Read(ts.MkAbs(args[0]))
 	ts.Check(err)
+	p.Sample = slices.DeleteFunc(p.Sample, func(s *profile.Sample) bool { return s.Label[recording.InferredLabel] != nil })
 	fmt.Fprint(ts.Stdout(), "")
 	for _, call := range scenario.Calls(p) {
 		if !strings.HasPrefix(call, "runtime.") {

@@ -157,7 +157,8 @@ func (c *command) read(t target) (inputs []bridge.Input, err error) {
 }
 
 func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, report.Result, error) {
-	opts, files := c.opts, strings.Join(t.inputs, ", ")
+	settings := remembered(inputs)
+	opts, files := c.options(settings), strings.Join(t.inputs, ", ")
 	opts.Package = t.pkg
 	opts.Progress = func(step string) { c.progress.Set(step + " (" + files + ")") }
 	out, r, err := bridge.Merge(c.ctx, inputs, opts)
@@ -169,5 +170,5 @@ func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, repo
 	for _, warning := range r.Warnings {
 		c.warn(files + ": " + warning)
 	}
-	return out, report.Result{Report: r, Inputs: t.inputs}, nil
+	return out, report.Result{Report: r, Inputs: t.inputs, CouldGainMore: c.couldGainMore(settings)}, nil
 }

@@ -8,11 +8,12 @@ import (
 
 // This file describes the calls that show in machine code.
 
-// Parts of the names of the functions that run deferred calls and goroutines.
+// Parts of the names of the functions that start and run deferred calls and goroutines.
 const (
 	DeferWrapper = ".deferwrap"
 	GoWrapper    = ".gowrap"
 	DeferReturn  = "runtime.deferreturn"
+	NewGoroutine = "runtime.newproc"
 )
 
 // A Role is what a call of the runtime means for the block that it is in.

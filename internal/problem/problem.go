@@ -26,6 +26,7 @@ const (
 	BadOld            Kind = "bad-old"
 	BadOldBinary      Kind = "bad-old-binary"
 	BadRename         Kind = "bad-rename"
+	BadNoInline       Kind = "bad-noinline"
 	NoOldCode         Kind = "no-old-code"
 	UnverifiedRelease Kind = "unverified-release"
 	Withdrawn         Kind = "withdrawn"

@@ -96,9 +96,11 @@ func (m *markdown) result(r Result) {
 			}
 			return []string{name, pct(value), fmt.Sprintf("%g%%", limit), verdict}
 		}
-		m.table([]string{"Check", "Hot weight:", "Limit:", "Verdict"}, [][]string{
-			row("stale: a refresh brings it back", c.Stale, c.MaxStale), row("lost: no refresh can", c.Lost, c.MaxLost),
-		}, markdownRows)
+		rows := [][]string{row("stale: a refresh brings it back", c.Stale, c.MaxStale), row("lost: no refresh can", c.Lost, c.MaxLost)}
+		if r.StaleNested > 0 {
+			rows = append(rows, row("moved: a share of the nested keys", r.StaleNested, c.maxStaleKeys()))
+		}
+		m.table([]string{"Check", "Hot weight:", "Limit:", "Verdict"}, rows, markdownRows)
 		m.paragraph("The profile was %s.", r.age())
 	}
 	var rows [][]string
@@ -130,6 +132,11 @@ func (m *markdown) lists(r Result) {
 		renames = append(renames, []string{code(from), code(to), string(x.Reason), x.Quality.String(), fmt.Sprint(x.Weight)})
 	}
 	m.folded("Renames and moves", []string{"Recorded as", "Today", "Reason", "Quality", "Weight:"}, renames)
+	var withheld [][]string
+	for _, w := range r.Withheld {
+		withheld = append(withheld, []string{fmt.Sprint(w.Weight), code(short(w.Caller)), fmt.Sprintf("%+d", w.Offset), code(short(w.Callee)), withheldMeanings[w.Reason]})
+	}
+	m.folded("Withheld calls", []string{"Weight:", "Caller", "Line:", "Callee", "Reason"}, withheld)
 	if v := r.Verify; v != nil {
 		m.changes("Optimizations gained", v.Gained)
 		m.changes("Optimizations lost", v.Lost)

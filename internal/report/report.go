@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
 
@@ -19,7 +20,23 @@ type Result struct {
 	Written bool           `json:"written"`
 	Check   *Check         `json:"check,omitempty"`
 	Verify  *verify.Result `json:"verify,omitempty"`
+
+	// CouldGainMore says that the profile has the settings of a release that did not plan by default.
+	CouldGainMore bool `json:"-"`
 }
+
+// Judge sets r.Check to the verdict for the given limits.
+func (r *Result) Judge(maxStale, maxLost float64, now time.Time) {
+	r.Check = &Check{Stale: r.Stale(), MaxStale: maxStale, Lost: r.Lost(), MaxLost: maxLost, Now: now}
+	r.Check.OK = r.Stale() <= maxStale && r.Lost() <= maxLost && !r.keysTooStale()
+}
+
+// keysTooStale reports whether a check fails because so many nested keys have moved.
+func (r Result) keysTooStale() bool { return r.StaleNested > r.Check.maxStaleKeys() }
+
+// maxStaleKeys returns the percentage of the nested keys that may have moved. It
+// rises with MaxStale, so that a check which allows any staleness allows this too.
+func (c *Check) maxStaleKeys() float64 { return max(decide.MaxStaleKeys, c.MaxStale) }
 
 // Check is the verdict of the check command, in percent of the hot weight.
 type Check struct {

@@ -37,6 +37,12 @@ func (p Printer) Summary(r Result) {
 	p.field("quality", qualities...)
 	p.note("unchecked", r.unchecked())
 	p.note("inferred", r.inferred())
+	p.note("moved", r.staleKeys())
+	if p.Verbose {
+		p.withheld(r)
+	} else {
+		p.note("withheld", r.withheld(unquoted))
+	}
 	p.note("old code", r.sources(p.limit(briefSources, len(r.Sources)), unquoted))
 	if p.Verbose {
 		p.modules(r)
@@ -48,12 +54,17 @@ func (p Printer) Summary(r Result) {
 		p.note("renamed", plural(len(r.Renames), "function")+" followed to a new name (-v lists them)")
 	}
 	p.losses(r)
+	p.note("gain more", r.gainMore(unquoted))
 	if c := r.Check; c != nil {
 		p.note("profile", r.age())
-		p.table("check", "lrll", [][]span{
+		rows := [][]span{
 			limitRow("stale", c.Stale, "-max-stale", c.MaxStale),
 			limitRow("lost", c.Lost, "-max-lost", c.MaxLost),
-		})
+		}
+		if r.StaleNested > 0 {
+			rows = append(rows, limitRow("moved", r.StaleNested, "the limit of", c.maxStaleKeys()))
+		}
+		p.table("check", "lrll", rows)
 	}
 	if r.Verify != nil {
 		p.verification(r.Verify)
@@ -106,6 +117,14 @@ func (p Printer) renames(r Result) {
 		rows = append(rows, []span{qualitySpan(x.Quality), {plain, string(x.Reason)}, plain.of("%s => %s", x.Old, x.New)})
 	}
 	p.table("renamed", "lll", rows)
+}
+
+func (p Printer) withheld(r Result) {
+	var rows [][]span
+	for _, w := range r.Withheld {
+		rows = append(rows, []span{plain.of("%d", w.Weight), plain.of("%s %+d -> %s (%s)", w.Caller, w.Offset, w.Callee, withheldMeanings[w.Reason])})
+	}
+	p.table("withheld", "rl", rows)
 }
 
 func (p Printer) losses(r Result) {

@@ -44,7 +44,6 @@ func (p Printer) verification(v *verify.Result) {
 // those on the builds of verify.
 func (r Result) documentNotes(quote quoter) []note {
 	v := r.Verify
-	r.Verify = nil // The notes below replace the general one on the compiler.
 	notes := r.notes(quote)
 	if v == nil {
 		return notes

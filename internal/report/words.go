@@ -135,6 +135,38 @@ func (r Result) inferred() string {
 	return strings.Join(list, " and ") + ", not measured and not counted above"
 }
 
+var withheldMeanings = map[bridge.WithheldReason]string{
+	bridge.WithheldNoInline: "the callee is barred",
+	bridge.WithheldFrame:    "the stack frame would grow too much",
+	bridge.WithheldSize:     "the caller would grow too large",
+}
+
+// withheld sums up the hot calls that the compiler is kept from inlining.
+func (r Result) withheld(quote quoter) string {
+	if len(r.Withheld) == 0 {
+		return ""
+	}
+	heaviest := r.Withheld[0]
+	return fmt.Sprintf("%s kept from being inlined, such as %s -> %s (%s)", plural(len(r.Withheld), "hot call"),
+		quote(short(heaviest.Caller)), quote(short(heaviest.Callee)), withheldMeanings[heaviest.Reason])
+}
+
+// staleKeys says how many of the nested keys a refresh renews.
+func (r Result) staleKeys() string {
+	if r.StaleNested == 0 {
+		return ""
+	}
+	return pct(r.StaleNested) + " of the nested keys have moved"
+}
+
+// gainMore says how to turn on what a profile from an earlier release lacks.
+func (r Result) gainMore(quote quoter) string {
+	if !r.CouldGainMore {
+		return ""
+	}
+	return "run " + quote("pgorefresh -guess -nested -withhold") + " once; the profile has the settings of an earlier release"
+}
+
 // age says when a checked profile was recorded and how often it was refreshed.
 func (r Result) age() string {
 	recorded := "recorded at an unknown time"
@@ -168,7 +200,7 @@ func (r Result) outcome(quote quoter) string {
 	switch c := r.Check; {
 	case c != nil && c.OK:
 		return inputs + " is within both limits"
-	case c != nil && c.Stale > c.MaxStale:
+	case c != nil && (c.Stale > c.MaxStale || r.keysTooStale()):
 		return inputs + " is too stale: run pgorefresh and commit the result"
 	case c != nil:
 		return inputs + " has lost too much"
@@ -220,10 +252,8 @@ func (r Result) status(quote quoter) string {
 type note struct{ Label, Text string }
 
 func (r Result) notes(quote quoter) []note {
-	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()}}
-	if v := r.Verify; v != nil {
-		notes = append(notes, note{"Compiler", countWords(v.Current) + " with the current profile, " + countWords(v.Refreshed) + " with the refreshed one"})
-	}
+	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()},
+		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)}}
 	for _, w := range r.Warnings {
 		notes = append(notes, note{"Warning", quote(w)})
 	}

@@ -35,10 +35,11 @@ type File struct {
 type Func struct {
 	Name       string // "F", "T.M" or "(*T).M"
 	Generic    bool
-	Start, End int    // lines, after //line directives
-	Sum        uint32 // of its text, ignoring carriage returns
-	start      int    // byte offset
-	body       span   // with its braces; empty if there is none
+	Start, End int      // lines, after //line directives
+	Sum        uint32   // of its text, ignoring carriage returns
+	Directives []string // the words of the //go: comments before it, such as "noinline"
+	start      int      // byte offset
+	body       span     // with its braces; empty if there is none
 }
 
 // Size returns the length of the function's body in bytes, which is 0 if it has none.
@@ -66,6 +67,7 @@ func Scan(src []byte) (*File, error) {
 	s.pos = len(src) - len(bytes.TrimPrefix(src, []byte("\ufeff")))
 	for s.skipSpace(); s.pos < len(src); s.skipSpace() {
 		start, line, directives := s.pos, s.lineAt(s.pos), len(f.directives)
+		pending := s.directives
 		keyword := s.ident()
 		s.skipSpace()
 		after := s.pos
@@ -73,6 +75,7 @@ func Scan(src []byte) (*File, error) {
 		if !ok {
 			return f, fmt.Errorf("line %d: %w", line, errUnbalanced)
 		}
+		s.directives = nil
 		text := src[start:s.pos]
 		head := text
 		switch keyword {
@@ -86,7 +89,7 @@ func Scan(src []byte) (*File, error) {
 				f.Literals = max(1, sum(f.Literals, text))
 			}
 		case "func":
-			fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), start: start, body: body}
+			fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), Directives: pending, start: start, body: body}
 			fn.Name, fn.Generic = funcName(src[after:s.pos])
 			if len(f.directives) != directives { // its offsets then depend on where it starts
 				fn.Sum += uint32(line)
@@ -183,6 +186,14 @@ func funcName(text []byte) (name string, generic bool) {
 }
 
 // linkname notes a comment that starts a line, if it is //go:linkname.
+// directive notes a comment if it is a directive for the declaration that follows.
+func (s *scanner) directive(comment []byte) {
+	if rest, ok := bytes.CutPrefix(comment, []byte("//go:")); ok {
+		word, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte(" "))
+		s.directives = append(s.directives, string(word))
+	}
+}
+
 func (s *scanner) linkname(comment []byte) {
 	rest, ok := bytes.CutPrefix(comment, []byte("//go:linkname "))
 	if !ok {

@@ -8,6 +8,8 @@ type scanner struct {
 	pos  int
 	file *File // takes the directives; may be nil
 
+	directives []string // the //go: directives since the last declaration
+
 	counted int // the offset that line belongs to
 	line    int
 }
@@ -57,6 +59,7 @@ func (s *scanner) skipComment() bool {
 			rest = rest[:end]
 		}
 		if s.file != nil && (s.pos == 0 || s.src[s.pos-1] == '\n') {
+			s.directive(rest)
 			s.linkname(rest)
 			s.lineDirective(rest[2:], span{s.pos, s.pos + len(rest)}, 1)
 		}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -41,8 +42,9 @@ type Loader struct {
 		text []byte
 	}
 
-	mu    sync.Mutex
-	decls map[*ssacfg.Func]*decl
+	mu     sync.Mutex
+	decls  map[*ssacfg.Func]*decl
+	bodies map[*ssacfg.Func]inliner.Body // of today's modelled functions and their closures
 }
 
 // Load lists the packages that match the patterns, with their dependencies.
@@ -50,6 +52,7 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 	l := &Loader{
 		Command: cmd, fset: token.NewFileSet(),
 		today: map[string]*Package{}, overlays: map[string]*overlay{}, decls: map[*ssacfg.Func]*decl{},
+		bodies: map[*ssacfg.Func]inliner.Body{},
 	}
 	var envErr error
 	var wg sync.WaitGroup

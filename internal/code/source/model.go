@@ -234,6 +234,7 @@ func (c *check) build() {
 	for d, f := range c.wanted {
 		stubs[f.Name], decls[f.Name] = f, d
 	}
+	syntax := c.functionSyntax() // Build takes some bodies out of the files.
 	for _, built := range ssacfg.Build(c.ssa) {
 		if stub := stubs[built.Name]; stub != nil {
 			built.Symbol = stub.Symbol
@@ -242,6 +243,7 @@ func (c *check) build() {
 			for _, closure := range stub.Closures {
 				closure.Parent = stub
 			}
+			c.describe(stub, decls[built.Name], syntax)
 		}
 	}
 }

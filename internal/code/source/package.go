@@ -77,6 +77,20 @@ func (p *Package) Link() string {
 // Func returns the declared function with a local name such as "(*T).M", or nil.
 func (p *Package) Func(local string) *ssacfg.Func { return p.byName[local] }
 
+// DependsOn reports whether p is other or imports it, directly or not.
+func (p *Package) DependsOn(other *Package) bool {
+	seen := map[*Package]bool{}
+	var reaches func(*Package) bool
+	reaches = func(from *Package) bool {
+		if from == other || seen[from] {
+			return from == other
+		}
+		seen[from] = true
+		return slices.ContainsFunc(slices.Collect(maps.Values(from.imports)), reaches)
+	}
+	return reaches(p)
+}
+
 func (p *Package) read(name string) ([]byte, error) {
 	return fs.ReadFile(p.fsys, path.Join(p.rel, name))
 }

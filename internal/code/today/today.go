@@ -27,7 +27,8 @@ type Code struct {
 	// Command is how the go command builds the program, with the platform and the tags filled in.
 	Command gotool.Command
 
-	program *ssacfg.Program
+	program    *ssacfg.Program
+	footprints map[string]machine.Footprint // see describeMachineCode
 }
 
 // Program returns the functions, without bodies until Model is asked for them.

@@ -24,6 +24,15 @@ type Edge struct {
 	Callee string // link name
 }
 
+// A Site is a line as the compiler looks it up. A hot edge makes every call on its line hot.
+type Site struct {
+	Caller string
+	Offset int
+}
+
+// Site returns the line of the edge's call.
+func (e Edge) Site() Site { return Site{e.Caller, e.Offset} }
+
 // Weights holds the weight of each edge of a profile.
 type Weights map[Edge]int64
 

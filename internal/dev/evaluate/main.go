@@ -24,6 +24,10 @@
 // With -cost it prints the CPU time, wall time and peak memory of the tool
 // beside those of the "go build -pgo" that follows it.
 //
+// With -model it builds each pair that has source with the refreshed profile, and
+// prints how well package inliner predicts the hot functions' costs, inlinings,
+// code and stack frames.
+//
 // With -time it builds each pair that has source without PGO and with the
 // stale, the fresh and the refreshed profile. It prints the percentage of CPU
 // time that each profile saves, with its 95% margin, and the executable's size
@@ -64,6 +68,7 @@ type options struct {
 	decisions bool
 	cost      bool
 	time      bool
+	model     bool
 	rounds    int
 	goarch    string
 	without   string
@@ -96,6 +101,7 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 	flags.BoolVar(&o.decisions, "decisions", false, "compare the compiler's decisions, and check pgorefresh verify against them")
 	flags.BoolVar(&o.cost, "cost", false, "compare the time and memory of the tool and of the build")
 	flags.BoolVar(&o.time, "time", false, "compare the CPU time that each profile saves")
+	flags.BoolVar(&o.model, "model", false, "compare the model of the inliner with the compiler")
 	flags.IntVar(&o.rounds, "rounds", defaultRounds, "with -time, link and run the builds `n` times")
 	flags.BoolVar(&o.strip, "strip", false, "with -binaries, strip both executables")
 	flags.StringVar(&o.goarch, "goarch", "", "with -binaries, build today's executable for `arch`")
@@ -121,6 +127,8 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 		err = errors.New("-decisions and -cost build from source; drop -binaries")
 	case o.time && (o.decisions || o.cost):
 		err = errors.New("-time prints a table of its own; drop -decisions and -cost")
+	case o.model && (o.time || o.decisions || o.cost):
+		err = errors.New("-model prints a table of its own; drop -time, -decisions and -cost")
 	case !o.time && o.rounds != defaultRounds:
 		err = errors.New("-rounds needs -time")
 	case o.rounds < timing.MinRounds:

@@ -49,7 +49,7 @@ func findPairs(o options) ([]pair, error) {
 		_, err := os.Stat(path)
 		return err == nil
 	}
-	needsSource := o.binaries || o.decisions || o.time
+	needsSource := o.binaries || o.decisions || o.time || o.model
 	var pairs []pair
 	for _, e := range entries {
 		p := pair{name: e.Name(), dir: filepath.Join(root, e.Name())}
@@ -94,6 +94,9 @@ func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
 		return err
 	}
 
+	if o.model {
+		return e.compareModel(ctx, pairs, stdout)
+	}
 	if o.cost {
 		return e.compareCosts(ctx, pairs, stdout)
 	}

@@ -115,12 +115,12 @@ func standard(name string) bool {
 }
 
 // Calls returns a profile's edges as sorted lines such as "main.f +2 main.g",
-// leaving out the parked ones.
+// leaving out the parked ones. A withheld call has an offset far below zero.
 func Calls(p *profile.Profile) []string {
 	var calls []string
 	parked := recording.Parked(p)
 	for e, weight := range edges.Of(p) {
-		if weight > parked[e] {
+		if weight > parked[recording.Revealed(e)] {
 			calls = append(calls, fmt.Sprintf("%s %+d %s", e.Caller, e.Offset, e.Callee))
 		}
 	}

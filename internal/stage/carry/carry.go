@@ -38,6 +38,9 @@ type Config struct {
 	// no longer applies gets a warning, and any other is an error.
 	Remembered map[string]string
 
+	// Bars holds what the profile remembered of the functions in Settings.NoInline.
+	Bars map[string]recording.Bar
+
 	// OldBinary is the path of the profiled executable, or "".
 	OldBinary string
 }
@@ -61,6 +64,7 @@ type Carried struct {
 type Set struct {
 	Today      *today.Code
 	Recordings []*Carried
+	Bars       Bars
 	Warnings   []*problem.Error // those that concern no single recording
 }
 
@@ -84,6 +88,9 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 		set.Recordings = append(set.Recordings, c)
 	}
 	if set.Warnings, err = set.checkRenames(cfg.Settings.Renames, cfg.Remembered); err != nil {
+		return Set{}, err
+	}
+	if set.Bars, err = set.findBars(cfg); err != nil {
 		return Set{}, err
 	}
 	return set, ctx.Err()

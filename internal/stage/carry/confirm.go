@@ -49,7 +49,7 @@ func (c *confirmer) confirm(recorded []match.Frame, placed []match.Placed) {
 	}
 }
 
-// notGo reports whether a frame is in C, or has a name that was broken on purpose.
+// notGo reports whether a frame is in code of another language, such as C.
 func (c *confirmer) notGo(p match.Placed, recorded match.Frame) bool {
 	assembly := strings.HasSuffix(recorded.Func.File, ".s")
 	return p.Func == nil && !assembly && linkname.Package(p.Name) == "" && c.executable.Instances(p.Name) == nil

@@ -41,16 +41,20 @@ func (s Set) checkRename(from, to string) *problem.Error {
 	case !slices.Contains(recorded, from):
 		doubt = problem.Newf(problem.BadRename, "%s=%s: the profile has no function %s; %s", from, to, from, suggest(from, recorded))
 	case to != "" && !matched:
-		var current []string
-		for _, f := range s.Today.Program().Funcs {
-			current = append(current, f.Name)
-		}
-		doubt = problem.Newf(problem.BadRename, "%s=%s: today's code has no function %s; %s", from, to, to, suggest(to, current))
+		doubt = problem.Newf(problem.BadRename, "%s=%s: today's code has no function %s; %s", from, to, to, suggest(to, s.todaysNames()))
 	default:
 		return nil
 	}
 	doubt.Subject = from
 	return doubt
+}
+
+func (s Set) todaysNames() []string {
+	var names []string
+	for _, f := range s.Today.Program().Funcs {
+		names = append(names, f.Name)
+	}
+	return names
 }
 
 // suggest says how to correct a name. Reports show names without their package's

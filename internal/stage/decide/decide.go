@@ -19,6 +19,11 @@ const (
 	maxExcerptLoss = 5
 )
 
+// MaxStaleKeys is the percentage of its nested keys that a profile may lack before
+// that alone is a reason to rewrite it. They move with most edits of a hot file,
+// and a rewrite recompiles everything.
+const MaxStaleKeys = 25
+
 // Facts are all that a verdict depends on.
 type Facts struct {
 	Prior
@@ -27,12 +32,22 @@ type Facts struct {
 	// which fits in the given profiles.
 	Gain float64
 
-	// SameEdges says that the draft has the given profile's edges, parked ones aside.
-	SameEdges bool
+	// SameCalls says that the draft has the given profile's edges, parked ones and
+	// nested keys aside. SameKeys says that it has the same nested keys.
+	SameCalls, SameKeys bool
+
+	// StaleKeys is the percentage of the draft's nested keys that the given profile
+	// lacks because code has changed.
+	StaleKeys float64
 
 	// Unmoved says that no function with a call in the given profile has been
 	// edited since it was written, so its edges still fit as well as they did.
 	Unmoved bool
+
+	// Replanned says that the draft withholds other calls than the given profile, or
+	// that it is exact and plans other edges. An edit to a type or a constant does
+	// that without touching any function.
+	Replanned bool
 
 	// Learned says that more is known of the profiled code than the snapshot holds.
 	Learned bool
@@ -61,6 +76,9 @@ type Prior struct {
 	// have. Whether there is any shows in [Facts.Learned] and [Facts.WholeCode].
 	WorthLooking bool
 
+	// Exact says that the result goes straight into a build, so that keeping the file saves nothing.
+	Exact bool
+
 	// Overruled says that the user has just told the matcher what to accept or refuse.
 	Overruled bool
 }
@@ -84,25 +102,30 @@ func Decide(f Facts) Verdict {
 	// A draft that rests on better evidence or a better matcher is right even where
 	// it fits less, because it may have withdrawn a wrong match.
 	better := f.Learned || f.WholeCode || f.OlderMatcher
+	keysWillDo := f.StaleKeys == 0 || (!f.Exact && f.StaleKeys <= MaxStaleKeys)
 	switch {
 	case f.UpToDate():
 		return Keep
 	case f.SameTarget && f.Learned:
 		return Write // Even with the same edges, the snapshot is worth improving.
-	case f.Reusable && f.SameEdges:
+	case f.Reusable && f.SameCalls && f.SameKeys:
 		return Keep
 	case f.SameTarget && better:
 		return Write
 	case f.Reusable && f.Current:
 		return Keep // Matching again has had no more to go by than the last refresh.
-	case f.Reusable && f.Unmoved && f.Gain <= noise:
-		return Keep
+	case f.Replanned && !FitsLess(f.Gain):
+		return Write
+	case f.Reusable && f.SameCalls && keysWillDo:
+		return Keep // Only a few nested keys have moved.
+	case f.Reusable && f.Unmoved && keysWillDo && f.Gain <= noise:
+		return Keep // The edits are elsewhere, so any difference comes from matching again.
 	case !FitsLess(f.Gain) || f.Overruled:
 		return Write
-	case f.Reusable && f.Gain >= -maxExcerptLoss:
+	case f.Reusable && keysWillDo && f.Gain >= -maxExcerptLoss:
 		return Keep
 	case f.SameTarget && f.Gain >= -maxExcerptLoss:
-		return Write // The user has asked for other settings, or for a merge.
+		return Write // The settings or the nested keys must change, or profiles are merged.
 	}
 	return Refuse
 }

@@ -3,6 +3,7 @@ package decide
 import (
 	"fmt"
 	"hash/fnv"
+	"iter"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
@@ -19,10 +20,14 @@ import (
 // what the next refresh needs to tell whether anything has changed.
 func NextState(given input.Files, d draft.Draft, cfg carry.Config) recording.State {
 	state := recording.State{Matcher: carry.Revision, Refreshes: given.Refreshes() + 1, Settings: cfg.Settings}
+	if len(cfg.Settings.NoInline) > 0 {
+		state.Bars = d.Carried.Bars.Remembered
+	}
 	// A draft that was made without its own snapshot must not pass for up to date.
-	if withheld := cfg.Old == oldside.None && given.State() != nil; !withheld {
+	if ignored := cfg.Old == oldside.None && given.State() != nil; !ignored {
 		state.Code = codeDigest(cfg.Today, cfg.Settings)
-		state.Calls = callsDigest(cfg.Today, d.Edges())
+		state.Calls = callsDigest(cfg.Today, d.Edges(), cfg.Settings)
+		state.Starts = startsDigest(cfg.Today, d.Edges())
 	}
 	return state
 }
@@ -35,17 +40,44 @@ func codeDigest(code *today.Code, settings recording.Settings) string {
 }
 
 // callsDigest identifies the code that decides whether the given edges land: the
-// text of their callers, and which of their callees exist. It leaves out the types
+// text of their callers, and which of their callees exist. If the settings plan
+// what is inlined, it covers the text of the callees too. It leaves out the types
 // in shapes. It is "" if there is an executable, where any edit can change what
 // is inlined.
-func callsDigest(code *today.Code, calls edges.Weights) string {
+func callsDigest(code *today.Code, calls edges.Weights, settings recording.Settings) string {
 	if code.Binary != nil {
 		return ""
 	}
+	h := fnv.New64a()
+	fmt.Fprintln(h, code.Release())
+	for f, isCaller := range functionsIn(code, calls) {
+		if isCaller || settings.Plans() {
+			_, text := code.Loader.Origin(f)
+			fmt.Fprintln(h, f.Name, uint32(text))
+		} else {
+			fmt.Fprintln(h, f.Name)
+		}
+	}
+	return fmt.Sprintf("%016x", h.Sum64())
+}
+
+// startsDigest identifies where the functions in the given edges stand in their files.
+func startsDigest(code *today.Code, calls edges.Weights) string {
+	h := fnv.New64a()
+	for f := range functionsIn(code, calls) {
+		fmt.Fprintln(h, f.Start)
+	}
+	return fmt.Sprintf("%016x", h.Sum64())
+}
+
+// functionsIn yields today's declared functions that edges name, in the order of
+// their names, each with whether its text holds one of the calls.
+func functionsIn(code *today.Code, calls edges.Weights) iter.Seq2[*ssacfg.Func, bool] {
 	callers, callees := map[string]bool{}, map[string]bool{}
 	// The name of a closure's copy does not say which package holds it, so these are local names.
 	holders := map[string]bool{}
 	for e := range calls {
+		e = recording.Revealed(e)
 		callers[linkname.Key(e.Caller)] = true
 		callees[linkname.Key(e.Callee)] = true
 		for _, end := range [...]string{e.Caller, e.Callee} {
@@ -59,15 +91,12 @@ func callsDigest(code *today.Code, calls edges.Weights) string {
 	among := func(names map[string]bool, f *ssacfg.Func) bool {
 		return names[f.Name] || (f.Symbol != "" && names[f.Symbol])
 	}
-	h := fnv.New64a()
-	fmt.Fprintln(h, code.Release())
-	for _, f := range code.Program().Funcs {
-		if among(callers, f) || holders[linkname.Local(f.Name)] {
-			_, text := code.Loader.Origin(f)
-			fmt.Fprintln(h, f.Name, uint32(text))
-		} else if among(callees, f) {
-			fmt.Fprintln(h, f.Name)
+	return func(yield func(*ssacfg.Func, bool) bool) {
+		for _, f := range code.Program().Funcs {
+			isCaller := among(callers, f) || holders[linkname.Local(f.Name)]
+			if (isCaller || among(callees, f)) && !yield(f, isCaller) {
+				return
+			}
 		}
 	}
-	return fmt.Sprintf("%016x", h.Sum64())
 }

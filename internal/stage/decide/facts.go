@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
@@ -18,7 +16,8 @@ import (
 )
 
 // Survey returns what is known about the given files before anything is matched.
-func Survey(ctx context.Context, given input.Files, cfg carry.Config) Prior {
+// If exact is set, the result must have no stale nested key.
+func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool) Prior {
 	settings, state := cfg.Settings, given.State()
 	steered := settings.Renames != nil || settings.MinQuality > match.Unmatched || settings.NameDistance != match.DefaultNameDistance
 	if state == nil {
@@ -26,12 +25,13 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config) Prior {
 	}
 	was := state.Settings
 	p := Prior{
+		Exact:        exact,
 		SameTarget:   was.Target == settings.Target,
 		OlderMatcher: slices.ContainsFunc(given, func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }),
 		Overruled:    !maps.Equal(was.Renames, settings.Renames) || was.MinQuality != settings.MinQuality || was.NameDistance != settings.NameDistance,
 	}
 	if cfg.Old == oldside.None {
-		// The user has withheld the snapshot, so a lower fit is not the new matcher's doing.
+		// The user has ruled out the snapshot, so a lower fit is not the new matcher's doing.
 		p.OlderMatcher = false
 	}
 	if len(given) > 1 {
@@ -51,12 +51,15 @@ type Outcome struct {
 	// Before is how the given profiles fit. After is how the result does, which is
 	// the same unless the draft is written or refused.
 	Before, After draft.Fit
+
+	// StaleKeys is as in [Facts], and 0 unless the draft replaces the given profile.
+	StaleKeys float64
 }
 
 // UpToDate returns the outcome for a profile of which [Prior.UpToDate] holds.
 func UpToDate(given input.File) Outcome {
 	fit := draft.RememberedFit(given.Profile, given.State.Totals)
-	return Outcome{Keep, fit, fit}
+	return Outcome{Verdict: Keep, Before: fit, After: fit}
 }
 
 // Judge gathers the facts about a draft of the given files, and decides.
@@ -68,8 +71,16 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	}
 	var out Outcome
 	if prior.Reusable {
-		f.SameEdges = maps.Equal(unparked(given[0].Profile), unparkedDraft(d))
-		f.Unmoved = unmoved(given[0], d, cfg.Settings)
+		was, now := recording.ToldBy(given[0].Profile), d.Told()
+		f.SameCalls = maps.Equal(was.Calls, now.Calls)
+		f.SameKeys = maps.Equal(was.Nested, now.Nested)
+		f.Unmoved = unmoved(given[0], d)
+		inexact := prior.Exact && cfg.Settings.Plans() && (!f.SameCalls || !f.SameKeys)
+		f.Replanned = inexact || !maps.Equal(callSet(given[0].State.Totals.Withheld), callSet(d.Withheld))
+		keysUnmoved := f.Unmoved && given[0].State.Starts == startsDigest(cfg.Today, edges.Of(given[0].Profile))
+		if !f.Current && !keysUnmoved {
+			f.StaleKeys = percentMissing(now.Nested, was.Nested)
+		}
 	}
 	if prior.Reusable && (f.Current || f.Unmoved) {
 		out = UpToDate(given[0])
@@ -82,39 +93,40 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	out.Verdict = Decide(f)
 	if out.Verdict == Keep {
 		out.After = out.Before
+	} else if prior.Reusable {
+		out.StaleKeys = f.StaleKeys
 	}
 	return out
 }
 
-// unparked returns the edges of a profile that are not parked.
-func unparked(p *profile.Profile) edges.Weights {
-	all := edges.Of(p)
-	for e := range recording.Parked(p) {
-		delete(all, e)
+func callSet(withheld []recording.Withheld) map[edges.Edge]bool {
+	set := map[edges.Edge]bool{}
+	for _, w := range withheld {
+		set[w.Edge()] = true
 	}
-	return all
+	return set
 }
 
-// unparkedDraft is like unparked, for a draft.
-func unparkedDraft(d draft.Draft) edges.Weights {
-	all := d.Edges()
-	for e, by := range d.Measured() {
-		if by[match.Unmatched] > 0 {
-			delete(all, e)
+// percentMissing returns the percentage of the wanted edges that are not among those at hand.
+func percentMissing(wanted, atHand edges.Weights) float64 {
+	missing := 0
+	for e := range wanted {
+		if atHand[e] == 0 {
+			missing++
 		}
 	}
-	return all
+	return 100 * float64(missing) / float64(max(1, len(wanted)))
 }
 
 // unmoved reports whether every call of a refreshed profile is known to be where
-// the last refresh put it. Inferred edges depend on more code than that.
-func unmoved(given input.File, d draft.Draft, settings recording.Settings) bool {
+// the last refresh put it.
+func unmoved(given input.File, d draft.Draft) bool {
 	state := given.State
-	if state.Calls == "" || state.Matcher < carry.Revision || settings.Plans() {
+	if state.Calls == "" || state.Matcher < carry.Revision {
 		return false
 	}
 	calls := edges.Of(given.Profile)
-	return state.Calls == callsDigest(d.Carried.Today, calls) && !reshaped(calls, d.Edges())
+	return state.Calls == callsDigest(d.Carried.Today, calls, state.Settings) && !reshaped(calls, d.Edges())
 }
 
 // reshaped reports whether a generic function has type arguments in the drafted

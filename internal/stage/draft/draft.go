@@ -26,6 +26,10 @@ type Draft struct {
 	// its weight. Inferred are those that were admitted, with the weights to write.
 	Proposed, Inferred []Inferred
 
+	// Withheld are the hot calls that the compiler is kept from inlining, heaviest
+	// first. Unless its callee is barred, withholding a call hides its whole line.
+	Withheld []recording.Withheld
+
 	divisions Divisions
 	measured  func() Qualities // works them out on first use
 }
@@ -60,21 +64,55 @@ func (q Qualities) Weights() edges.Weights {
 	return w
 }
 
-// Measured returns the edges of the recorded samples, including the parked ones.
+// Measured returns the edges of the recorded samples, including the parked ones,
+// and as they are before any is hidden.
 // The caller must not change the result.
 func (d Draft) Measured() Qualities { return d.measured() }
 
 // Edges returns all that the compiler would read from the encoded draft.
 func (d Draft) Edges() edges.Weights {
-	all := d.Measured().Weights()
+	all, hidden := edges.Weights{}, d.hiding()
+	for e, by := range d.Measured() {
+		all[hidden.apply(e)] = by.Total()
+	}
 	for _, e := range d.Inferred {
 		all[e.Edge] = count.Add(all[e.Edge], e.Weight)
 	}
 	return all
 }
 
-// InferredWeight returns the weight of the edges that were inferred in one way.
-func (d Draft) InferredWeight(by recording.Inference) int64 {
+// Told returns what [recording.ToldBy] would for the encoded draft.
+func (d Draft) Told() recording.Told {
+	told, hidden := recording.Told{Calls: edges.Weights{}, Nested: edges.Weights{}}, d.hiding()
+	for e, by := range d.Measured() {
+		if by[match.Unmatched] == 0 {
+			told.Calls[hidden.apply(e)] = by.Total()
+		}
+	}
+	for _, e := range d.Inferred {
+		if e.By == recording.Nested {
+			told.Nested[e.Edge] = e.Weight
+		} else {
+			told.Calls[e.Edge] = count.Add(told.Calls[e.Edge], e.Weight)
+		}
+	}
+	return told
+}
+
+// Totals returns the weights that the encoded draft remembers.
+func (d Draft) Totals() recording.Totals {
+	fit := d.Fit()
+	return recording.Totals{
+		Hot:      fit.Hot,
+		Modules:  fit.Modules,
+		Flow:     d.inferredWeight(recording.Flow),
+		Nested:   d.inferredWeight(recording.Nested),
+		Withheld: d.Withheld,
+	}
+}
+
+// inferredWeight returns the weight of the edges that were inferred in one way.
+func (d Draft) inferredWeight(by recording.Inference) int64 {
 	var total int64
 	for _, e := range d.Inferred {
 		if e.By == by {
@@ -91,7 +129,7 @@ func (d Draft) InferredWeight(by recording.Inference) int64 {
 func measure(carried carry.Set, divisions Divisions) Qualities {
 	all := Qualities{}
 	for _, c := range carried.Recordings {
-		w := newStackWriter(recording.NewBuilder(c.Recording.Profile), c, Layout{})
+		w := newStackWriter(recording.NewBuilder(c.Recording.Profile), Layout{}, hiding{})
 		for stack := range c.Stacks() {
 			for weight := range divisions.pieces(c, stack) {
 				if weight == 0 {

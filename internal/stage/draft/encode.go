@@ -44,7 +44,7 @@ func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
 		} else {
 			b.Include(c.Recording.Profile)
 		}
-		newSampleWriter(b, c, layout, d.divisions).writeAll(firstPart)
+		newSampleWriter(newStackWriter(b, layout, d.hiding()), c, d.divisions).writeAll(firstPart)
 	}
 	if layout.Compact {
 		// Like names side by side compress better.
@@ -54,14 +54,8 @@ func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
 		b.Add(inferredSample(b, e))
 	}
 
-	fit := d.Fit()
-	state.Totals = recording.Totals{
-		Hot:     fit.Hot,
-		Modules: fit.Modules,
-		Flow:    d.InferredWeight(recording.Flow),
-		Nested:  d.InferredWeight(recording.Nested),
-	}
-	return b.Profile, recording.Annotate(b.Profile, state, summary(fit.Hot), recordings)
+	state.Totals = d.Totals()
+	return b.Profile, recording.Annotate(b.Profile, state, summary(state.Totals.Hot), recordings)
 }
 
 // summary returns the line that "go tool pprof" shows for a refreshed profile.
@@ -108,10 +102,10 @@ type piece struct {
 	weight    int64 // what no sample has taken yet, if the stack is divided
 }
 
-func newSampleWriter(b *recording.Builder, c *carry.Carried, layout Layout, divisions Divisions) *sampleWriter {
+func newSampleWriter(stacks *stackWriter, c *carry.Carried, divisions Divisions) *sampleWriter {
 	value, _ := edges.ValueIndex(c.Recording.Profile)
 	return &sampleWriter{
-		stackWriter: newStackWriter(b, c, layout),
+		stackWriter: stacks,
 		carried:     c,
 		divisions:   divisions,
 		value:       value,
@@ -146,7 +140,7 @@ func (w *sampleWriter) piecesOf(index int) []piece {
 	for weight := range w.divisions.pieces(w.carried, w.stack) {
 		if weight > 0 || w.stack.Weight == 0 {
 			written := w.write(w.stack, len(w.stack.Sample.Location))
-			w.pieces[index] = append(w.pieces[index], piece{written.locations, written.mark(), weight})
+			w.pieces[index] = append(w.pieces[index], piece{written.locations, written.mark(w.hidden), weight})
 		}
 	}
 	return w.pieces[index]

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -23,13 +24,13 @@ import (
 type stackWriter struct {
 	Layout
 	builder   *recording.Builder
-	barred    map[string]bool
+	hidden    hiding
 	functions map[functionKey]*profile.Function
 	lines     []profile.Line // scratch space
 }
 
-func newStackWriter(b *recording.Builder, c *carry.Carried, layout Layout) *stackWriter {
-	return &stackWriter{Layout: layout, builder: b, barred: c.Samples.Barred(), functions: map[functionKey]*profile.Function{}}
+func newStackWriter(b *recording.Builder, layout Layout, hidden hiding) *stackWriter {
+	return &stackWriter{Layout: layout, builder: b, hidden: hidden, functions: map[functionKey]*profile.Function{}}
 }
 
 // A writtenStack is a stack as the profile holds it.
@@ -53,9 +54,10 @@ func (s writtenStack) walk(visit func(edges.Edge, match.Quality)) {
 }
 
 // mark sums up the qualities of the stack's edges.
-func (s writtenStack) mark() recording.Mark {
+func (s writtenStack) mark(hidden hiding) recording.Mark {
 	m := recording.Mark{Quality: s.ceiling}
-	s.walk(func(_ edges.Edge, quality match.Quality) {
+	s.walk(func(e edges.Edge, quality match.Quality) {
+		m.Withheld = cmp.Or(m.Withheld, hidden.reason(e))
 		m.Unchecked = m.Unchecked || quality == match.Unchecked
 		m.Quality = min(m.Quality, quality)
 	})
@@ -109,6 +111,7 @@ func (w *stackWriter) location(stack carry.Stack, placed []match.Placed, first i
 			was.Line = 0
 		}
 		key := functionKey{was: was.Function, name: p.Name, added: p.Added, parked: p.Quality == match.Unmatched}
+		key.withheld = !isLeaf && !key.parked && w.hidden.sites[edges.Site{Caller: p.Name, Offset: p.Offset}] != ""
 		// A folded frame repeats its callee, because equal frames give no edge.
 		switch {
 		case p.Folded && len(w.lines) > 0:
@@ -151,6 +154,7 @@ type functionKey struct {
 	was           *profile.Function
 	name          string
 	added, parked bool
+	withheld      bool
 
 	repeats     profile.Line // the callee's frame, if this one is folded
 	readdressed bool         // its location has taken on the callee's address
@@ -170,6 +174,8 @@ func (w *stackWriter) line(key functionKey, p match.Placed, recorded match.Frame
 		l.Line = key.repeats.Line
 	case key.parked || (wasLine == 0 && !p.Added):
 		l.Line = 0
+	case key.withheld:
+		l.Line -= recording.WithheldShift
 	}
 	sameOffset := l.Line != 0 && l.Line-fn.StartLine == wasLine-key.was.StartLine
 	if !p.Added && !sameOffset {
@@ -180,7 +186,7 @@ func (w *stackWriter) line(key functionKey, p match.Placed, recorded match.Frame
 
 func (w *stackWriter) function(key functionKey, p match.Placed, recorded match.Frame) *profile.Function {
 	origin := recording.Origin{
-		Function: recording.Function{Name: recorded.Name, File: key.was.Filename, Start: key.was.StartLine},
+		Function: recording.Function{Name: recordedName(key.was, recorded), File: key.was.Filename, Start: key.was.StartLine},
 		Added:    key.added,
 		Folded:   key.readdressed,
 		Address:  key.address,
@@ -198,13 +204,22 @@ func (w *stackWriter) function(key functionKey, p match.Placed, recorded match.F
 			fn.Start = int64(f.Start)
 		}
 	}
+	fn.Name = w.hidden.name(fn.Name)
+	if key.withheld {
+		fn.Start += recording.WithheldShift
+	}
 	if callee := key.repeats.Function; callee != nil {
 		fn.Name, fn.Start = callee.Name, callee.StartLine
 	}
-	if fn.Name != recorded.Name && w.barred[linkname.Key(fn.Name)] {
-		fn.Name = recording.BarredPrefix + fn.Name
-	}
 	return w.builder.Function(fn, origin)
+}
+
+// recordedName returns the name that a frame was recorded with, its bar included.
+func recordedName(was *profile.Function, frame match.Frame) string {
+	if strings.HasPrefix(was.Name, recording.BarredPrefix) {
+		return was.Name
+	}
+	return frame.Name
 }
 
 // samePlace reports whether a recorded path still leads to today's file. It is

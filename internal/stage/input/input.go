@@ -65,6 +65,21 @@ func (files Files) State() *recording.State {
 	return nil
 }
 
+// Bars returns the bars that any file remembers, by the name that the user gave.
+func (files Files) Bars() map[string]recording.Bar {
+	bars := map[string]recording.Bar{}
+	for _, f := range files {
+		if f.State == nil {
+			continue
+		}
+		for _, name := range f.State.Settings.NoInline {
+			known, more := bars[name], f.State.Bars[name]
+			bars[name] = recording.Bar{Recorded: slices.Concat(known.Recorded, more.Recorded), Today: slices.Concat(known.Today, more.Today)}
+		}
+	}
+	return bars
+}
+
 // Refreshes returns how often the most refreshed file has been rewritten.
 func (files Files) Refreshes() int {
 	most := 0

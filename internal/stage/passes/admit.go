@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
@@ -22,7 +23,7 @@ func admit(_ context.Context, d draft.Draft) draft.Draft {
 		proposed = slices.DeleteFunc(slices.Clone(proposed), func(e draft.Inferred) bool { return !b.Has(e.Caller) || !b.Has(e.Callee) })
 	}
 	if len(proposed) > 0 {
-		d.Inferred = admissible(d.Measured().Weights(), proposed)
+		d.Inferred = admissible(d.Edges(), proposed)
 	}
 	d.Proposed = nil
 	return d
@@ -35,10 +36,7 @@ func admit(_ context.Context, d draft.Draft) draft.Draft {
 // much measured weight would turn cold.
 func admissible(measured edges.Weights, proposed []draft.Inferred) []draft.Inferred {
 	hot := measured.Hot()
-	if len(hot) == 0 {
-		return nil
-	}
-	cut := slices.Min(slices.Collect(maps.Values(hot)))
+	cut := hotCut(hot)
 	var admitted []draft.Inferred
 	seen := map[edges.Edge]bool{}
 	for _, e := range slices.SortedFunc(slices.Values(proposed), strongestFirst) {
@@ -46,7 +44,7 @@ func admissible(measured edges.Weights, proposed []draft.Inferred) []draft.Infer
 			continue
 		}
 		seen[e.Edge] = true
-		e.Weight = count.Add(cut, 1+cut/2)
+		e.Weight = admittedWeight(cut)
 		admitted = append(admitted, e)
 	}
 	for len(admitted) > 0 && !harmless(measured, hot, admitted) {
@@ -54,6 +52,18 @@ func admissible(measured edges.Weights, proposed []draft.Inferred) []draft.Infer
 	}
 	return admitted
 }
+
+// hotCut returns the weight of the lightest hot edge. No weight reaches it if there is none.
+func hotCut(hot edges.Weights) int64 {
+	cut := int64(math.MaxInt64)
+	for _, weight := range hot {
+		cut = min(cut, weight)
+	}
+	return cut
+}
+
+// admittedWeight returns a weight that stays above a hot cut.
+func admittedWeight(cut int64) int64 { return count.Add(cut, 1+cut/2) }
 
 func strongestFirst(a, b draft.Inferred) int {
 	return cmp.Or(

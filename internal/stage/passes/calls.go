@@ -2,7 +2,6 @@ package passes
 
 import (
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
@@ -61,13 +60,4 @@ func hasIndirectCall(l *ssacfg.Line) bool {
 	return l != nil && slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool {
 		return !s.Deferred && (s.Kind == ssacfg.Interface || s.Kind == ssacfg.Dynamic)
 	})
-}
-
-// barred returns the functions that any recording hides from the compiler.
-func barred(carried carry.Set) map[string]bool {
-	all := map[string]bool{}
-	for _, c := range carried.Recordings {
-		maps.Copy(all, c.Samples.Barred())
-	}
-	return all
 }

@@ -28,7 +28,7 @@ const (
 // functions reached from them cannot avoid. Each has its block's count as weight.
 func guess(ctx context.Context, d draft.Draft) draft.Draft {
 	code := d.Carried.Today
-	g := &guesser{program: code.Program(), barred: barred(d.Carried), reached: map[string]*instance{}}
+	g := &guesser{program: code.Program(), barred: d.Carried.Bars.Today, reached: map[string]*instance{}}
 	done := sampledInstances(d.Carried)
 	for _, in := range byName(done) {
 		g.newCalls(in, func(b *ssacfg.Block) int64 { return in.blockCounts()[b] })

@@ -31,8 +31,15 @@ var inOrder = []pass{
 	// Dividing settles the measured edges, which all the later passes read.
 	{divide, always},
 
+	{bar, always},
+
+	// These propose all the edges that would make the compiler inline a hot call.
 	{guess, func(s recording.Settings) bool { return s.Guess }},
 	{nest, func(s recording.Settings) bool { return s.Nested }},
+
+	// Whether inlining a call pays depends on all else that goes into the same function.
+	{screen, func(s recording.Settings) bool { return (s.Guess || s.Nested) && !s.Withholds() }},
+	{withhold, recording.Settings.Withholds},
 
 	// Every added edge moves the hot cut, so all the proposals are judged together.
 	{admit, always},
@@ -40,11 +47,12 @@ var inOrder = []pass{
 
 func always(recording.Settings) bool { return true }
 
-// Run runs the passes that the settings ask for. It gives up when ctx ends, which
-// the caller must check.
+// Run runs the passes that the settings ask for. With a release of Go that has not
+// been verified, it runs none that relies on how the compiler inlines. It gives up
+// when ctx ends, which the caller must check.
 func Run(ctx context.Context, d draft.Draft, settings recording.Settings) draft.Draft {
 	if !d.Carried.Today.Release().Verified() {
-		settings.Nested = false
+		settings.Guess, settings.Nested, settings.Withhold = false, false, nil
 	}
 	for _, p := range inOrder {
 		if p.enabled(settings) && ctx.Err() == nil {
@@ -54,13 +62,13 @@ func Run(ctx context.Context, d draft.Draft, settings recording.Settings) draft.
 	return d
 }
 
-// Warnings says which of the settings [Run] ignores with a release of Go.
+// Warnings says so if [Run] ignores some of the settings with a release of Go.
 func Warnings(settings recording.Settings, release compiler.Release) []*problem.Error {
-	if !settings.Nested || release.Verified() {
+	if !settings.Plans() || release.Verified() {
 		return nil
 	}
 	return []*problem.Error{problem.Newf(problem.UnverifiedRelease,
-		"nesting adds nothing: how %s looks up inlined calls has not been verified; upgrade pgorefresh, or turn nesting off", release)}
+		"the profile is only carried, because how %s inlines has not been verified; upgrade pgorefresh, or ask for no more than that", release)}
 }
 
 // propose returns d with more proposed edges.

@@ -143,6 +143,9 @@ func (b *Builder) copyLocation(loc *profile.Location) *profile.Location {
 	lines := make([]profile.Line, len(loc.Line))
 	for i, l := range loc.Line {
 		f := Function{Name: LinkName(l.Function), File: l.Function.Filename, Start: l.Function.StartLine}
+		if isShifted(f.Start - l.Line) {
+			f.Start -= WithheldShift
+		}
 		lines[i] = profile.Line{Function: b.Unchanged(f), Line: l.Line}
 	}
 	return b.Location(loc.Mapping, loc.Address, lines)

@@ -17,6 +17,7 @@ const (
 	InferredLabel  = labelPrefix + "inferred"  // the sample was never recorded
 	UncheckedLabel = labelPrefix + "unchecked" // one of its edges passed through
 	InheritedLabel = labelPrefix + "inherited" // its quality in a file that another tool then edited
+	WithheldLabel  = labelPrefix + "withheld"  // why one of its calls is withheld
 	partLabel      = labelPrefix + "part"      // which of several parts it is from, counting from 1
 )
 
@@ -34,7 +35,8 @@ const (
 type Mark struct {
 	Quality   match.Quality
 	Unchecked bool
-	Part      int // counting from 1 over the whole file; 0 if it has only one
+	Withheld  Reason // empty if no call is
+	Part      int    // counting from 1 over the whole file; 0 if it has only one
 }
 
 // Labels returns the labels that stand for m.
@@ -42,6 +44,9 @@ func (m Mark) Labels() map[string][]string {
 	labels := map[string][]string{QualityLabel: {m.Quality.String()}}
 	if m.Unchecked {
 		labels[UncheckedLabel] = []string{"true"}
+	}
+	if m.Withheld != "" {
+		labels[WithheldLabel] = []string{string(m.Withheld)}
 	}
 	if m.Part > 0 {
 		labels[partLabel] = []string{strconv.Itoa(m.Part)}
@@ -69,7 +74,7 @@ func Ceiling(s *profile.Sample) match.Quality {
 	return min(q, match.Precise)
 }
 
-func isInferred(s *profile.Sample) bool { return s.Label[InferredLabel] != nil }
+func isRecorded(s *profile.Sample) bool { return s.Label[InferredLabel] == nil }
 
 // recordedLabels returns the labels that a sample had before it was refreshed.
 // In an edited file its quality cannot be worked out again, so that stays as its ceiling.

@@ -23,7 +23,7 @@ func Open(p *profile.Profile, state *State) []Recording {
 
 	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}}
 	for _, s := range p.Sample {
-		if !isInferred(s) {
+		if isRecorded(s) {
 			o.add(s)
 		}
 	}

@@ -47,10 +47,6 @@ func setTimes(p *profile.Profile, parts []Part) {
 	}
 }
 
-// BarredPrefix is what datadog-pgo puts before the names of functions whose
-// inlining is known to do harm, so that the compiler does not find them.
-const BarredPrefix = "DO NOT INLINE: "
-
 // LinkName returns the name that the runtime recorded for a function. The
 // command "go tool pprof -proto" takes some generic names for C++ and strips
 // their parentheses, but it keeps the original as the system name.

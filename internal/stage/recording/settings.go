@@ -15,11 +15,16 @@ type Settings struct {
 	Guess        bool              `json:"guess,omitempty"`
 	Nested       bool              `json:"nested,omitempty"`
 	Compact      bool              `json:"compact,omitempty"`
+	Withhold     *bool             `json:"withhold,omitempty"` // nil if it has never been chosen
+	NoInline     []string          `json:"noinline,omitempty"` // sorted link names without type arguments
 }
 
 // Plans reports whether a pass is on whose result depends on more code than the
 // functions that make the measured calls.
-func (s Settings) Plans() bool { return s.Guess || s.Nested }
+func (s Settings) Plans() bool { return s.Guess || s.Nested || s.Withholds() }
+
+// Withholds reports whether Withhold is on.
+func (s Settings) Withholds() bool { return s.Withhold != nil && *s.Withhold }
 
 // A Target holds the settings that select the files of a build.
 type Target struct {

@@ -44,6 +44,12 @@ type State struct {
 	// Calls is a digest of just the code that the edges lie in.
 	Calls string `json:"calls,omitempty"`
 
+	// Starts is a digest of the start lines of that code, on which nested keys depend.
+	Starts string `json:"starts,omitempty"`
+
+	// Bars has an entry for each name in Settings.NoInline.
+	Bars map[string]Bar `json:"bars,omitempty"`
+
 	Refreshes int      `json:"refreshes"`
 	Settings  Settings `json:"settings"`
 	Totals    Totals   `json:"totals"`
@@ -64,10 +70,11 @@ type StoredPart struct {
 
 // Totals are a profile's weights.
 type Totals struct {
-	Hot     ByQuality            `json:"hot"`               // of the measured edges that are hot
-	Modules map[string]ByQuality `json:"modules,omitempty"` // Hot, by the module of the caller
-	Flow    int64                `json:"flow,omitempty"`
-	Nested  int64                `json:"nested,omitempty"`
+	Hot      ByQuality            `json:"hot"`               // of the measured edges that are hot
+	Modules  map[string]ByQuality `json:"modules,omitempty"` // Hot, by the module of the caller
+	Flow     int64                `json:"flow,omitempty"`
+	Nested   int64                `json:"nested,omitempty"`
+	Withheld []Withheld           `json:"withheld,omitempty"` // heaviest first
 }
 
 // valid reports whether no hot weight is negative.
@@ -128,7 +135,7 @@ func snapshotHead(digest string) string { return snapshotPrefix + digest + "/" }
 // edgesDigest hashes the measured edges of a profile, in no order.
 func edgesDigest(p *profile.Profile) string {
 	var sum uint64
-	for e, weight := range Measured(p) {
+	for e, weight := range edgesOf(p, isRecorded) {
 		h := fnv.New64a()
 		h.Write([]byte(e.Caller + "\n" + e.Callee + "\n" + strconv.Itoa(e.Offset) + " " + strconv.FormatInt(weight, 10)))
 		sum += h.Sum64()

@@ -10,27 +10,57 @@ import (
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// Parked returns the parked edges of a profile. A parked caller has line 0, where
-// the compiler finds no call.
-func Parked(p *profile.Profile) edges.Weights {
-	parked := edges.Weights{}
+// Measured returns the edges of the samples that were recorded, as [Revealed] gives them.
+func Measured(p *profile.Profile) edges.Weights { return reveal(edgesOf(p, isRecorded)) }
+
+// Parked returns the parked edges of a profile, as [Revealed] gives them. A parked
+// caller has line 0, where the compiler finds no call.
+func Parked(p *profile.Profile) edges.Weights { return reveal(parked(p)) }
+
+// Told holds the edges that the compiler reads from a profile, parked ones aside.
+type Told struct {
+	Calls  edges.Weights // measured and guessed
+	Nested edges.Weights // the keys that depend on where functions stand in their files
+}
+
+// ToldBy returns what a profile tells the compiler.
+func ToldBy(p *profile.Profile) Told {
+	isNested := func(s *profile.Sample) bool { return slices.Contains(s.Label[InferredLabel], string(Nested)) }
+	told := Told{
+		Calls:  edgesOf(p, func(s *profile.Sample) bool { return !isNested(s) }),
+		Nested: edgesOf(p, isNested),
+	}
+	for e := range parked(p) {
+		delete(told.Calls, e)
+	}
+	return told
+}
+
+// edgesOf returns the edges of the selected samples.
+func edgesOf(p *profile.Profile, selected func(*profile.Sample) bool) edges.Weights {
+	samples := slices.DeleteFunc(slices.Clone(p.Sample), func(s *profile.Sample) bool { return !selected(s) })
+	return edges.Of(&profile.Profile{SampleType: p.SampleType, Sample: samples})
+}
+
+func parked(p *profile.Profile) edges.Weights {
+	found := edges.Weights{}
 	value, _ := edges.ValueIndex(p)
 	for _, s := range p.Sample {
 		edges.Walk(s, func(caller, callee edges.Frame) {
 			if caller.Line >= 0 && s.Location[caller.Location].Line[caller.Line].Line == 0 && s.Value[value] > 0 {
-				parked[edges.At(s, caller, callee)] += s.Value[value]
+				found[edges.At(s, caller, callee)] += s.Value[value]
 			}
 		})
 	}
-	return parked
+	return found
 }
 
-// Measured returns the edges of the samples that were recorded.
-func Measured(p *profile.Profile) edges.Weights {
-	return edges.Of(&profile.Profile{
-		SampleType: p.SampleType, Location: p.Location, Function: p.Function,
-		Sample: slices.DeleteFunc(slices.Clone(p.Sample), isInferred),
-	})
+func reveal(hidden edges.Weights) edges.Weights {
+	revealed := make(edges.Weights, len(hidden))
+	for e, weight := range hidden {
+		revealed[Revealed(e)] += weight
+	}
+	return revealed
 }
 
 // ByQuality holds a weight for each quality, worst first.

@@ -30,6 +30,10 @@ type Index struct {
 	// Lines holds the sorted lines at which each function was sampled.
 	Lines map[*match.Sampled][]int
 
+	// Barred holds the names of the functions that were recorded with [recording.BarredPrefix].
+	// They are indexed without it.
+	Barred map[string]bool
+
 	// Stacks are the distinct stacks, in the order of their first samples.
 	Stacks []Stack
 
@@ -41,6 +45,7 @@ type Index struct {
 func New(p *profile.Profile) *Index {
 	x := &Index{
 		Profile: p,
+		Barred:  map[string]bool{},
 		Weight:  map[*match.Sampled]int64{},
 		Lines:   map[*match.Sampled][]int{},
 		frames:  make(map[*profile.Location][]match.Frame, len(p.Location)),
@@ -133,11 +138,15 @@ func (b *indexer) frame(l profile.Line) match.Frame {
 	frame, ok := b.named[l.Function]
 	if !ok {
 		fn := cmp.Or(l.Function, &profile.Function{})
-		name := linkname.Parse(recording.LinkName(fn))
+		plain, barred := strings.CutPrefix(recording.LinkName(fn), recording.BarredPrefix)
+		name := linkname.Parse(plain)
 		id := identity{name.Key(), fn.StartLine}
 		if b.funcs[id] == nil {
 			b.funcs[id] = &match.Sampled{Name: id.name, File: strings.ReplaceAll(fn.Filename, `\`, "/"), Start: int(id.start)}
 			b.Funcs = append(b.Funcs, b.funcs[id])
+		}
+		if barred {
+			b.Barred[id.name] = true
 		}
 		frame = match.Frame{Func: b.funcs[id], Name: name.String(), TypeArgs: name.TypeArgs()}
 		b.named[l.Function] = frame
@@ -150,16 +159,4 @@ func addCall(caller, callee match.Frame) {
 	if caller.Line != 0 {
 		caller.Func.Calls = append(caller.Func.Calls, match.Call{Offset: caller.Line - caller.Func.Start, Callee: callee.Func})
 	}
-}
-
-// Barred returns the functions that a tool has hidden from the compiler with
-// [recording.BarredPrefix], by their names without the prefix and type arguments.
-func (x *Index) Barred() map[string]bool {
-	barred := map[string]bool{}
-	for _, f := range x.Funcs {
-		if name, ok := strings.CutPrefix(f.Name, recording.BarredPrefix); ok {
-			barred[linkname.Key(name)] = true
-		}
-	}
-	return barred
 }

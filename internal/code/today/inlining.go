@@ -1,0 +1,122 @@
+package today
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// This file makes today's code an [inliner.Code].
+
+const (
+	// maxCheapLines is a length that next to no function within the ordinary
+	// inlining budget reaches, comments included.
+	maxCheapLines = 30
+
+	// cheapLevels is how far cheap callees are followed into one another. A callee
+	// beyond that counts as a call, which costs about as much as a cheap body.
+	cheapLevels = 3
+)
+
+// ForInliner is like [Code.Bodies], and also models what may be inlined into the
+// functions without being hot.
+func (c *Code) ForInliner(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg.Func]*ssacfg.Func {
+	bodies := c.Bodies(ctx, funcs)
+	level, seen := slices.Collect(maps.Values(bodies)), map[*ssacfg.Func]bool{}
+	for range cheapLevels {
+		var callees []*ssacfg.Func
+		for _, f := range level {
+			for s := range sites(f) {
+				// An executable does not tell a function's length until that is modelled.
+				if g := c.Program().Func(s.Callee); s.Kind == ssacfg.Static && g != nil && g.Span <= maxCheapLines && !seen[g] {
+					seen[g] = true
+					callees = append(callees, g)
+				}
+			}
+		}
+		c.Model(ctx, callees)
+		level = callees
+	}
+	return bodies
+}
+
+func sites(f *ssacfg.Func) iter.Seq[*ssacfg.Site] {
+	return func(yield func(*ssacfg.Site) bool) {
+		for _, l := range f.Lines {
+			for _, s := range l.Sites {
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Sees reports whether the compiler can know of callee when it compiles caller,
+// which takes an import. An executable does not tell that.
+func (c *Code) Sees(caller, callee *ssacfg.Func) bool {
+	if c.Tree == nil {
+		return true
+	}
+	from, _ := c.Loader.Origin(caller)
+	to, _ := c.Loader.Origin(callee)
+	return from != nil && from.DependsOn(to)
+}
+
+// Describe returns what the inliner needs to know of a function, and false if
+// that has not been modelled.
+func (c *Code) Describe(f *ssacfg.Func) (inliner.Body, bool) {
+	switch {
+	case f.External:
+		return inliner.Body{Obstacle: inliner.NoBody}, true
+	case len(f.Lines) == 0:
+		return inliner.Body{}, false
+	case c.Tree == nil:
+		return c.describeMachineCode(f), true
+	}
+	return c.Loader.Describe(f)
+}
+
+// nodesPerLine is the mean cost of a line that has machine code.
+const nodesPerLine = 7
+
+// describeMachineCode estimates a body from the executable. That shows no
+// directives, but it shows what the compiler did without them.
+func (c *Code) describeMachineCode(f *ssacfg.Func) inliner.Body {
+	body := inliner.Body{Nodes: nodesPerLine * len(f.Lines)}
+	calls := 0
+	for s := range sites(f) {
+		switch {
+		case s.Deferred || s.Callee == compiler.DeferReturn:
+			body.Obstacle = inliner.Defers
+		case s.Callee == compiler.NewGoroutine:
+			body.Obstacle = inliner.Spawns
+		case s.Kind != ssacfg.Inserted:
+			calls++
+		}
+	}
+	inlined := c.Binary.Inlined(f.Name)
+	switch {
+	case inlined && calls == 0:
+		body.Nodes = min(body.Nodes, inliner.Budget)
+	case !inlined && body.Obstacle == "" && inliner.SurelyCheap(body.Nodes, calls):
+		body.Obstacle = inliner.Directive // Nothing else keeps so small a function from being inlined.
+	}
+
+	if c.footprints == nil {
+		c.footprints = c.Binary.Footprints()
+	}
+	for _, name := range c.Binary.Instances(f.Name) {
+		body.Memory = max(body.Memory, c.footprints[name].Frame)
+	}
+	body.Buffer = body.Memory
+	// Next to all functions without a stack check are in the runtime and in package syscall.
+	body.NoSplit = compiler.InRuntime(f.Name) || linkname.Package(f.Name) == "syscall"
+	return body
+}

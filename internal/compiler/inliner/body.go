@@ -1,0 +1,247 @@
+package inliner
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+)
+
+// A Body is what the inliner needs to know of one function, apart from its calls.
+type Body struct {
+	// Obstacle says why the function is never inlined. It is empty if it can be.
+	Obstacle Obstacle
+
+	// Nodes is the function's cost without what its calls add.
+	Nodes int
+
+	// Discount is what its calls of parameters and captured variables save, since
+	// the compiler hopes that those turn out to be constants.
+	Discount int
+
+	// Memory is the size in bytes of its variables that cannot live in registers.
+	// Buffer is the size of the largest.
+	Memory, Buffer int
+
+	// NoSplit says that it has no stack check, so the linker limits its frame.
+	NoSplit bool
+}
+
+// An Obstacle is a reason why a function is never inlined, whatever it costs.
+type Obstacle string
+
+// The obstacles.
+const (
+	NoBody    Obstacle = "no body"
+	Directive Obstacle = "a directive"
+	Defers    Obstacle = "defer"
+	Spawns    Obstacle = "go"
+	Recovers  Obstacle = "recover"
+	ReadsPC   Obstacle = "its caller's PC"
+)
+
+// barringDirectives are the //go: directives that keep a function from being inlined.
+var barringDirectives = []string{"noinline", "cgo_unsafe_args", "uintptrkeepalive", "uintptrescapes", "yeswritebarrierrec"}
+
+// A Source is one function of a type-checked package.
+type Source struct {
+	Node       ast.Node // an *ast.FuncDecl with a body, an *ast.FuncLit, or an *ast.RangeStmt over a function
+	Directives []string // such as "noinline"
+	Info       *types.Info
+	Sizes      types.Sizes
+}
+
+// Describe returns the body of a function. The closures within it are not part of it.
+func Describe(src Source) Body {
+	c := &counter{Source: src, dead: compiler.DeadCode{Info: src.Info}}
+	c.body.NoSplit = slices.Contains(src.Directives, "nosplit")
+	if slices.ContainsFunc(src.Directives, func(d string) bool { return slices.Contains(barringDirectives, d) }) {
+		c.body.Obstacle = Directive
+	}
+	switch n := src.Node.(type) {
+	case *ast.FuncDecl:
+		c.fields(n.Recv, n.Type.Params, n.Type.Results)
+		c.block = n.Body
+	case *ast.FuncLit:
+		c.fields(n.Type.Params, n.Type.Results)
+		c.block = n.Body
+	case *ast.RangeStmt:
+		c.body.Nodes += loopBodyNodes
+		c.block = n.Body
+	}
+	c.statements(c.block.List)
+	return c.body
+}
+
+// What the compiler charges for the code that it generates.
+const (
+	declarationNodes = 2  // a declaration and its name
+	closureNodes     = 16 // a function literal, whatever its body
+	iteratorNodes    = 40 // the state and the checks of a loop over a function
+	loopBodyNodes    = 15 // the checks in the body of such a loop
+)
+
+// A counter walks one function and fills in its Body.
+type counter struct {
+	Source
+	dead  compiler.DeadCode
+	block *ast.BlockStmt
+	body  Body
+}
+
+func (c *counter) bar(why Obstacle) {
+	if c.body.Obstacle == "" {
+		c.body.Obstacle = why
+	}
+}
+
+// statements counts a list up to where the compiler drops the rest.
+func (c *counter) statements(list []ast.Stmt) {
+	isLabel := func(s ast.Stmt) bool { _, ok := s.(*ast.LabeledStmt); return ok }
+	for i, s := range list {
+		c.statement(s)
+		if c.dead.Terminates(s) && !slices.ContainsFunc(list[i+1:], isLabel) {
+			return
+		}
+	}
+}
+
+func (c *counter) statement(s ast.Stmt) {
+	switch s := s.(type) {
+	case nil, *ast.EmptyStmt:
+	case *ast.BlockStmt:
+		c.statements(s.List)
+	case *ast.ExprStmt:
+		c.expr(s.X)
+	case *ast.DeclStmt:
+		c.declaration(s.Decl.(*ast.GenDecl))
+	case *ast.AssignStmt:
+		c.assignment(s.Lhs, s.Rhs)
+	case *ast.IncDecStmt:
+		c.node(s.X)
+		c.body.Nodes++ // the constant 1
+	case *ast.SendStmt:
+		c.node(s.Chan, s.Value)
+	case *ast.ReturnStmt:
+		c.node(s.Results...)
+		if len(s.Results) == 1 {
+			c.tuple(s.Results[0])
+		}
+	case *ast.BranchStmt:
+		if s.Tok != token.FALLTHROUGH {
+			c.node()
+		}
+	case *ast.LabeledStmt:
+		c.node()
+		c.statement(s.Stmt)
+	case *ast.GoStmt:
+		c.bar(Spawns)
+		c.node(s.Call)
+	case *ast.DeferStmt:
+		c.bar(Defers)
+		c.node(s.Call)
+	default:
+		c.control(s)
+	}
+}
+
+// control counts the statements that hold others.
+func (c *counter) control(s ast.Stmt) {
+	switch s := s.(type) {
+	case *ast.IfStmt:
+		c.statement(s.Init)
+		known := c.dead.StaticBool(s.Cond)
+		if known == 0 {
+			c.node(s.Cond)
+		}
+		if known >= 0 {
+			c.statement(s.Body)
+		}
+		if known <= 0 {
+			c.statement(s.Else)
+		}
+	case *ast.ForStmt:
+		c.statement(s.Init)
+		c.node(s.Cond)
+		c.statement(s.Post)
+		c.statement(s.Body)
+	case *ast.RangeStmt:
+		c.node(s.X, s.Key, s.Value)
+		if _, iterator := c.underlying(s.X).(*types.Signature); iterator {
+			c.body.Nodes += closureNodes + iteratorNodes
+		} else {
+			c.statement(s.Body)
+		}
+	case *ast.SwitchStmt:
+		c.statement(s.Init)
+		c.node(s.Tag)
+		c.clauses(c.dead.LiveClauses(s))
+	case *ast.TypeSwitchStmt:
+		c.statement(s.Init)
+		c.statement(s.Assign)
+		c.clauses(s.Body.List)
+	case *ast.SelectStmt:
+		c.node()
+		c.clauses(s.Body.List)
+	}
+}
+
+func (c *counter) clauses(list []ast.Stmt) {
+	for _, clause := range list {
+		switch clause := clause.(type) {
+		case *ast.CaseClause:
+			c.node(clause.List...)
+			if v := c.Info.Implicits[clause]; v != nil {
+				c.node()
+				c.reserve(v.Type())
+			}
+			c.statements(clause.Body)
+		case *ast.CommClause:
+			c.node()
+			c.statement(clause.Comm)
+			c.statements(clause.Body)
+		}
+	}
+}
+
+func (c *counter) declaration(d *ast.GenDecl) {
+	if d.Tok != token.VAR {
+		return
+	}
+	for _, spec := range d.Specs {
+		spec := spec.(*ast.ValueSpec)
+		names := make([]ast.Expr, len(spec.Names))
+		for i, name := range spec.Names {
+			names[i] = name
+		}
+		c.assignment(names, spec.Values)
+	}
+}
+
+func (c *counter) assignment(lhs, rhs []ast.Expr) {
+	c.node(lhs...)
+	for i, e := range rhs {
+		// What is stored anywhere but in a local variable escapes to the heap.
+		if name, ok := lhs[min(i, len(lhs)-1)].(*ast.Ident); ok && c.isLocal(name) {
+			c.allocate(name, c.allocation(e))
+		}
+		// A literal is built in the variable that it is assigned to, and needs no memory of its own.
+		if lit, ok := e.(*ast.CompositeLit); ok {
+			c.literal(lit)
+		} else {
+			c.expr(e)
+		}
+	}
+	if len(rhs) == 1 && len(lhs) > 1 {
+		c.body.Nodes += len(lhs) // The values pass through temporaries.
+	}
+}
+
+// tuple counts the temporaries of an expression that has several values.
+func (c *counter) tuple(e ast.Expr) {
+	if t, ok := c.Info.TypeOf(e).(*types.Tuple); ok && t.Len() > 1 {
+		c.body.Nodes += 1 + t.Len()*(declarationNodes+2)
+	}
+}

@@ -1,0 +1,138 @@
+package inliner
+
+import (
+	"iter"
+
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// A Node is a host, or a copy of a function that is inlined into one.
+type Node struct {
+	Instance
+	Body   Body
+	Parent *Node   // nil for the host
+	Copies []*Node // the calls that are inlined into it
+
+	// Call is the call in the parent that the copy replaces. Key is the offset under
+	// which the compiler looks that call up: its line less the host's start line.
+	Call Call
+	Key  int
+
+	// NeedsHeat says that the copy is made only because its line is hot.
+	NeedsHeat bool
+
+	// Size estimates what the node and all the copies within it add to the host.
+	Size Size
+}
+
+// A Size is an estimate of what a function compiles to.
+type Size struct {
+	Nodes  int // of the syntax tree, once everything is inlined
+	Calls  int // that are left, those that the compiler inserts included
+	Memory int // bytes of the variables that cannot live in registers
+}
+
+func (s Size) plus(other Size) Size {
+	return Size{s.Nodes + other.Nodes, s.Calls + other.Calls, s.Memory + other.Memory}
+}
+
+// Code estimates the bytes of amd64 machine code.
+func (s Size) Code() int { return bytesPerNode*s.Nodes + bytesPerCall*s.Calls }
+
+// Frame estimates the bytes of the stack frame.
+func (s Size) Frame() int { return minFrame + s.FrameGrowth() }
+
+// FrameGrowth estimates the bytes that a copy adds to its host's frame. Besides the
+// variables, those hold the registers that are saved around calls.
+func (s Size) FrameGrowth() int { return s.Memory + s.Nodes/nodesPerFrameByte }
+
+// These fit the hot functions of the version pairs best, by the median ratio.
+const (
+	bytesPerNode      = 3
+	bytesPerCall      = 24
+	nodesPerFrameByte = 6
+	minFrame          = 40
+)
+
+// maxCopies bounds the copies in one host, which can grow exponentially with the depth.
+const maxCopies = 5000
+
+// Expand returns a host with all that the compiler inlines into it, given which
+// keys are hot in it. It returns nil if the host's body is not known.
+func (m *Model) Expand(host Instance, hot func(*Node) bool) *Node {
+	body, known := m.code.Describe(host.Func)
+	if !known {
+		return nil
+	}
+	root := &Node{Instance: host, Body: body}
+	copies := 0
+	var expand func(n *Node)
+	expand = func(n *Node) {
+		n.Size = Size{Nodes: n.Body.Nodes, Calls: insertedCalls(n.Func), Memory: n.Body.Memory}
+		for _, call := range m.Calls(n.Instance) {
+			inner := m.copyFor(call, n, root)
+			if call.Devirtualized && n == root {
+				n.Size = n.Size.plus(Size{Nodes: guardNodes, Calls: 1})
+			}
+			if inner == nil || copies == maxCopies || (inner.NeedsHeat && !hot(inner)) {
+				n.Size.Calls++
+				continue
+			}
+			copies++
+			expand(inner)
+			n.Copies = append(n.Copies, inner)
+			n.Size = n.Size.plus(inner.Size)
+		}
+	}
+	expand(root)
+	return root
+}
+
+func insertedCalls(f *ssacfg.Func) int {
+	calls := 0
+	for _, l := range f.Lines {
+		for _, s := range l.Sites {
+			if s.Kind == ssacfg.Inserted {
+				calls++
+			}
+		}
+	}
+	return calls
+}
+
+// copyFor returns the node for a call in parent, or nil if the call is not
+// inlined even on a hot line.
+func (m *Model) copyFor(call Call, parent, host *Node) *Node {
+	if (call.Devirtualized && parent != host) || !m.inlines(call.Callee, host.Body, true) {
+		return nil
+	}
+	// The compiler inlines no function into a copy of itself.
+	for n := parent; n != host; n = n.Parent {
+		if n.Name == call.Callee.Name {
+			return nil
+		}
+	}
+	body, _ := m.code.Describe(call.Callee.Func)
+	return &Node{
+		Instance:  call.Callee,
+		Body:      body,
+		Parent:    parent,
+		Call:      call,
+		Key:       parent.Func.Start + call.Offset - host.Func.Start,
+		NeedsHeat: !m.inlines(call.Callee, host.Body, false),
+	}
+}
+
+// All yields the copies within n, each before those within it.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.all(yield) }
+}
+
+func (n *Node) all(yield func(*Node) bool) bool {
+	for _, inner := range n.Copies {
+		if !yield(inner) || !inner.all(yield) {
+			return false
+		}
+	}
+	return true
+}

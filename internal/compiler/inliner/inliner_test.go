@@ -1,0 +1,97 @@
+package inliner_test
+
+import (
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+const program = `-- go.mod --
+module example.com/m
+
+go 1.26
+-- main.go --
+package main
+
+type node struct {
+	next *node
+	keys []int
+}
+
+func main() {}
+
+//go:noinline
+func barred(n int) int { return n }
+
+func defers(c chan int)  { defer close(c) }
+func spawns(n int)       { go barred(n) }
+func recovers() bool     { return recover() != nil }
+func square(n int) int   { return n * n }
+func inlines(n int) int  { return square(n) + square(n+1) }
+func oneCall(n int) int  { return barred(n) }
+func twoCalls(n int) int { return barred(n) + barred(n+1) }
+
+func find(n *node, key int) *node {
+	for ; n != nil; n = n.next {
+		for _, k := range n.keys {
+			if k == key {
+				return n
+			}
+		}
+	}
+	return nil
+}
+
+func classify(c byte, counts map[byte]int) string {
+	counts[c]++
+	switch {
+	case c >= '0' && c <= '9':
+		return "digit"
+	case c == ' ':
+		return "space"
+	}
+	return "other"
+}
+`
+
+var verdict = regexp.MustCompile(`(can|cannot) inline (\w+)(?: with cost (\d+)|: function too complex: cost (\d+)|:)`)
+
+func TestCostsAgreeWithCompiler(t *testing.T) {
+	const functions, tolerance = 11, 0.15
+	dir := scenario.Extract(t, program)
+	code, err := today.Load(t.Context(), new(today.Workspace), today.Request{Command: gotool.Command{Dir: dir}})
+	scenario.Must(t, err)
+	for _, toolchain := range []compiletest.Toolchain{"", compiletest.Next} {
+		t.Run(string(toolchain), func(t *testing.T) {
+			verdicts := verdict.FindAllStringSubmatch(toolchain.Compile(t, dir, "", "-m=2"), -1)
+			var funcs []*ssacfg.Func
+			said := map[*ssacfg.Func][]string{}
+			for _, v := range verdicts {
+				if f := code.Program().Func("main." + v[2]); f != nil {
+					funcs, said[f] = append(funcs, f), v
+				}
+			}
+			if len(funcs) != functions {
+				t.Fatalf("the compiler judged %d functions, want %d", len(funcs), functions)
+			}
+			code.ForInliner(t.Context(), funcs)
+			model := inliner.New(code, nil)
+			for f, v := range said {
+				cost, inlinable := model.Cost(inliner.Instance{Name: f.Name, Func: f})
+				if inlinable != (v[1] == "can") {
+					t.Errorf("%s: inlinable is %v, but the compiler says %q", f.Name, inlinable, v[0])
+				}
+				if want, err := strconv.ParseFloat(v[3]+v[4], 64); err == nil && (float64(cost) < want*(1-tolerance) || float64(cost) > want*(1+tolerance)) {
+					t.Errorf("%s costs %d, but the compiler says %q", f.Name, cost, v[0])
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,50 @@
+package draft
+
+import (
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+)
+
+// A hiding says which calls are hidden from the compiler. The zero value hides none.
+type hiding struct {
+	barred map[string]bool // by name without type arguments
+	sites  map[edges.Site]recording.Reason
+}
+
+func (d Draft) hiding() hiding {
+	h := hiding{d.Carried.Bars.Today, map[edges.Site]recording.Reason{}}
+	for _, w := range d.Withheld {
+		if w.Reason != recording.Barred {
+			h.sites[w.Edge().Site()] = w.Reason
+		}
+	}
+	return h
+}
+
+// reason says why a written edge is hidden, or returns "".
+func (h hiding) reason(written edges.Edge) recording.Reason {
+	if strings.HasPrefix(written.Callee, recording.BarredPrefix) {
+		return recording.Barred
+	}
+	return h.sites[recording.Revealed(written).Site()]
+}
+
+// name returns the name under which a function is written.
+func (h hiding) name(function string) string {
+	if len(h.barred) > 0 && h.barred[linkname.Key(function)] {
+		return recording.BarredPrefix + function
+	}
+	return function
+}
+
+// apply returns a measured edge as the compiler reads it.
+func (h hiding) apply(e edges.Edge) edges.Edge {
+	if h.sites[e.Site()] != "" {
+		e.Offset -= recording.WithheldShift
+	}
+	e.Caller, e.Callee = h.name(e.Caller), h.name(e.Callee)
+	return e
+}

@@ -1,0 +1,151 @@
+package passes
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
+	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+)
+
+// This file turns the hot lines of hosts cold until the hosts keep to some rules.
+// The compiler knows only lines, so all the calls on one go together.
+
+// A rule is a limit on what is inlined into a host.
+type rule struct {
+	reason recording.Reason
+
+	// broken reports whether a host is over the limit, given the host without any hot
+	// line and as it is planned.
+	broken func(plain, planned *inliner.Node) bool
+
+	// size says how much a copy counts towards the limit.
+	size func(*inliner.Node) int
+}
+
+// A scope says which lines may be turned cold.
+type scope bool
+
+const (
+	proposedLine scope = false // only those that no measured edge makes hot
+	anyLine      scope = true
+)
+
+// A trimmer applies rules to one host after another.
+type trimmer struct {
+	*survey
+	scope    scope
+	measured map[edges.Site]bool
+	proposed map[edges.Site]int64
+
+	cold     map[edges.Site]bool // the lines that have been turned cold
+	used     map[edges.Site]bool // the lines that still make the compiler inline something
+	withheld []recording.Withheld
+}
+
+// trim applies the rules in order to every host. It returns d without the
+// proposals that turned cold or are of no use, and with the measured calls that
+// turned cold withheld.
+func (s *survey) trim(d draft.Draft, scope scope, rules ...rule) draft.Draft {
+	t := &trimmer{
+		survey:   s,
+		scope:    scope,
+		measured: map[edges.Site]bool{},
+		proposed: map[edges.Site]int64{},
+		cold:     map[edges.Site]bool{},
+		used:     map[edges.Site]bool{},
+	}
+	for e := range d.Edges().Hot() {
+		t.measured[e.Site()] = true
+	}
+	for _, e := range d.Proposed {
+		t.proposed[e.Site()] = count.Add(t.proposed[e.Site()], e.Weight)
+	}
+	for _, host := range s.sortedHosts() {
+		t.trimHost(host, rules)
+	}
+	d.Proposed = slices.DeleteFunc(slices.Clone(d.Proposed), func(e draft.Inferred) bool {
+		if e.By == recording.Nested {
+			return !t.used[e.Site()]
+		}
+		callee, _ := d.Carried.Today.Describe(e.To)
+		return t.cold[e.Site()] || callee.Obstacle != ""
+	})
+	return withholdCalls(d, t.withheld)
+}
+
+func (t *trimmer) trimHost(host inliner.Instance, rules []rule) {
+	plain := t.Expand(host, func(*inliner.Node) bool { return false })
+	if plain == nil {
+		return
+	}
+	isHot := func(n *inliner.Node) bool { return t.Hot(keyOf(host, n)) && !t.cold[keyOf(host, n)] }
+	planned := t.Expand(host, isHot)
+	for _, r := range rules {
+		for r.broken(plain, planned) {
+			worst := t.leastGainful(planned, r)
+			if worst == nil {
+				break
+			}
+			t.turnCold(host, worst, r.reason)
+			planned = t.Expand(host, isHot)
+		}
+	}
+	for n := range planned.All() {
+		if n.NeedsHeat {
+			t.used[keyOf(host, n)] = true
+		}
+	}
+}
+
+// A hotLine is a key of a host with the copies that it makes. A nested key makes
+// one wherever the body around it is inlined.
+type hotLine struct {
+	key    edges.Site
+	copies []*inliner.Node // one for each distinct call
+	weight int64
+	size   int
+}
+
+// leastGainful returns the line of a host that has the least weight for what it
+// counts towards a rule's limit. It returns nil if none in the scope counts.
+func (t *trimmer) leastGainful(host *inliner.Node, r rule) *hotLine {
+	lines := map[int]*hotLine{}
+	for n := range host.All() {
+		key := keyOf(host.Instance, n)
+		if !n.NeedsHeat || (t.scope == proposedLine && t.measured[key]) {
+			continue
+		}
+		if lines[n.Key] == nil {
+			lines[n.Key] = &hotLine{key: key}
+		}
+		l := lines[n.Key]
+		l.size += r.size(n)
+		if !slices.ContainsFunc(l.copies, func(other *inliner.Node) bool { return callOf(other) == callOf(n) }) {
+			l.copies = append(l.copies, n)
+			l.weight = count.Add(l.weight, t.weight(host.Instance, n))
+		}
+	}
+	// A guessed call has no samples, only its proposal.
+	gain := func(l *hotLine) float64 { return float64(max(l.weight, t.proposed[l.key])) / float64(l.size) }
+	var worst *hotLine
+	for _, key := range slices.Sorted(maps.Keys(lines)) {
+		if l := lines[key]; l.size > 0 && (worst == nil || gain(l) < gain(worst)) {
+			worst = l
+		}
+	}
+	return worst
+}
+
+func (t *trimmer) turnCold(host inliner.Instance, l *hotLine, why recording.Reason) {
+	t.cold[l.key] = true
+	if !t.measured[l.key] {
+		return
+	}
+	for _, n := range l.copies {
+		t.withheld = append(t.withheld, recording.Withheld{Caller: host.Name, Offset: l.key.Offset, Callee: n.Name, Reason: why, Weight: t.weight(host, n)})
+	}
+}
