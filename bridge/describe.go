@@ -39,8 +39,7 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 	}
 	if outcome.Verdict != decide.Write {
 		r.setPlanned(req.given[0].State.Totals)
-		missing, _ := req.given[0].Snapshots()
-		r.Incomplete = missing != 0
+		r.Incomplete = req.prior.Incomplete
 	}
 	r.warn(req.given.Warnings())
 	r.warn(req.Today.Mismatches())

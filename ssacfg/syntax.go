@@ -176,17 +176,8 @@ func (w *body) word(pos token.Pos, text string) {
 
 // statements walks a list up to where the compiler drops the rest.
 func (w *body) statements(list []ast.Stmt) {
-	lastLabel := -1
-	for i, s := range list {
-		if _, ok := s.(*ast.LabeledStmt); ok {
-			lastLabel = i
-		}
-	}
-	for i, s := range list {
+	for _, s := range w.dead.LiveStatements(list) {
 		w.walk(s)
-		if i >= lastLabel && w.dead.Terminates(s) {
-			return
-		}
 	}
 }
 

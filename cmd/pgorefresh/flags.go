@@ -47,7 +47,7 @@ func (f *flags) set() *flag.FlagSet {
 	} {
 		fileFlag(fs, name, func(file string) { *value = file })
 	}
-	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain} {
+	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain, "off": &f.off} {
 		fs.BoolVar(value, name, false, "")
 	}
 	for name, value := range map[string]**bool{"guess": &o.Guess, "nested": &o.Nested, "withhold": &o.Withhold, "compact": &o.Compact} {
@@ -68,7 +68,6 @@ func (f *flags) set() *flag.FlagSet {
 			return nil
 		})
 	}
-	fs.BoolVar(&f.off, "off", false, "")
 	fileFlag(fs, "i", func(file string) { f.inputs = append(f.inputs, file) })
 	fs.Func("tags", "", func(tags string) error { o.Tags = &tags; return nil })
 	fs.Func("name-distance", "", func(text string) error {

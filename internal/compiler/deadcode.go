@@ -32,8 +32,25 @@ func (d DeadCode) StaticBool(e ast.Expr) int {
 	return max(x, y)
 }
 
-// Terminates reports whether the compiler drops the statements after s.
-func (d DeadCode) Terminates(s ast.Stmt) bool {
+// LiveStatements returns the part of a list that the compiler keeps. It drops
+// nothing that comes before a label.
+func (d DeadCode) LiveStatements(list []ast.Stmt) []ast.Stmt {
+	lastLabel := -1
+	for i, s := range list {
+		if _, ok := s.(*ast.LabeledStmt); ok {
+			lastLabel = i
+		}
+	}
+	for i, s := range list {
+		if i >= lastLabel && d.terminates(s) {
+			return list[:i+1]
+		}
+	}
+	return list
+}
+
+// terminates reports whether the compiler drops the statements after s.
+func (d DeadCode) terminates(s ast.Stmt) bool {
 	switch s := s.(type) {
 	case *ast.ReturnStmt:
 		return true
@@ -48,9 +65,9 @@ func (d DeadCode) Terminates(s ast.Stmt) bool {
 		return ok && id.Name == "panic"
 	case *ast.IfStmt:
 		known := d.StaticBool(s.Cond)
-		return (known > 0 || d.Terminates(s.Else)) && (known < 0 || d.Terminates(s.Body))
+		return (known > 0 || d.terminates(s.Else)) && (known < 0 || d.terminates(s.Body))
 	case *ast.BlockStmt:
-		return len(s.List) > 0 && d.Terminates(s.List[len(s.List)-1])
+		return len(s.List) > 0 && d.terminates(s.List[len(s.List)-1])
 	}
 	return false
 }

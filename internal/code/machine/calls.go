@@ -119,7 +119,7 @@ func (b *Binary) withLater(caller string, calls []call) []call {
 	queued := slices.ContainsFunc(calls, func(c call) bool { return strings.HasPrefix(c.name, "runtime.deferproc") })
 	for _, c := range calls {
 		returns := c.name == compiler.DeferReturn && queued
-		if !returns && c.name != "runtime.newproc" {
+		if !returns && c.name != compiler.NewGoroutine {
 			continue
 		}
 		if returns {

@@ -185,7 +185,6 @@ func funcName(text []byte) (name string, generic bool) {
 	return receiver + "." + s.ident(), generic
 }
 
-// linkname notes a comment that starts a line, if it is //go:linkname.
 // directive notes a comment if it is a directive for the declaration that follows.
 func (s *scanner) directive(comment []byte) {
 	if rest, ok := bytes.CutPrefix(comment, []byte("//go:")); ok {
@@ -194,6 +193,7 @@ func (s *scanner) directive(comment []byte) {
 	}
 }
 
+// linkname notes a comment that starts a line, if it is //go:linkname.
 func (s *scanner) linkname(comment []byte) {
 	rest, ok := bytes.CutPrefix(comment, []byte("//go:linkname "))
 	if !ok {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // A Root is a folder of old source: a module, or a vendor folder.
@@ -158,7 +159,7 @@ func (o *overlay) link(p, today *Package) *Package {
 	for _, f := range p.files {
 		for _, spelled := range f.Imports {
 			importPath := spelled
-			if first, _, _ := strings.Cut(spelled, "/"); p.Std && strings.Contains(first, ".") {
+			if p.Std && linkname.HasDomain(spelled) {
 				importPath = "vendor/" + spelled
 			}
 			if dep := o.load(importPath); dep != nil {

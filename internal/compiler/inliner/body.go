@@ -99,12 +99,8 @@ func (c *counter) bar(why Obstacle) {
 
 // statements counts a list up to where the compiler drops the rest.
 func (c *counter) statements(list []ast.Stmt) {
-	isLabel := func(s ast.Stmt) bool { _, ok := s.(*ast.LabeledStmt); return ok }
-	for i, s := range list {
+	for _, s := range c.dead.LiveStatements(list) {
 		c.statement(s)
-		if c.dead.Terminates(s) && !slices.ContainsFunc(list[i+1:], isLabel) {
-			return
-		}
 	}
 }
 

@@ -168,6 +168,13 @@ func Local(s string) string {
 // Bare returns the last part of a key: the name of the function or method.
 func Bare(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 
+// HasDomain reports whether an import path starts with a domain name, as none in
+// the standard library does.
+func HasDomain(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return strings.Contains(first, ".")
+}
+
 // Escape spells an import path as link names do; see PathToPrefix in the
 // toolchain's cmd/internal/objabi.
 func Escape(path string) string {

@@ -37,12 +37,11 @@ func (s Set) findBars(cfg Config) (Bars, error) {
 	}
 	for _, name := range cfg.Settings.NoInline {
 		known, remembered := cfg.Bars[name]
-		exists := s.Today.Program().Func(name) != nil
-		if !remembered && !exists && now[name] == nil {
-			return Bars{}, problem.Newf(problem.BadNoInline, "%s: neither the profile nor today's code has that function; %s",
-				name, suggest(name, slices.Concat(slices.Sorted(maps.Keys(now)), s.todaysNames())))
-		}
-		if !remembered && !exists {
+		if !remembered && s.Today.Program().Func(name) == nil {
+			if now[name] == nil {
+				return Bars{}, problem.Newf(problem.BadNoInline, "%s: neither the profile nor today's code has that function; %s",
+					name, suggest(name, slices.Concat(slices.Sorted(maps.Keys(now)), s.todaysNames())))
+			}
 			known.Recorded = []string{name}
 		}
 		bar := followBar(name, known.Recorded, now)

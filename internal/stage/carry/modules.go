@@ -2,7 +2,6 @@ package carry
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/match"
@@ -29,7 +28,7 @@ func (s Set) Modules() func(function string) string {
 		if module := cmp.Or(s.Today.Module(pkg), s.Today.Module(moved[pkg])); module != "" {
 			return module
 		}
-		if first, _, _ := strings.Cut(pkg, "/"); strings.Contains(first, ".") {
+		if linkname.HasDomain(pkg) {
 			return pkg // The package is gone, and so is its module.
 		}
 		return Std

@@ -72,6 +72,9 @@ type Prior struct {
 	// OlderMatcher says that an earlier revision of the matcher wrote a given profile.
 	OlderMatcher bool
 
+	// Incomplete says that the only given profile was matched without some of the profiled source.
+	Incomplete bool
+
 	// WorthLooking says that old code may be at hand that the last refresh did not
 	// have. Whether there is any shows in [Facts.Learned] and [Facts.WholeCode].
 	WorthLooking bool

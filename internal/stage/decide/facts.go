@@ -39,6 +39,7 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool
 	}
 	missing, intact := given[0].Snapshots()
 	p.Reusable = intact && was.String() == settings.String()
+	p.Incomplete = missing != 0
 	p.Current = state.Code == codeDigest(cfg.Today, settings)
 	p.WorthLooking = cfg.NamesOldCode() || cfg.CanFind(ctx, missing)
 	return p
@@ -74,10 +75,11 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 		was, now := recording.ToldBy(given[0].Profile), d.Told()
 		f.SameCalls = maps.Equal(was.Calls, now.Calls)
 		f.SameKeys = maps.Equal(was.Nested, now.Nested)
-		f.Unmoved = unmoved(given[0], d)
+		calls := edges.Of(given[0].Profile)
+		f.Unmoved = unmoved(given[0].State, calls, d)
 		inexact := prior.Exact && cfg.Settings.Plans() && (!f.SameCalls || !f.SameKeys)
 		f.Replanned = inexact || !maps.Equal(callSet(given[0].State.Totals.Withheld), callSet(d.Withheld))
-		keysUnmoved := f.Unmoved && given[0].State.Starts == startsDigest(cfg.Today, edges.Of(given[0].Profile))
+		keysUnmoved := f.Unmoved && given[0].State.Starts == startsDigest(cfg.Today, calls)
 		if !f.Current && !keysUnmoved {
 			f.StaleKeys = percentMissing(now.Nested, was.Nested)
 		}
@@ -93,7 +95,7 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	out.Verdict = Decide(f)
 	if out.Verdict == Keep {
 		out.After = out.Before
-	} else if prior.Reusable {
+	} else {
 		out.StaleKeys = f.StaleKeys
 	}
 	return out
@@ -120,12 +122,10 @@ func percentMissing(wanted, atHand edges.Weights) float64 {
 
 // unmoved reports whether every call of a refreshed profile is known to be where
 // the last refresh put it.
-func unmoved(given input.File, d draft.Draft) bool {
-	state := given.State
+func unmoved(state *recording.State, calls edges.Weights, d draft.Draft) bool {
 	if state.Calls == "" || state.Matcher < carry.Revision {
 		return false
 	}
-	calls := edges.Of(given.Profile)
 	return state.Calls == callsDigest(d.Carried.Today, calls, state.Settings) && !reshaped(calls, d.Edges())
 }
 

@@ -66,13 +66,7 @@ func hotCut(hot edges.Weights) int64 {
 func admittedWeight(cut int64) int64 { return count.Add(cut, 1+cut/2) }
 
 func strongestFirst(a, b draft.Inferred) int {
-	return cmp.Or(
-		cmp.Compare(b.Weight, a.Weight),
-		cmp.Compare(a.Caller, b.Caller),
-		cmp.Compare(a.Offset, b.Offset),
-		cmp.Compare(a.Callee, b.Callee),
-		cmp.Compare(a.By, b.By),
-	)
+	return cmp.Or(cmp.Compare(b.Weight, a.Weight), compareCalls(a.Edge, b.Edge), cmp.Compare(a.By, b.By))
 }
 
 // harmless reports whether the added edges are all hot, and leave nearly all the

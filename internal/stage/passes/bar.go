@@ -30,7 +30,7 @@ func bar(_ context.Context, d draft.Draft) draft.Draft {
 // withholdCalls returns d with more withheld calls.
 func withholdCalls(d draft.Draft, calls []recording.Withheld) draft.Draft {
 	d.Withheld = slices.SortedFunc(slices.Values(slices.Concat(d.Withheld, calls)), func(a, b recording.Withheld) int {
-		return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(a.Caller, b.Caller), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Callee, b.Callee))
+		return cmp.Or(cmp.Compare(b.Weight, a.Weight), compareCalls(a.Edge(), b.Edge()))
 	})
 	return d
 }

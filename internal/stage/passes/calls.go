@@ -1,9 +1,11 @@
 package passes
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -41,6 +43,11 @@ func newChain(c *carry.Carried, stack carry.Stack) chain {
 	frames := slices.DeleteFunc(stack.Placed, func(f match.Placed) bool { return f.Folded })
 	firstRead := slices.IndexFunc(frames, func(f match.Placed) bool { return f.From >= first })
 	return chain{c, frames, firstRead, stack.Weight}
+}
+
+// compareCalls orders edges by caller, line and callee.
+func compareCalls(a, b edges.Edge) int {
+	return cmp.Or(cmp.Compare(a.Caller, b.Caller), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Callee, b.Callee))
 }
 
 // staticCallee returns the Go function that a call reaches by name, or nil.

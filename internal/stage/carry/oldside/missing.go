@@ -2,7 +2,6 @@ package oldside
 
 import (
 	"context"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -110,7 +109,7 @@ func inToolchain(code *today.Code, f *match.Sampled) bool {
 		return p.Std
 	}
 	// The package is gone. Only paths of the standard library have no dot, apart from the main module's.
-	return code.Tree.Main.Std || (!inMainModule(code, f) && !hasDomain(pkg))
+	return code.Tree.Main.Std || (!inMainModule(code, f) && !linkname.HasDomain(pkg))
 }
 
 // Incomplete reports whether evidence is missing that may give a better match.
@@ -169,10 +168,4 @@ func (s *Side) UsesExcerpts() bool {
 		}
 	}
 	return false
-}
-
-// hasDomain reports whether an import path starts with a domain name.
-func hasDomain(pkg string) bool {
-	first, _, _ := strings.Cut(pkg, "/")
-	return strings.Contains(first, ".")
 }
