@@ -41,6 +41,7 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 		r.setPlanned(req.given[0].State.Totals)
 		r.Incomplete = req.prior.Incomplete
 	}
+	r.warn(req.notes)
 	r.warn(req.given.Warnings())
 	r.warn(req.Today.Mismatches())
 	return r

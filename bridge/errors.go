@@ -4,7 +4,7 @@ import "github.com/pgorefresh/pgorefresh/internal/problem"
 
 // An Error is a failure or a warning. Its text names the cause and the way out,
 // and its field Kind says what it is about. For the kind BadRename, its field
-// Subject is the recorded name.
+// Subject is the recorded name, and for OtherEnvironment it is the variable.
 type Error = problem.Error
 
 // An ErrorKind says what an [Error] is about. Later releases may add kinds.
@@ -26,5 +26,6 @@ const (
 	NoOldCode         = problem.NoOldCode         // git history or an old module cannot be had
 	UnverifiedRelease = problem.UnverifiedRelease // an option needs a release of Go that is known
 	Withdrawn         = problem.Withdrawn         // matches that an earlier release made are not confirmed
+	OtherEnvironment  = problem.OtherEnvironment  // the profile remembers another build than the environment sets
 	WorseFit          = problem.WorseFit          // the result fits less than the input
 )

@@ -3,11 +3,9 @@ package bridge
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
@@ -32,10 +30,13 @@ type Options struct {
 	OldBinary, Binary string
 
 	// A refreshed profile remembers the following. An empty or nil one keeps
-	// what the profile remembers, or else has the default.
+	// what the profile remembers, or else has the default. The default for the first
+	// five is what the go command takes from the environment.
 
 	GOOS, GOARCH string
 	Tags         *string
+	CGOEnabled   *bool
+	FIPS140      string         // as for GOFIPS140
 	NameDistance *int           // see [match.Options]
 	MinQuality   *match.Quality // park the calls that would be carried with less
 	Guess        *bool          // infer weight for new calls in hot blocks
@@ -53,8 +54,9 @@ type Options struct {
 	// and the value false forgets one of those.
 	NoInline map[string]bool
 
-	// Exact asks for a result without stale nested keys, for a build that follows at
-	// once. Without it, a profile is kept while only a few of those have moved.
+	// Exact asks for a result for a build that follows at once. It has no stale nested
+	// keys, and what the environment sets overrules what the profile remembers. Without
+	// Exact, a profile is kept while only a few of its nested keys have moved.
 	Exact bool
 
 	// Detail asks for [Report.Functions], which takes longer. It changes neither
@@ -77,18 +79,12 @@ func (o Options) progress(step string) {
 	}
 }
 
-// settings lays the options over what a profile remembers.
+// settings lays the options over what a profile remembers. It leaves the target to [Options.chooseBuild].
 func (o Options) settings(given input.Files) (recording.Settings, error) {
 	s := recording.Settings{NameDistance: match.DefaultNameDistance}
 	if state := given.State(); state != nil {
 		s = state.Settings
 	}
-	goos, goarch := cmp.Or(o.GOOS, s.GOOS), cmp.Or(o.GOARCH, s.GOARCH)
-	if goos != s.GOOS || goarch != s.GOARCH || os.Getenv("CGO_ENABLED") != "" {
-		s.CGOEnabled = "" // The go command decides anew.
-	}
-	s.GOOS, s.GOARCH = goos, goarch
-	override(&s.Tags, o.Tags)
 	override(&s.NameDistance, o.NameDistance)
 	override(&s.MinQuality, o.MinQuality)
 	override(&s.Guess, o.Guess)
@@ -141,15 +137,10 @@ func (o Options) noInline(given input.Files) ([]string, error) {
 	return slices.Sorted(maps.Keys(bars)), nil
 }
 
-func override[T string | int | bool | match.Quality](setting, given *T) {
+func override[T int | bool | match.Quality](setting, given *T) {
 	if given != nil {
 		*setting = *given
 	}
-}
-
-// command returns the go command for a target.
-func (o Options) command(t recording.Target) gotool.Command {
-	return gotool.Command{Dir: o.Dir, Mod: o.Mod, Tags: t.Tags, GOOS: t.GOOS, GOARCH: t.GOARCH, CGOEnabled: t.CGOEnabled}
 }
 
 // path resolves a name against o.Dir. It leaves an empty name empty.

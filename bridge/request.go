@@ -13,7 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A request is one call of [Merge], with its arguments in the stages' terms. It
@@ -26,6 +26,7 @@ type request struct {
 	// These are zero if no input has samples.
 	carry.Config
 	prior decide.Prior
+	notes []*Error // on the environment
 }
 
 // newRequest checks the inputs, and finds today's code and the settings.
@@ -47,20 +48,23 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	if err != nil {
 		return nil, err
 	}
+	cmd, notes, err := opts.chooseBuild(ctx, given.State())
+	if err != nil {
+		return nil, err
+	}
+	req.notes = notes
 	old := oldside.Config{Old: opts.Old, Dir: opts.Dir, NoShortcuts: opts.noShortcuts, Progress: opts.progress}
 	opts.progress("loading today's code")
 	old.Today, err = today.Load(ctx, &cmp.Or(opts.Workspace, new(Workspace)).loaded, today.Request{
-		Command:     opts.command(settings.Target),
+		Command:     cmd,
 		Package:     opts.Package,
 		Binary:      opts.path(opts.Binary),
-		OwnTags:     opts.Tags != nil,
 		NeedsSource: opts.Package != "" || old.Named(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	built := old.Today.Command
-	settings.Target = recording.Target{GOOS: built.GOOS, GOARCH: built.GOARCH, CGOEnabled: built.CGOEnabled, Tags: built.Tags}
+	settings.Target = target.Of(old.Today.Command)
 
 	req.Config = carry.Config{Config: old, Settings: settings, Bars: given.Bars(), OldBinary: opts.path(opts.OldBinary)}
 	if state := given.State(); state != nil {

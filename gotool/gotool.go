@@ -14,45 +14,21 @@ import (
 	"os/exec"
 	"strings"
 	"time"
-
-	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
 // A Command says where and for what the go command runs. Empty fields leave
 // the choice to the go command.
 type Command struct {
 	Dir          string
-	Tags         string // as for -tags
+	Tags         string // as for -tags; see also [NoTags]
 	Mod          string // as for -mod
 	GOOS, GOARCH string
 	CGOEnabled   string // "0" or "1"
+	FIPS140      string // as for GOFIPS140, such as "off" or "v1.0.0"
 }
 
-// Env holds the go command's own settings.
-type Env struct {
-	GOOS, GOARCH string
-	GOVERSION    string
-	GOROOT       string
-	GOMODCACHE   string
-	GOFLAGS      string
-	CGOEnabled   string `json:"CGO_ENABLED"`
-}
-
-// Release returns the plain version, such as "go1.26.8", in a toolchain's version text.
-func Release(text string) string { return string(compiler.ParseRelease(text)) }
-
-// Env runs "go env".
-func (c Command) Env(ctx context.Context) (Env, error) {
-	var env Env
-	out, err := c.output(ctx, nil, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED")
-	if err != nil {
-		return env, err
-	}
-	if err := json.Unmarshal(out, &env); err != nil {
-		return env, fmt.Errorf("reading the output of go env: %w", err)
-	}
-	return env, nil
-}
+// NoTags is the [Command.Tags] that asks for no tags, whatever GOFLAGS says.
+const NoTags = ","
 
 func (c Command) buildFlags(verb string) []string {
 	args := []string{verb}
@@ -72,7 +48,7 @@ func (c Command) command(ctx context.Context, env []string, args ...string) *exe
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), env...)
-	for _, setting := range []string{"GOOS=" + c.GOOS, "GOARCH=" + c.GOARCH, "CGO_ENABLED=" + c.CGOEnabled} {
+	for _, setting := range []string{"GOOS=" + c.GOOS, "GOARCH=" + c.GOARCH, "CGO_ENABLED=" + c.CGOEnabled, "GOFIPS140=" + c.FIPS140} {
 		if !strings.HasSuffix(setting, "=") {
 			cmd.Env = append(cmd.Env, setting)
 		}

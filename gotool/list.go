@@ -17,6 +17,7 @@ type Package struct {
 	Module     *Module // nil in the standard library
 	GoFiles    []string
 	CgoFiles   []string
+	SFiles     []string
 	Imports    []string
 	ImportMap  map[string]string
 	Error      *struct{ Err string }
@@ -31,7 +32,7 @@ type Module struct {
 	Main    bool
 }
 
-const listFields = "-json=ImportPath,Name,Dir,Standard,DepOnly,Module,GoFiles,CgoFiles,Imports,ImportMap,Error"
+const listFields = "-json=ImportPath,Name,Dir,Standard,DepOnly,Module,GoFiles,CgoFiles,SFiles,Imports,ImportMap,Error"
 
 // List describes the packages that match the patterns and all that they
 // import, dependencies first. It compiles nothing. A package with errors is
@@ -49,7 +50,8 @@ func (c Command) List(ctx context.Context, patterns ...string) ([]*Package, erro
 // with their folders. One that is malformed or cannot be had has no Dir. It
 // runs outside any module, so no go.mod or go.sum changes.
 func (c Command) Download(ctx context.Context, mods []Module) ([]Module, error) {
-	args := []string{"mod", "download", "-json", "--"}
+	// GOFLAGS may name files of the user's module, which mean nothing outside it.
+	args := []string{"mod", "download", "-json", "-modfile=", "-overlay=", "--"}
 	flags := len(args)
 	for _, m := range mods {
 		if module.Check(m.Path, m.Version) == nil {

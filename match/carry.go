@@ -3,7 +3,8 @@ package match
 import (
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -74,6 +75,9 @@ type scope struct {
 	args       []string
 	quality    Quality
 	contextual bool
+
+	vouched  bool // the recording is the authority on its name; see keepRecorded
+	disputed bool // our model gave it another name
 }
 
 // lost reports whether the frame's function has no place in today's code.
@@ -87,7 +91,7 @@ func (c *carrier) carry() []Placed {
 		return nil
 	}
 	c.out = make([]Placed, 0, len(c.stack)+1)
-	in := c.enter(0, nil, nil)
+	in := c.enter(0, entrance{})
 	for i := range len(c.stack) - 1 {
 		in = c.call(i, in)
 	}
@@ -119,11 +123,11 @@ func (c *carrier) call(i int, in scope) scope {
 	offset, callee := c.offset(i), c.node(i+1)
 	if c.stack[i].Line == 0 || in.lost() {
 		c.emit(i, in, offset, Unmatched)
-		return c.enter(i+1, nil, nil)
+		return c.enter(i+1, entrance{})
 	}
 	if in.unseen() {
 		c.emit(i, in, offset, Unchecked)
-		return c.enter(i+1, nil, nil)
+		return c.enter(i+1, entrance{})
 	}
 	s := in.pair.step(offset, callee)
 	if s == nil {
@@ -134,24 +138,14 @@ func (c *carrier) call(i int, in scope) scope {
 		}
 		_, _, want := in.pair.window(offset)
 		c.emit(i, in, want, Unmatched)
-		return c.enter(i+1, nil, nil)
+		return c.enter(i+1, entrance{})
 	}
 
-	// The type arguments of each function on the way, and last the callee's.
 	hops := append(slices.Clip(s.via), s.hop)
-	args := make([][]string, len(hops)+1)
-	args[0] = in.args
-	for k, h := range hops {
-		switch {
-		case k+1 < len(hops) && hops[k+1].f.Outermost() == in.pair.f.Outermost():
-			args[k+1] = in.args
-		case h.site != nil && h.site.Kind == ssacfg.Static:
-			args[k+1] = shape.Fill(h.site.TypeArgs, args[k])
-		case k+1 < len(hops):
-			args[k+1] = args[k]
-		}
-	}
-	next := c.enter(i+1, s, args[len(hops)])
+	args := argsOnTheWay(in, hops)
+	by := entrance{step: s, vouched: in.vouched && len(hops) == 1}
+	by.args, by.ambiguous = c.siteArgs(i, in.pair, s, args[len(hops)-1])
+	next := c.enter(i+1, by)
 	quality := min(s.quality, in.quality, next.quality)
 	if len(hops) > 1 || s.offset != offset || in.name != c.stack[i].Name || next.name != c.stack[i+1].Name {
 		quality = min(quality, Adjusted)
@@ -160,6 +154,13 @@ func (c *carrier) call(i int, in scope) scope {
 		if h.f.Generic && args[k+1] == nil {
 			quality = Unmatched
 		}
+		if h.f.NumberUnsure {
+			quality = min(quality, Guessed)
+		}
+	}
+	unknownCallee := callee.passes() && !compiler.InRuntime(callee.name)
+	if quality != Unmatched && (in.disputed || next.disputed || unknownCallee) {
+		quality = Unchecked
 	}
 	if quality == Unmatched || quality < c.m.MinQuality {
 		c.emit(i, in, hops[0].offset, Unmatched)
@@ -181,13 +182,20 @@ func (c *carrier) call(i int, in scope) scope {
 	return next
 }
 
-// enter returns the scope of frame i. If it is called by a placed step, args
-// are the type arguments that the step's site gives it.
-func (c *carrier) enter(i int, by *step, args []string) scope {
+// An entrance is the call by which a frame is reached. It is zero if that was not placed.
+type entrance struct {
+	step      *step
+	args      []string // the type arguments that its site gives the callee, or nil
+	ambiguous bool     // another call on its line may be meant, which gives others
+	vouched   bool     // the recording is the authority on its caller's name
+}
+
+// enter returns the scope of frame i.
+func (c *carrier) enter(i int, by entrance) scope {
 	n, frame := c.node(i), c.stack[i]
 	f, quality := n.Func, n.Quality
-	if by != nil && by.callee != f {
-		f, quality = by.callee, by.quality
+	if by.step != nil && by.step.callee != f {
+		f, quality = by.step.callee, by.step.quality
 	}
 	switch {
 	case n.passes():
@@ -199,17 +207,24 @@ func (c *carrier) enter(i int, by *step, args []string) scope {
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unmatched}
 	}
 	in := scope{pair: c.m.pair(n, f), quality: quality, contextual: f != n.Func}
+	if n.parent != nil && n.old.MethodTypeParams > 0 {
+		frame.TypeArgs = linkname.Parse(frame.Name).AllTypeArgs()
+	}
+	named := Precise // how sure the name is
 	if f.Generic {
-		var known bool
-		if in.args, known = c.typeArgs(i, f, args); !known {
-			in.quality = Unmatched
-		}
-		in.contextual = in.contextual || !slices.Equal(in.args, frame.TypeArgs)
+		in.args, named = c.typeArgs(frame, f, by)
 	}
 	in.name = c.m.name(frame, n, f, in.args)
-	// Any edit to the function that it was copied into may renumber a copy.
-	if n.parent != nil && f != n.old && !n.settled && f.Scheme == ssacfg.SourceScheme && c.m.CopiesRenamed && c.m.copied(frame.Func.Name, n) {
-		in.quality = min(in.quality, Guessed)
+	if c.m.nameUnsure(frame, n, f) {
+		named = min(named, Guessed)
+	}
+	in = c.keepRecorded(frame, by, in)
+	in.quality = min(in.quality, named)
+	if f.Generic {
+		in.contextual = in.contextual || in.disputed || !slices.Equal(in.args, frame.TypeArgs)
+		if c.learning && by.args != nil {
+			c.m.shapes.learn(f, frame.TypeArgs, in.args)
+		}
 	}
 	return in
 }

@@ -31,6 +31,8 @@ type matcher struct {
 	bodies map[pairKey]float64
 	called map[*ssacfg.Func][]ssacfg.Key
 	shapes shapeMemory
+
+	allUnchanged bool // see Sampled.Unchanged; it holds for every function that is expected today
 }
 
 // A node is a function of the profiled program.
@@ -88,6 +90,7 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 		claimed: map[*ssacfg.Func]*node{}, keys: map[ssacfg.Key][]ssacfg.Key{}, pulled: map[*ssacfg.Func]bool{},
 		moves: votes[string, string]{}, types: votes[string, string]{},
 		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, called: map[*ssacfg.Func][]ssacfg.Key{},
+		shapes: newShapeMemory(), allUnchanged: true,
 	}
 	for _, f := range today.Funcs {
 		if f.External && f.Symbol != "" {
@@ -113,6 +116,7 @@ func (m *matcher) add(s *Sampled) {
 	}
 	n.sampled, n.mode, n.implicit = true, s.Mode, old.Parent == nil && s.Holder == "" && compiler.OnlyInserted(s.Name)
 	m.nodes[s] = n
+	m.allUnchanged = m.allUnchanged && (s.Unchanged || s.Mode != Expected)
 	if s.Settled != nil {
 		n.settled = true
 		m.accept(n, Candidate{Func: s.Settled, Score: 1, Body: 1, Name: 1, Graph: -1}, SameName, Precise)

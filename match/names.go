@@ -15,13 +15,19 @@ func spell(f *ssacfg.Func, args []string) string {
 	if !f.Generic {
 		return f.Name
 	}
-	return linkname.Instantiate(f.Name, args)
+	return linkname.Instantiate(f.Name, args, f.MethodTypeParams)
 }
 
 // name returns today's link name for a recorded frame of n that is now in f.
 func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) string {
 	recorded := frame.Func.Name
 	switch {
+	case f.NumberUnsure && n.parent != nil && !m.copied(recorded, n):
+		was := f.Name // Without old code, nothing shows that closures have come or gone.
+		if n.old.Parent != nil {
+			was = n.old.Name
+		}
+		return linkname.Instantiate(f.Outermost().Name+compiler.ShiftClosure(recorded, was, f.Name), args, f.MethodTypeParams)
 	case recorded == f.Symbol, recorded == f.Name && slices.Equal(args, frame.TypeArgs):
 		return frame.Name
 	case f.Parent != nil && n.parent != nil && m.CopiesRenamed && m.copied(recorded, n):
@@ -30,8 +36,26 @@ func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) stri
 	return spell(f, args)
 }
 
+// nameUnsure reports whether source cannot tell today's name of a recorded closure that is now f.
+func (m *matcher) nameUnsure(frame Frame, n *node, f *ssacfg.Func) bool {
+	if n.parent == nil || n.settled || f.Scheme != ssacfg.SourceScheme {
+		return false
+	}
+	if m.CopiesRenamed && m.copied(frame.Func.Name, n) {
+		return f != n.old // Any edit to the function that it was copied into may renumber a copy.
+	}
+	return f.NumberUnsure && !unchanged(n.old.Outermost(), f.Outermost())
+}
+
 // copied reports whether a closure was recorded under the name of a copy.
 func (m *matcher) copied(recorded string, n *node) bool {
+	inLoop := false
+	for outer := n.old.Parent; outer != nil && n.old.Scheme == ssacfg.SourceScheme; outer = outer.Parent {
+		inLoop = inLoop || compiler.IsLoopBody(outer.Name)
+	}
+	if inLoop && m.CopiesRenamed && compiler.SkipsLiterals(recorded, n.old.Name) {
+		return true
+	}
 	return compiler.IsClosureCopy(linkname.Local(recorded), linkname.Local(n.outermost().old.Name))
 }
 

@@ -1,10 +1,12 @@
 package match
 
-// matchForced applies the user's renames.
+// matchForced applies the user's renames. One whose target is gone steps aside if
+// the old function is back.
 func (m *matcher) matchForced() {
 	for _, n := range m.all {
 		to, ok := m.Renames[n.name]
-		if !ok {
+		reverted := ok && to != "" && m.lookup(to) == nil && m.lookup(n.name) != nil
+		if !ok || reverted {
 			continue
 		}
 		if m.claimed[n.Func] == n {

@@ -71,7 +71,12 @@ func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 	switch {
 	case parent.old.Start == 0 || parent.Func.Start == 0: // not sampled, or a package's variables
 		score = max(score, sameParent)
-		if f.Start == n.old.Start {
+		samePlace := f.Start == n.old.Start
+		if was := n.old.Parent; was != nil && len(was.Closures) == len(f.Parent.Closures) {
+			// No closure has come or gone, so their order says more than their lines.
+			samePlace = compiler.ClosureNumbers(n.old.Name) == compiler.ClosureNumbers(f.Name)
+		}
+		if samePlace {
 			score += 0.5
 		} else if len(f.Outermost().Closures) == 1 && f.Parent.Parent == nil {
 			score += 0.25

@@ -75,9 +75,12 @@ func (m *matcher) matchFunctions() {
 }
 
 // sought reports whether n is worth a search. Assembly and the like is
-// followed only when its whole package moves.
+// followed only when its whole package moves. A closure that may be hidden, and
+// that the old code does not show, is most likely one of cgo's.
 func (m *matcher) sought(n *node) bool {
-	return n.pending() && (n.mode == Expected || strings.HasSuffix(n.old.File, ".go"))
+	assembly := strings.HasSuffix(n.old.File, ".s")
+	hidden := n.mode == Optional && (!strings.HasSuffix(n.old.File, ".go") || (n.parent != nil && n.old.Scheme == ""))
+	return n.pending() && !assembly && !hidden
 }
 
 func (m *matcher) modelMatched() {
@@ -88,4 +91,11 @@ func (m *matcher) modelMatched() {
 		}
 	}
 	m.Model(funcs)
+	// The closures of a function that does not parse cannot be seen, and are not gone.
+	for _, n := range m.all {
+		outer := n.outermost()
+		if f := outer.Func; n.pending() && n.sampled && f != nil && !outer.settled && f.Scheme == ssacfg.SourceScheme && f.Lines == nil && f.Closures == nil && !f.External {
+			n.mode = Foreign
+		}
+	}
 }

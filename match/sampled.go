@@ -2,7 +2,6 @@ package match
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -26,6 +25,10 @@ type Sampled struct {
 	// Settled is today's function, if it is known to be unchanged in text and
 	// meaning. It needs no body.
 	Settled *ssacfg.Func
+
+	// Unchanged says that its text, the declarations that it depends on and the
+	// toolchain are all as they were profiled. Its recorded names then stay.
+	Unchanged bool
 
 	Mode Mode
 }
@@ -65,10 +68,17 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 		return compiler.Interrupts(name) || f.Partial && compiler.MayInsert(s.Name, name)
 	}
 	key := ssacfg.KeyOf(name)
+	names := func(l *ssacfg.Line) bool {
+		return slices.ContainsFunc(l.Sites, func(site *ssacfg.Site) bool { return site.Key == key && site.Kind != ssacfg.Inserted })
+	}
+	dynamic := slices.ContainsFunc(l.Sites, func(site *ssacfg.Site) bool { return site.Key == 0 })
+	if names(l) || (dynamic && !compiler.OnlyInserted(name)) {
+		return true
+	}
+	if !f.Partial && !compiler.MayInsert(s.Name, name) && slices.ContainsFunc(f.Lines, names) {
+		return false // The call has moved to another line.
+	}
 	for _, site := range l.Sites {
-		if site.Key == key && site.Kind != ssacfg.Inserted || site.Key == 0 && !compiler.OnlyInserted(name) {
-			return true
-		}
 		// Behind a declaration without a body, a call may go anywhere.
 		if site.Kind == ssacfg.Static && (compiler.InRuntime(name) && !compiler.InRuntime(s.Name) || trampolines[site.Key] && !compiler.MayInsert(s.Name, name)) {
 			return true
@@ -86,7 +96,7 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	}
 	makes := func(l *ssacfg.Line) bool {
 		return slices.ContainsFunc(l.Sites, func(site *ssacfg.Site) bool {
-			return site.Kind == ssacfg.Inserted && strings.HasPrefix(name, site.Callee)
+			return site.Kind == ssacfg.Inserted && compiler.Accounts(site.Callee, name)
 		})
 	}
 	return makes(l) || !slices.ContainsFunc(f.Lines, makes)

@@ -14,6 +14,7 @@ import (
 type shapeMemory struct {
 	instances votes[instance, string] // the new arguments, joined
 	shapes    votes[string, string]   // single arguments
+	current   map[string]bool         // the single arguments that a site gives today
 	moved     map[string]string       // caches moveShape
 }
 
@@ -25,52 +26,123 @@ type instance struct {
 
 const argSeparator = "\n"
 
-// typeArgs returns the type arguments of frame i, which is now f. They come
-// from the call site if that tells, and otherwise from other stacks.
-func (c *carrier) typeArgs(i int, f *ssacfg.Func, site []string) (args []string, known bool) {
-	memory, recorded := &c.m.shapes, c.stack[i].TypeArgs
-	if memory.instances == nil {
-		*memory = shapeMemory{votes[instance, string]{}, votes[string, string]{}, map[string]string{}}
-	}
-	key := instance{f.Outermost(), strings.Join(recorded, argSeparator)}
-	if site != nil {
-		for k := range min(len(site), len(recorded)) {
-			// A pointer keeps its own shape only until it is passed on for a parameter that allows any.
-			if recorded[k] == shape.Pointer && strings.HasPrefix(site[k], "go.shape.*") {
-				site[k] = shape.Pointer
-			}
-			if c.learning && len(site) == len(recorded) {
-				memory.shapes.add(recorded[k], site[k])
-			}
+func newShapeMemory() shapeMemory {
+	return shapeMemory{votes[instance, string]{}, votes[string, string]{}, map[string]bool{}, map[string]string{}}
+}
+
+// learn notes that a call site gives f the type arguments now, where others were recorded.
+func (s shapeMemory) learn(f *ssacfg.Func, recorded, now []string) {
+	s.instances.add(instance{f.Outermost(), strings.Join(recorded, argSeparator)}, strings.Join(now, argSeparator))
+	for k, arg := range now {
+		s.current[arg] = true
+		if len(recorded) == len(now) {
+			s.shapes.add(recorded[k], arg)
 		}
-		if c.learning {
-			memory.instances.add(key, strings.Join(site, argSeparator))
-		}
-		return site, true
 	}
+}
+
+// argsOnTheWay returns the type arguments of the function that each hop lies in.
+func argsOnTheWay(in scope, hops []hop) [][]string {
+	args := make([][]string, len(hops))
+	args[0] = in.args
+	for k, h := range hops[:len(hops)-1] {
+		switch {
+		case hops[k+1].f.Outermost() == in.pair.f.Outermost():
+			args[k+1] = in.args
+		case h.site != nil && h.site.Kind == ssacfg.Static:
+			args[k+1] = shape.Fill(h.site.TypeArgs, args[k])
+		default:
+			args[k+1] = args[k]
+		}
+	}
+	return args
+}
+
+// siteArgs returns the type arguments that the placed call of frame i gives its
+// callee, or nil if it tells none. A line may instantiate one function in several
+// ways. The recorded way is meant if it is among them, and else the one that has
+// taken its place. It reports whether that could not be told.
+func (c *carrier) siteArgs(i int, p *pair, s *step, caller []string) (args []string, ambiguous bool) {
+	if s.site == nil || s.site.Kind != ssacfg.Static {
+		return nil, false
+	}
+	recorded := c.stack[i+1].TypeArgs
+	isRecorded := func(args []string) bool { return slices.Equal(args, recorded) }
+	ways := instantiations(s.f.Line(s.offset), s.site.Callee, caller)
+	switch {
+	case len(ways) == 1:
+		return ways[0], false
+	case slices.ContainsFunc(ways, isRecorded):
+		return recorded, false
+	}
+	callee := c.node(i + 1)
+	were := instantiations(p.n.old.Line(c.offset(i)), callee.old.Name, c.stack[i].TypeArgs)
+	if k := slices.IndexFunc(were, isRecorded); k >= 0 && len(were) == len(ways) {
+		return ways[k], false
+	}
+	return nil, true
+}
+
+// instantiations returns the distinct type arguments with which a line, which may be
+// nil, calls a function. Those that cannot be told are nil.
+func instantiations(l *ssacfg.Line, callee string, caller []string) [][]string {
+	if l == nil {
+		return nil
+	}
+	var ways [][]string
+	for _, s := range l.Sites {
+		if s.Kind != ssacfg.Static || s.Callee != callee {
+			continue
+		}
+		args := shape.Fill(s.TypeArgs, caller)
+		if !slices.ContainsFunc(ways, func(other []string) bool { return slices.Equal(other, args) }) {
+			ways = append(ways, args)
+		}
+	}
+	return ways
+}
+
+// typeArgs returns the type arguments of a frame that is now in f, and how sure they
+// are. They come from the call site if that tells, and otherwise from other stacks.
+func (c *carrier) typeArgs(frame Frame, f *ssacfg.Func, by entrance) ([]string, Quality) {
+	if by.args != nil {
+		return by.args, Precise
+	}
+	recorded := frame.TypeArgs
 	spelled := recorded != nil && recorded[0] != linkname.Elided
 	if !spelled && f.Parent != nil {
 		for _, outer := range slices.Backward(c.out) {
-			if outer.Func != nil && outer.Func.Outermost() == f.Outermost() && outer.TypeArgs != nil {
-				return outer.TypeArgs, outer.TypeArgs[0] != linkname.Elided
+			if outer.Func != nil && outer.Func.Outermost() == f.Outermost() && outer.TypeArgs != nil && outer.TypeArgs[0] != linkname.Elided {
+				return outer.TypeArgs, Precise
 			}
 		}
 	}
-	if joined, ok := memory.instances.best(key); ok && !c.learning && memory.instances.count(key, key.args) == 0 && (spelled || len(memory.instances[key]) == 1) {
-		return strings.Split(joined, argSeparator), true
+	seen, key := c.m.shapes.instances, instance{f.Outermost(), strings.Join(recorded, argSeparator)}
+	if joined, ok := seen.best(key); ok && !c.learning {
+		if seen.count(key, key.args) > 0 {
+			return recorded, Precise
+		}
+		if spelled || len(seen[key]) == 1 {
+			return strings.Split(joined, argSeparator), Precise
+		}
 	}
 	if !spelled {
-		return []string{linkname.Elided}, false
+		return []string{linkname.Elided}, Unmatched
 	}
-	return c.m.renameShapes(recorded, c.learning), true
+	args := c.m.renameShapes(recorded, c.learning)
+	// No site has confirmed them. An executable would, and so does code that is all unchanged.
+	unconfirmed := slices.ContainsFunc(args, func(arg string) bool { return shape.Editable(arg) && !c.m.shapes.current[arg] })
+	if (by.ambiguous || unconfirmed) && f.Scheme == ssacfg.SourceScheme && !c.m.allUnchanged {
+		return args, Guessed
+	}
+	return args, Precise
 }
 
 // renameShapes applies what is known of edited types and moved packages.
 func (m *matcher) renameShapes(recorded []string, learning bool) []string {
 	args := slices.Clone(recorded)
 	for k, arg := range args {
-		// Only a struct or interface has a shape that an edit changes; int stays int.
-		if to, ok := m.shapes.shapes.best(arg); ok && !learning && m.shapes.shapes.count(arg, arg) == 0 && strings.Contains(arg, "{ ") {
+		if to, ok := m.shapes.shapes.best(arg); ok && !learning && m.shapes.shapes.count(arg, arg) == 0 && shape.Editable(arg) {
 			args[k] = to
 		} else {
 			args[k] = m.moveShape(arg)
@@ -94,9 +166,7 @@ func (m *matcher) moveShape(arg string) string {
 			}
 			return name
 		})
-		if m.shapes.moved != nil {
-			m.shapes.moved[arg] = moved
-		}
+		m.shapes.moved[arg] = moved
 	}
 	return moved
 }

@@ -66,7 +66,7 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 		}
 		return remoteFit
 	case ssacfg.Inserted:
-		if s.Callee != "" && strings.HasPrefix(c.name, s.Callee) {
+		if s.Callee != "" && compiler.Accounts(s.Callee, c.name) {
 			return insertedFit
 		}
 	}

@@ -32,6 +32,10 @@ type Package struct {
 	// LoopsOwnClosures names a closure in the body of a loop over an iterator
 	// after that body, as Go does from 1.27 on, not after the function around it.
 	LoopsOwnClosures bool
+
+	// ShapesAllPointers gives a pointer to a type that is built from type parameters
+	// the shape of any other pointer, as Go does from 1.27 on.
+	ShapesAllPointers bool
 }
 
 // maxSSALines is the length above which a function gets lines and calls but a

@@ -6,7 +6,6 @@ import (
 	"go/types"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
-	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 )
 
 // call walks a call expression and returns its site, or nil if it is a
@@ -46,14 +45,8 @@ func (w *body) site(fun ast.Expr, pos token.Pos) *Site {
 		}
 		var recv *types.Named
 		site.Kind = Static
-		if site.Callee, recv = funcKey(fn); recv != nil {
-			site.TypeArgs = shape.Of(recv.Origin().TypeParams(), recv.TypeArgs())
-		} else {
-			site.TypeArgs = shape.Of(fn.Origin().Signature().TypeParams(), w.Info.Instances[id].TypeArgs)
-		}
-		if len(site.TypeArgs) == 0 {
-			site.TypeArgs = nil
-		}
+		site.Callee, recv = funcKey(fn)
+		site.TypeArgs = w.typeArgs(fn, recv, w.Info.Instances[id].TypeArgs)
 	case nil:
 		// What did not resolve may be any function or method of that name.
 		if id != nil {
@@ -65,6 +58,21 @@ func (w *body) site(fun ast.Expr, pos token.Pos) *Site {
 		site.Signature = signatureHash(w.Info.TypeOf(fun))
 	}
 	return site
+}
+
+// typeArgs returns [Site.TypeArgs] for a call of fn with the given type arguments
+// of its own. Its receiver's type is nil if it has none.
+func (w *body) typeArgs(fn *types.Func, recv *types.Named, own *types.TypeList) []string {
+	params := fn.Origin().Signature().TypeParams()
+	args, want := w.scope.Of(params, own), params.Len()
+	if recv != nil {
+		args = append(w.scope.Of(recv.Origin().TypeParams(), recv.TypeArgs()), args...)
+		want += recv.TypeParams().Len()
+	}
+	if want == 0 || len(args) != want {
+		return nil
+	}
+	return args
 }
 
 // calledIdent returns the name in f, x.f or f[T], or nil.

@@ -51,6 +51,14 @@ type Func struct {
 	Generic  bool // its link names carry type arguments
 	External bool // its body is not Go
 
+	// MethodTypeParams is the number of type parameters that a method, or the method
+	// around a closure, has besides those of its receiver.
+	MethodTypeParams int
+
+	// NumberUnsure says that the compiler may give this closure other numbers than Name
+	// has. Cgo wraps some calls of C in closures, and only the C types tell which.
+	NumberUnsure bool
+
 	Parent   *Func    // the enclosing function of a closure
 	Closures []*Func  // directly enclosed, in source order
 	Copies   []string // link names under which inlining has copied this closure, where known
@@ -162,7 +170,9 @@ type Site struct {
 	// TypeArgs are the shapes that a generic Static callee is instantiated
 	// with, as the compiler spells them. Within them, "\x00" and one byte
 	// holding i stands for the caller's own i'th type argument without its
-	// "go.shape." prefix. It is nil if they are unknown.
+	// "go.shape." prefix. One that starts with "\x01" becomes go.shape.*uint8 if
+	// it is a pointer. A method has its receiver's and then its own. It is nil if
+	// they are unknown.
 	TypeArgs []string
 
 	Signature Hash   // of a Dynamic callee, as Func.Signature; 0 if unknown

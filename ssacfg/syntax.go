@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 )
 
 // A body is a function under construction. Its lines, calls and closures come
@@ -25,6 +26,8 @@ type body struct {
 	owner            *body
 	closure          bool
 	literals, ranges int
+
+	scope shape.Scope
 
 	deferred []*Site
 	returns  []int
@@ -43,7 +46,8 @@ func (b *builder) newBody(name string, n ast.Node, parent *body) *body {
 	w.line(n.Pos())
 	if parent != nil {
 		w.closure = true
-		w.fn.Parent, w.fn.Generic = parent.fn, parent.fn.Generic
+		w.scope = parent.scope
+		w.fn.Parent, w.fn.Generic, w.fn.MethodTypeParams = parent.fn, parent.fn.Generic, parent.fn.MethodTypeParams
 		parent.fn.Closures = append(parent.fn.Closures, w.fn)
 	}
 	b.bodies[n] = w
@@ -53,8 +57,13 @@ func (b *builder) newBody(name string, n ast.Node, parent *body) *body {
 func (b *builder) declared(name string, decl *ast.FuncDecl, sig *types.Signature) *Func {
 	w := b.newBody(name, decl, nil)
 	w.fn.Generic = sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
+	if sig.Recv() != nil {
+		w.fn.MethodTypeParams = sig.TypeParams().Len()
+	}
 	w.fn.Signature = signatureHash(sig)
+	w.scope = shape.Scope{Receiver: sig.RecvTypeParams(), SparesShapedPointers: !b.ShapesAllPointers}
 	w.function(decl.Type, decl.Body)
+	b.doubtNumbers(w.fn, decl.Body)
 	return w.fn
 }
 
@@ -72,7 +81,20 @@ func (b *builder) initializers(inits []*types.Initializer) *Func {
 			return !ok
 		})
 	}
+	for _, init := range inits {
+		b.doubtNumbers(holder, init.Rhs)
+	}
 	return holder
+}
+
+// doubtNumbers marks the closures of a declared function if code in it passes arguments to C.
+func (b *builder) doubtNumbers(declared *Func, code ast.Node) {
+	if declared.Closures == nil || !b.illTyped(code) || !compiler.PassesToC(code) {
+		return
+	}
+	for f := range declared.All() {
+		f.NumberUnsure = f != declared
+	}
 }
 
 func (w *body) function(typ *ast.FuncType, block *ast.BlockStmt) {
@@ -95,9 +117,9 @@ func (w *body) literal(lit *ast.FuncLit) *Func {
 	return c.fn
 }
 
-// iterate handles a loop over a function, whose body is a closure.
+// iterate handles a loop over a function, whose body is a closure. The compiler
+// numbers the closures in that body before those in the loop's expression.
 func (w *body) iterate(loop *ast.RangeStmt) {
-	w.walk(loop.X)
 	w.owner.ranges++
 	c := w.newBody(compiler.LoopBodyName(w.owner.fn.Name, w.owner.ranges), loop, w)
 	if !w.LoopsOwnClosures {
@@ -109,6 +131,7 @@ func (w *body) iterate(loop *ast.RangeStmt) {
 	c.statements(loop.Body.List)
 	c.token(loop.Body.Rbrace, token.RBRACE)
 
+	w.walk(loop.X)
 	site := w.site(loop.X, loop.For)
 	site.Body = c.fn
 	// The usual iterator is the one literal of the function that returns it.
@@ -251,6 +274,20 @@ func (w *body) Visit(n ast.Node) ast.Visitor {
 	return w
 }
 
+// condition walks the condition of an if or a for statement, which may be nil.
+func (w *body) condition(e ast.Expr) {
+	bin, ok := e.(*ast.BinaryExpr)
+	if !ok || (bin.Op != token.LAND && bin.Op != token.LOR) {
+		w.walk(e)
+		return
+	}
+	w.token(bin.OpPos, bin.Op)
+	w.condition(bin.X)
+	if !w.dead.ShortCircuits(bin) {
+		w.condition(bin.Y)
+	}
+}
+
 // control walks n if it is a statement whose parts the compiler reorders or drops.
 func (w *body) control(n ast.Node) bool {
 	switch n := n.(type) {
@@ -259,7 +296,7 @@ func (w *body) control(n ast.Node) bool {
 	case *ast.IfStmt:
 		w.token(n.If, token.IF)
 		w.walk(n.Init)
-		w.walk(n.Cond)
+		w.condition(n.Cond)
 		known := w.dead.StaticBool(n.Cond)
 		if known >= 0 {
 			w.walk(n.Body)
@@ -270,7 +307,7 @@ func (w *body) control(n ast.Node) bool {
 	case *ast.ForStmt:
 		w.token(n.For, token.FOR)
 		w.walk(n.Init)
-		w.walk(n.Cond)
+		w.condition(n.Cond)
 		if n.Cond == nil || w.dead.StaticBool(n.Cond) >= 0 {
 			w.walk(n.Post)
 			w.walk(n.Body)

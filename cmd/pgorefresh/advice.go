@@ -25,6 +25,9 @@ var flagAdvice = map[bridge.ErrorKind]struct{ before, after string }{
 	bridge.WorseFit:          {after: " (-old, -tags, -goos)"},
 }
 
+// flagForVariable holds the flag that stands for each variable of the go command.
+var flagForVariable = map[string]string{"GOOS": "-goos", "GOARCH": "-goarch", "CGO_ENABLED": "-cgo", "GOFLAGS": "-tags", "GOFIPS140": "-fips140"}
+
 // withFlags returns a problem of the library with the flags that it is about.
 // It returns any other error as it is.
 func withFlags(err error) error {
@@ -44,8 +47,11 @@ func warningsWithFlags(r *bridge.Report) []string {
 	var warnings []string
 	for _, p := range r.Problems {
 		text := withFlags(p).Error()
-		if p.Kind == bridge.BadRename {
+		switch p.Kind {
+		case bridge.BadRename:
 			text += fmt.Sprintf(", or forget it with -rename %s=%[1]s", p.Subject)
+		case bridge.OtherEnvironment:
+			text += " with " + flagForVariable[p.Subject]
 		}
 		warnings = append(warnings, text)
 	}

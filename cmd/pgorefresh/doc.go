@@ -44,6 +44,8 @@ any machine. Give one anew to change it, as in -nested=false:
 	-tags list         as for go build
 	-goos os           the target system
 	-goarch arch       the target architecture
+	-cgo               whether cgo is enabled, as in -cgo=false
+	-fips140 version   as for GOFIPS140
 	-rename old=new    force a match; "old=" forbids one, "old=old" forgets; repeatable
 	-name-distance n   the most edits between names that count as near (default 2)
 	-min-quality q     park calls carried with less than precise, adjusted or guessed
@@ -55,7 +57,8 @@ any machine. Give one anew to change it, as in -nested=false:
 	-compact           keep only what the compiler and the next refresh read
 
 For a profile that has not been refreshed before, -guess, -nested and -withhold
-are on.
+are on, and the first five come from the environment. Later the environment
+counts only for what -o writes.
 
 The limits of check, in percent of the hot weight:
 

@@ -38,7 +38,7 @@ func (f *flags) set() *flag.FlagSet {
 	fs.SetOutput(io.Discard)
 	o := &f.opts
 	for name, value := range map[string]*string{
-		"C": &o.Dir, "mod": &o.Mod, "old": &o.Old, "goos": &o.GOOS, "goarch": &o.GOARCH,
+		"C": &o.Dir, "mod": &o.Mod, "old": &o.Old, "goos": &o.GOOS, "goarch": &o.GOARCH, "fips140": &o.FIPS140,
 	} {
 		fs.StringVar(value, name, "", "")
 	}
@@ -50,7 +50,7 @@ func (f *flags) set() *flag.FlagSet {
 	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain, "off": &f.off} {
 		fs.BoolVar(value, name, false, "")
 	}
-	for name, value := range map[string]**bool{"guess": &o.Guess, "nested": &o.Nested, "withhold": &o.Withhold, "compact": &o.Compact} {
+	for name, value := range map[string]**bool{"guess": &o.Guess, "nested": &o.Nested, "withhold": &o.Withhold, "compact": &o.Compact, "cgo": &o.CGOEnabled} {
 		fs.BoolFunc(name, "", func(text string) error {
 			on, err := strconv.ParseBool(text)
 			if *value = &on; err != nil {

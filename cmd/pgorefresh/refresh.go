@@ -25,7 +25,9 @@ func (c *command) refresh() error {
 			}
 			result.Written = true
 		}
-		underGenerate := os.Getenv("GOFILE") != "" && os.Getenv("GOLINE") != ""
-		return c.print(result, underGenerate && !result.Changed && !c.verbose)
+		return c.print(result, underGenerate() && !result.Changed && !c.verbose)
 	})
 }
+
+// underGenerate reports whether go generate has started this process.
+func underGenerate() bool { return os.Getenv("GOFILE") != "" && os.Getenv("GOLINE") != "" }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
@@ -120,13 +121,24 @@ func (c *command) each(patterns []string, do func(target) error) error {
 		return err
 	}
 	for _, t := range targets {
-		if err := do(t); c.ctx.Err() != nil && err != nil {
+		if err := c.isolated(t, do); c.ctx.Err() != nil && err != nil {
 			return c.ctx.Err()
 		} else if err != nil {
 			c.fail(err)
 		}
 	}
 	return nil
+}
+
+// isolated calls do, and turns a panic into an error.
+func (c *command) isolated(t target, do func(target) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.opts.Workspace = new(bridge.Workspace) // What was being loaded may be half made.
+			err = fmt.Errorf("%s: %w", strings.Join(t.inputs, ", "), problem.Internal(fmt.Sprint(cause)))
+		}
+	}()
+	return do(t)
 }
 
 // carry reads a target's profiles and refreshes them in memory.
@@ -167,8 +179,13 @@ func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, repo
 		return nil, report.Result{}, fmt.Errorf("%s: %w", files, withFlags(err))
 	}
 	r.Warnings = warningsWithFlags(r)
-	for _, warning := range r.Warnings {
-		c.warn(files + ": " + warning)
+	for i, warning := range r.Warnings {
+		switch {
+		case r.Problems[i].Kind != bridge.OtherEnvironment:
+			c.warn(files + ": " + warning)
+		case !underGenerate(): // That sets GOOS and GOARCH itself.
+			c.note(files + ": " + warning)
+		}
 	}
 	return out, report.Result{Report: r, Inputs: t.inputs, CouldGainMore: c.couldGainMore(settings)}, nil
 }

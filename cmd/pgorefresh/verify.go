@@ -10,7 +10,6 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
@@ -46,7 +45,8 @@ func (c *command) verify() error {
 // builder builds a target for the platform and tags that p was refreshed for.
 func (c *command) builder(t target, p *profile.Profile) verify.Build {
 	s := cmp.Or(recording.ReadState(p), new(recording.State)).Settings
-	cmd := gotool.Command{Dir: c.opts.Dir, Mod: c.opts.Mod, Tags: s.Tags, GOOS: s.GOOS, GOARCH: s.GOARCH, CGOEnabled: s.CGOEnabled}
+	cmd := s.Command()
+	cmd.Dir, cmd.Mod = c.opts.Dir, c.opts.Mod
 	return func(ctx context.Context, executable, profile, gcflags string, w io.Writer) error {
 		return cmd.BuildTo(ctx, executable, cmp.Or(t.pkg, "."), profile, gcflags, w)
 	}

@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"go/ast"
+	"go/types"
 	"regexp"
 	"strconv"
 	"strings"
@@ -34,4 +36,47 @@ func IsClosureCopy(closure, holder string) bool {
 	}
 	// Go 1.20 names the literals of package variables "glob..func1", and not after init.
 	return !strings.HasPrefix(closure, "glob.")
+}
+
+// IsLoopBody reports whether a name is that of the body of a loop over an iterator.
+func IsLoopBody(name string) bool {
+	return strings.HasSuffix(strings.TrimRight(name, "0123456789"), "-range")
+}
+
+// SkipsLiterals reports whether a closure's recorded name passes through fewer function
+// literals than its name in the source. When inlining copies the body of a loop, the closures
+// in it are numbered as if they were the host's own.
+func SkipsLiterals(recorded, original string) bool {
+	return strings.Count(ClosureNumbers(recorded), ".") < strings.Count(ClosureNumbers(original), ".")
+}
+
+// PassesToC reports whether some code calls a C function with arguments. Cgo wraps
+// the call in a closure if one of them may hold a pointer, which renumbers the others.
+func PassesToC(code ast.Node) bool {
+	for n := range ast.Preorder(code) {
+		call, ok := n.(*ast.CallExpr)
+		if !ok || len(call.Args) == 0 {
+			continue
+		}
+		if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && types.ExprString(sel.X) == "C" {
+			return true
+		}
+	}
+	return false
+}
+
+var firstNumber = regexp.MustCompile(`^\.func(\d+)`)
+
+// ShiftClosure returns the numbers of a recorded closure, as [ClosureNumbers] gives
+// them, after the change that turned the closure named was into the one named is.
+func ShiftClosure(recorded, was, is string) string {
+	number := func(name string) int {
+		m := firstNumber.FindStringSubmatch(ClosureNumbers(name))
+		if m == nil {
+			return 0
+		}
+		n, _ := strconv.Atoi(m[1]) // The pattern admits only digits.
+		return n
+	}
+	return firstNumber.ReplaceAllLiteralString(ClosureNumbers(recorded), ".func"+strconv.Itoa(max(1, number(recorded)+number(is)-number(was))))
 }

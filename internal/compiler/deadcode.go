@@ -32,6 +32,12 @@ func (d DeadCode) StaticBool(e ast.Expr) int {
 	return max(x, y)
 }
 
+// ShortCircuits reports whether the left operand of && or || always decides it.
+func (d DeadCode) ShortCircuits(e *ast.BinaryExpr) bool {
+	left := d.StaticBool(e.X)
+	return (e.Op == token.LAND && left < 0) || (e.Op == token.LOR && left > 0)
+}
+
 // LiveStatements returns the part of a list that the compiler keeps. It drops
 // nothing that comes before a label.
 func (d DeadCode) LiveStatements(list []ast.Stmt) []ast.Stmt {

@@ -3,6 +3,7 @@ package compiler
 import (
 	"go/token"
 	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -98,4 +99,10 @@ func insertedOperator(op *ssa.BinOp) string {
 func isString(t types.Type) bool {
 	basic, ok := t.Underlying().(*types.Basic)
 	return ok && basic.Info()&types.IsString != 0
+}
+
+// Accounts reports whether an operation, as [InsertedFor] names it, can lead to a call of callee.
+// The elements of a map literal are assigned on the line where it starts.
+func Accounts(operation, callee string) bool {
+	return strings.HasPrefix(callee, operation) || (operation == "runtime.makemap" && strings.HasPrefix(callee, "runtime.mapassign"))
 }

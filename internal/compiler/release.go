@@ -1,9 +1,10 @@
 package compiler
 
 import (
+	"cmp"
 	"go/version"
+	"regexp"
 	"slices"
-	"strings"
 )
 
 // A Release is a version of the Go toolchain, such as "go1.26.8". One that
@@ -11,14 +12,10 @@ import (
 type Release string
 
 // ParseRelease finds the release in a toolchain's version text. A development
-// toolchain says "devel go1.28-abcdef", and experiments follow a space.
-func ParseRelease(text string) Release {
-	_, number, _ := strings.Cut(text, "go")
-	if end := strings.IndexAny(number, " -"); end >= 0 {
-		number = number[:end]
-	}
-	return Release("go" + number)
-}
+// toolchain says "devel go1.28-abcdef", and experiments and vendors append to that.
+func ParseRelease(text string) Release { return Release(cmp.Or(releaseInText.FindString(text), "go")) }
+
+var releaseInText = regexp.MustCompile(`go\d+(\.\d+)*((rc|beta)\d+)?`)
 
 // Lang returns the language version, such as "go1.26", or "" if r is malformed.
 func (r Release) Lang() string { return version.Lang(string(r)) }
@@ -42,6 +39,10 @@ func (r Release) RenamesClosureCopies() bool { return r.Before("go1.27") }
 // LoopsOwnClosures reports whether a closure in the body of a loop over an
 // iterator is named after that body, and not after the function around it.
 func (r Release) LoopsOwnClosures() bool { return !r.Before("go1.27") }
+
+// ShapesAllPointers reports whether a pointer to a type that is built from type
+// parameters gets the same shape as other pointers.
+func (r Release) ShapesAllPointers() bool { return !r.Before("go1.27") }
 
 // OldestReadable is the first release whose executables can be read, because
 // their function tables spell out shapes.

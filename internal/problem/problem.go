@@ -8,6 +8,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"runtime"
+	"strings"
 )
 
 // A Kind says what a problem is about. Package bridge exports the kinds, and
@@ -30,6 +33,7 @@ const (
 	NoOldCode         Kind = "no-old-code"
 	UnverifiedRelease Kind = "unverified-release"
 	Withdrawn         Kind = "withdrawn"
+	OtherEnvironment  Kind = "other-environment"
 	WorseFit          Kind = "worse-fit"
 )
 
@@ -37,7 +41,8 @@ const (
 type Error struct {
 	Kind Kind
 
-	// Subject is the recorded name that a problem of kind BadRename is about.
+	// Subject is the recorded name that a problem of kind BadRename is about, or
+	// the variable for OtherEnvironment.
 	Subject string
 
 	// Err says what is wrong and what to do about it.
@@ -61,4 +66,18 @@ func Wrap(kind Kind, err error) error {
 		return err
 	}
 	return &Error{Kind: kind, Err: err}
+}
+
+// Internal returns the error for a panic with the given text. It must be called while
+// the panic is being recovered, so that it can name the function that failed.
+func Internal(cause string) error {
+	const depth = 32
+	pcs := make([]uintptr, depth)
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs)])
+	panicked := false
+	frame, more := frames.Next()
+	for ; more && (!panicked || strings.HasPrefix(frame.Function, "runtime.")); frame, more = frames.Next() {
+		panicked = panicked || frame.Function == "runtime.gopanic"
+	}
+	return fmt.Errorf("internal error in %s, line %d: %s; please report it", path.Base(frame.Function), frame.Line, cause)
 }

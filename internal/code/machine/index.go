@@ -77,6 +77,7 @@ func (b *Binary) newIndex() *index {
 	for _, f := range x.funcs {
 		if f.Parent != nil {
 			f.Parent.Closures = append(f.Parent.Closures, f)
+			f.MethodTypeParams = f.Outermost().MethodTypeParams
 		}
 	}
 	for _, f := range x.funcs {
@@ -115,6 +116,9 @@ func (x *index) addHost(host *pclntab.Func) {
 					Name: key, File: host.FileName(files.At(firsts[i])), Start: node.Start,
 					Generic: key != node.Name, External: i == 0 && host.Assembly,
 				}}
+				if name := linkname.Parse(node.Name); f.Generic && len(name.Parts) == 2 {
+					f.MethodTypeParams = len(name.Parts[1].TypeArgs)
+				}
 				x.byKey[key] = f
 			}
 			x.byName[node.Name], f.names = f, append(f.names, node.Name)

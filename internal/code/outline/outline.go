@@ -8,6 +8,7 @@ package outline
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -27,6 +28,7 @@ type File struct {
 	Literals  uint32            // likewise, of the variable declarations that mention func; 0 if there are none
 	Files     []string          // other files that //line directives name
 
+	broken     []span // what is left of the broken declarations other than functions
 	vars       []span // the variable declarations
 	directives []span // the line directives, in order
 }
@@ -35,9 +37,11 @@ type File struct {
 type Func struct {
 	Name       string // "F", "T.M" or "(*T).M"
 	Generic    bool
+	OwnParams  int      // the type parameters that a method has besides its receiver's
 	Start, End int      // lines, after //line directives
 	Sum        uint32   // of its text, ignoring carriage returns
 	Directives []string // the words of the //go: comments before it, such as "noinline"
+	broken     bool     // its brackets do not match
 	start      int      // byte offset
 	body       span     // with its braces; empty if there is none
 }
@@ -47,7 +51,7 @@ func (f *Func) Size() int { return f.body.end - f.body.start }
 
 // Lines returns the function's lines in the text that was scanned, or nil if it has no body.
 func (f *Func) Lines(src []byte) [][]byte {
-	if f.Size() == 0 || f.body.end > len(src) {
+	if f.Size() == 0 || f.broken || f.body.end > len(src) {
 		return nil
 	}
 	return bytes.Split(src[f.start:f.body.end], []byte{'\n'})
@@ -60,54 +64,72 @@ var (
 	errNotGo      = errors.New("not a Go declaration")
 )
 
-// Scan outlines a file. With an error it returns the declarations before it.
+// Scan outlines a file. A broken declaration costs only itself: the outline goes on
+// with the next line that starts one. The error describes the first that is broken.
 func Scan(src []byte) (*File, error) {
 	f := &File{Sum: Sum(src)}
 	s := &scanner{src: src, line: 1, file: f}
 	s.pos = len(src) - len(bytes.TrimPrefix(src, []byte("\ufeff")))
+	var first error
+	var last checkpoint
 	for s.skipSpace(); s.pos < len(src); s.skipSpace() {
-		start, line, directives := s.pos, s.lineAt(s.pos), len(f.directives)
-		pending := s.directives
-		keyword := s.ident()
-		s.skipSpace()
-		after := s.pos
-		body, ok := s.declaration()
-		if !ok {
-			return f, fmt.Errorf("line %d: %w", line, errUnbalanced)
+		if !last.mayGoOnAt(s) {
+			last = checkpoint{*s, *f}
 		}
-		s.directives = nil
-		text := src[start:s.pos]
-		head := text
-		switch keyword {
-		case "package":
-			f.Package = (&scanner{src: src, pos: after}).ident()
-		case "import":
-			f.Imports = append(f.Imports, quoted(src[after:s.pos])...)
-		case "var":
-			f.vars = append(f.vars, span{start, s.pos})
-			if mentionsFunc(text) {
-				f.Literals = max(1, sum(f.Literals, text))
-			}
-		case "func":
-			fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), Directives: pending, start: start, body: body}
-			fn.Name, fn.Generic = funcName(src[after:s.pos])
-			if len(f.directives) != directives { // its offsets then depend on where it starts
-				fn.Sum += uint32(line)
-			}
-			f.Funcs = append(f.Funcs, fn)
-			if fn.Size() > 0 {
-				head = src[start:body.start]
-			}
-		case "type", "const":
-		default:
-			return f, fmt.Errorf("line %d: %w", line, errNotGo)
+		if err := s.addDeclaration(); err != nil {
+			*s, *f = last.scanner, last.file
+			first = cmp.Or(first, fmt.Errorf("line %d: %w", s.lineAt(s.pos), err))
+			s.addBroken()
+			last = checkpoint{}
 		}
-		f.Skeleton = sum(f.Skeleton, head)
 	}
 	if f.Package == "" {
-		return f, errNotGo
+		return f, cmp.Or(first, errNotGo)
 	}
-	return f, nil
+	return f, first
+}
+
+// addDeclaration passes the declaration that starts here, and adds it to the outline.
+func (s *scanner) addDeclaration() error {
+	f, src := s.file, s.src
+	start, line, directives := s.pos, s.lineAt(s.pos), len(f.directives)
+	pending := s.directives
+	keyword := s.ident()
+	s.skipSpace()
+	after := s.pos
+	body, ok := s.declaration()
+	if !ok {
+		return errUnbalanced
+	}
+	s.directives = nil
+	text := src[start:s.pos]
+	head := text
+	switch keyword {
+	case "package":
+		f.Package = (&scanner{src: src, pos: after}).ident()
+	case "import":
+		f.Imports = append(f.Imports, quoted(src[after:s.pos])...)
+	case "var":
+		f.vars = append(f.vars, span{start, s.pos})
+		if mentionsFunc(text) {
+			f.Literals = max(1, sum(f.Literals, text))
+		}
+	case "func":
+		fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), Directives: pending, start: start, body: body}
+		fn.Name, fn.Generic, fn.OwnParams = funcName(src[after:s.pos])
+		if len(f.directives) != directives { // its offsets then depend on where it starts
+			fn.Sum += uint32(line)
+		}
+		f.Funcs = append(f.Funcs, fn)
+		if fn.Size() > 0 {
+			head = src[start:body.start]
+		}
+	case "type", "const":
+	default:
+		return errNotGo
+	}
+	f.Skeleton = sum(f.Skeleton, head)
+	return nil
 }
 
 func mentionsFunc(text []byte) bool {
@@ -142,7 +164,7 @@ func quoted(text []byte) []string {
 }
 
 // funcName reads the receiver and name that follow the func keyword.
-func funcName(text []byte) (name string, generic bool) {
+func funcName(text []byte) (name string, generic bool, ownParams int) {
 	s := &scanner{src: text}
 	next := func(c byte) bool {
 		s.skipSpace()
@@ -150,7 +172,7 @@ func funcName(text []byte) (name string, generic bool) {
 	}
 	if !next('(') {
 		name = s.ident()
-		return name, next('[')
+		return name, next('['), 0
 	}
 	var receiver string
 	pointer := false
@@ -165,7 +187,7 @@ func funcName(text []byte) (name string, generic bool) {
 		case next('['):
 			generic = true
 		case s.pos >= len(text):
-			return "", false
+			return "", false, 0
 		default:
 			if word := s.ident(); word != "" {
 				if !generic {
@@ -182,7 +204,11 @@ func funcName(text []byte) (name string, generic bool) {
 		receiver = "(*" + receiver + ")"
 	}
 	s.skipSpace()
-	return receiver + "." + s.ident(), generic
+	name = receiver + "." + s.ident()
+	if next('[') {
+		return name, true, s.countParams()
+	}
+	return name, generic, 0
 }
 
 // directive notes a comment if it is a directive for the declaration that follows.

@@ -184,3 +184,29 @@ func (s *scanner) declaration() (body span, ok bool) {
 }
 
 func opensType(word string) bool { return word == "struct" || word == "interface" }
+
+// countParams passes the brackets that open here, and returns the number of parameters in them.
+func (s *scanner) countParams() int {
+	params, depth, afterComma := 0, 0, true
+	for s.skipSpace(); s.pos < len(s.src); s.skipSpace() {
+		switch c := s.src[s.pos]; {
+		case c == '"' || c == '`':
+			s.skipLiteral()
+			continue
+		case c == '[' || c == '(' || c == '{':
+			depth++
+		case c == ']' || c == ')' || c == '}':
+			depth--
+		case depth == 1 && c == ',':
+			afterComma = true
+		case afterComma:
+			params++
+			afterComma = false
+		}
+		s.pos++
+		if depth == 0 {
+			break
+		}
+	}
+	return params
+}

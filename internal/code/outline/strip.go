@@ -9,7 +9,7 @@ import (
 // Strip returns the text that f outlines without the bodies of the functions
 // that keep rejects, and without the elements of package-level composite
 // literals, which types do not depend on. Variables that mention func stay
-// whole if keepLiterals is set. Every remaining token keeps its line.
+// whole if keepLiterals is set. What is broken goes too. Every remaining token keeps its line.
 func (f *File) Strip(src []byte, keep func(i int) bool, keepLiterals bool) []byte {
 	return f.strip(src, keep, keepLiterals, true)
 }
@@ -21,9 +21,9 @@ func (f *File) Declarations(src []byte) []byte {
 }
 
 func (f *File) strip(src []byte, keep func(i int) bool, keepLiterals, keepLines bool) []byte {
-	var cuts []span
+	cuts := slices.Clone(f.broken)
 	for i := range f.Funcs {
-		if fn := &f.Funcs[i]; fn.Size() > 0 && !keep(i) {
+		if fn := &f.Funcs[i]; fn.Size() > 0 && (fn.broken || !keep(i)) {
 			cuts = append(cuts, fn.body)
 		}
 	}

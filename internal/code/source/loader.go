@@ -8,10 +8,10 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"go/token"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -33,11 +33,12 @@ type Loader struct {
 	Env     gotool.Env
 	Matched []*Package // the packages that the patterns name
 
-	today    map[string]*Package // by import path
-	overlays map[string]*overlay
-	fset     *token.FileSet
-	tried    []*ssacfg.Func // see Forget
-	last     struct {       // the file that Lines read
+	today       map[string]*Package // by import path
+	overlays    map[string]*overlay
+	impliedTags []string // nil until an old tree needs them
+	fset        *token.FileSet
+	tried       []*ssacfg.Func // see Forget
+	last        struct {       // the file that Lines read
 		file *file
 		text []byte
 	}
@@ -64,16 +65,21 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 	if envErr != nil {
 		return nil, envErr
 	}
+	replaced, err := readReplacements(cmd.Dir, l.Env.Flag("overlay"))
+	if err != nil {
+		return nil, err
+	}
 	for _, info := range listed {
 		p := &Package{Path: info.ImportPath, Name: info.Name, Dir: info.Dir, Std: info.Standard, loader: l, imports: map[string]*Package{}}
-		p.fsys, p.rel = os.DirFS(info.Dir), "."
+		p.fsys, p.rel, p.assembly = buildFolder{info.Dir, replaced}, ".", info.SFiles
 		if info.Module != nil {
 			p.Module = *info.Module
 		}
 		if info.Error != nil {
 			p.Err = strings.Join(strings.Fields(info.Error.Err), " ")
 		}
-		for _, name := range slices.Sorted(slices.Values(slices.Concat(info.GoFiles, info.CgoFiles))) {
+		// The compiler gets the files in this order, and numbers the init functions by it.
+		for _, name := range slices.Concat(info.GoFiles, info.CgoFiles) {
 			p.files = append(p.files, &file{name: name})
 		}
 		// Dependencies come first, so one that is not there yet closes a cycle.
@@ -93,6 +99,15 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 		}
 	}
 	return l, l.checkPlatform()
+}
+
+// Effective returns the loader's command with the settings that it left to the go command filled in.
+func (l *Loader) Effective() gotool.Command {
+	cmd := l.Command
+	cmd.GOOS, cmd.GOARCH = l.Env.GOOS, l.Env.GOARCH
+	cmd.CGOEnabled, cmd.FIPS140 = l.Env.CGOEnabled, l.Env.GOFIPS140
+	cmd.Tags = cmp.Or(cmd.Tags, l.Env.Flag("tags"), gotool.NoTags)
+	return cmd
 }
 
 // Release returns the release of the go command.

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
@@ -13,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/outline"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -83,7 +85,8 @@ func (j *job) run(p *Package) {
 		}
 		c := &check{Package: p, wanted: j.wanted[p]}
 		j.cores <- struct{}{}
-		needs := c.parse()
+		var needs []*Package
+		ok := c.try(func() { needs = c.parse() })
 		<-j.cores
 
 		var wg sync.WaitGroup
@@ -93,10 +96,10 @@ func (j *job) run(p *Package) {
 		wg.Wait()
 
 		j.cores <- struct{}{}
-		c.checkTypes()
+		ok = ok && c.try(c.checkTypes)
 		j.building.Go(func() { // importers need not wait for this
-			if c.wanted != nil && j.ctx.Err() == nil {
-				c.build()
+			if ok && c.wanted != nil && j.ctx.Err() == nil {
+				c.try(c.build)
 			}
 			<-j.cores
 		})
@@ -108,6 +111,18 @@ type check struct {
 	*Package
 	wanted map[*decl]*ssacfg.Func
 	ssa    ssacfg.Package
+}
+
+// try runs a step of the check, and reports whether that did without a panic. The
+// type checker and the model meet all kinds of broken code, and one package must not stop the others.
+func (c *check) try(step func()) (ok bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.note(fmt.Sprintf("%s: %v", c.Path, problem.Internal(fmt.Sprint(cause))))
+		}
+	}()
+	step()
+	return true
 }
 
 // parse parses the files without the unwanted bodies, and returns the imports
@@ -126,22 +141,9 @@ func (c *check) parse() (needs []*Package) {
 	}
 	c.ssa.Fset = c.loader.fset
 	c.ssa.LoopsOwnClosures = c.loader.Release().LoopsOwnClosures()
+	c.ssa.ShapesAllPointers = c.loader.Release().ShapesAllPointers()
 	for _, f := range c.files {
-		src := c.text(f, keep[f])
-		if src == nil {
-			c.note(c.shownPath(f.name) + ": the file changed while it was read")
-			continue
-		}
-		tree, err := parser.ParseFile(c.ssa.Fset, c.shownPath(f.name), src, parser.SkipObjectResolution|parser.AllErrors)
-		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-			if problem := list[0]; keep[f] != nil {
-				c.note(problem.Error())
-			} else { // its lines were not kept
-				c.note(c.shownPath(f.name) + ": " + problem.Msg)
-			}
-			dropUnparsed(c.ssa.Fset.File(tree.FileStart), tree, list)
-		}
-		if tree.Name.Name == c.Name {
+		if tree := c.parseFile(f, keep[f]); tree != nil && tree.Name.Name == c.Name {
 			c.ssa.Files = append(c.ssa.Files, tree)
 		}
 	}
@@ -151,6 +153,36 @@ func (c *check) parse() (needs []*Package) {
 	}
 	slices.SortFunc(needs, ByPath)
 	return slices.Compact(needs)
+}
+
+// parseFile parses a file with the given bodies, and without what holds a syntax
+// error. It returns nil if nothing can be made of the file.
+func (c *check) parseFile(f *file, keep map[int]bool) *ast.File {
+	name, src := c.shownPath(f.name), c.text(f, keep)
+	if src == nil {
+		c.note(name + ": the file changed while it was read")
+		return nil
+	}
+	tree, err := parser.ParseFile(c.ssa.Fset, name, src, parser.SkipObjectResolution)
+	list, failed := errors.AsType[scanner.ErrorList](err)
+	switch {
+	case !failed:
+		return tree
+	case keep != nil:
+		c.note(list[0].Error())
+	default: // Its lines were not kept.
+		c.note(name + ": " + list[0].Msg)
+	}
+	// After an error the parser may misread any later declaration, so it gets only the sound ones.
+	if tree, err = parser.ParseFile(c.ssa.Fset, name, outline.Mend(src, parses), parser.SkipObjectResolution); err != nil {
+		return nil
+	}
+	return tree
+}
+
+func parses(declaration []byte) bool {
+	_, err := parser.ParseFile(token.NewFileSet(), "", append([]byte("package p\n"), declaration...), parser.SkipObjectResolution)
+	return err == nil
 }
 
 // text returns what is to be parsed of a file, or nil if it is not the file that was outlined.
@@ -171,20 +203,9 @@ func (c *check) text(f *file, keep map[int]bool) []byte {
 	return text
 }
 
-func (c *check) note(problem string) {
-	if !slices.Contains(c.Unparsed, problem) {
-		c.Unparsed = append(c.Unparsed, problem)
-	}
-}
-
-// dropUnparsed removes the bodies that hold syntax errors.
-func dropUnparsed(file *token.File, tree *ast.File, errs scanner.ErrorList) {
-	for _, d := range tree.Decls {
-		if fn, ok := d.(*ast.FuncDecl); ok && slices.ContainsFunc(errs, func(e *scanner.Error) bool {
-			return file.Offset(fn.Pos()) <= e.Pos.Offset && e.Pos.Offset <= file.Offset(fn.End())
-		}) {
-			fn.Body = nil
-		}
+func (c *check) note(fault string) {
+	if !slices.Contains(c.Unmodelled, fault) {
+		c.Unmodelled = append(c.Unmodelled, fault)
 	}
 }
 

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"go/build"
 	"io"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A Root is a folder of old source: a module, or a vendor folder.
@@ -31,7 +33,7 @@ func DirRoot(module, version, dir string) Root {
 }
 
 // An overlay finds packages in old roots, and failing that among today's. It
-// never runs the go command, because old trees often no longer build.
+// never runs the go command on them, because old trees often no longer build.
 type overlay struct {
 	loader *Loader
 	roots  []Root // longest module path first
@@ -43,7 +45,13 @@ type overlay struct {
 // Overlay returns the program made of roots, with today's packages standing in
 // for those that no root has. Of two roots for one module, the first counts.
 // A package is shared with today's tree if it and its imports are unchanged.
-func (l *Loader) Overlay(roots []Root, mainPath string) *Tree {
+func (l *Loader) Overlay(ctx context.Context, roots []Root, mainPath string) (*Tree, error) {
+	if l.impliedTags == nil {
+		var err error
+		if l.impliedTags, err = l.Command.ImpliedTags(ctx); err != nil {
+			return nil, err
+		}
+	}
 	var key strings.Builder
 	for _, r := range roots {
 		key.WriteString(r.Module + "\x00" + r.Dir + "\x00")
@@ -54,25 +62,19 @@ func (l *Loader) Overlay(roots []Root, mainPath string) *Tree {
 		slices.SortStableFunc(o.roots, func(a, b Root) int { return cmp.Compare(len(b.Module), len(a.Module)) })
 		l.overlays[key.String()] = o
 	}
-	return &Tree{Main: o.load(mainPath), overlay: o}
+	return &Tree{Main: o.load(mainPath), overlay: o}, nil
 }
 
+// buildContext returns the context that selects the same files as today's build.
 func (l *Loader) buildContext() build.Context {
-	c := build.Default
-	c.GOOS, c.GOARCH, c.CgoEnabled = l.Env.GOOS, l.Env.GOARCH, l.Env.CGOEnabled == "1"
-	c.BuildTags = strings.FieldsFunc(l.Tags(), func(r rune) bool { return r == ',' || r == ' ' })
-	return c
-}
-
-// Tags returns the build tags in force, from the flag or else from GOFLAGS.
-func (l *Loader) Tags() string {
-	tags := l.Command.Tags
-	for flag := range strings.FieldsSeq(l.Env.GOFLAGS) {
-		if value, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "tags="); ok && l.Command.Tags == "" {
-			tags = value
-		}
+	return build.Context{
+		Compiler:   "gc",
+		GOOS:       l.Env.GOOS,
+		GOARCH:     l.Env.GOARCH,
+		CgoEnabled: l.Env.CGOEnabled == "1",
+		BuildTags:  target.SplitTags(l.Effective().Tags),
+		ToolTags:   l.impliedTags,
 	}
-	return tags
 }
 
 func (o *overlay) load(importPath string) *Package {
@@ -131,6 +133,7 @@ func (o *overlay) read(importPath string, r Root, rel string) *Package {
 		return nil
 	}
 	p := &Package{Path: importPath, Module: gotool.Module{Path: r.Module, Version: r.Version}, loader: o.loader, fsys: r.FS, rel: rel}
+	var cgoFiles []*file
 	for _, e := range entries {
 		name := e.Name()
 		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
@@ -142,10 +145,18 @@ func (o *overlay) read(importPath string, r Root, rel string) *Package {
 			continue
 		}
 		f := &file{name: name}
-		if p.scan(f, src); o.build.CgoEnabled || !slices.Contains(f.Imports, "C") {
-			p.files, p.Name = append(p.files, f), cmp.Or(p.Name, f.Package)
+		p.scan(f, src)
+		switch {
+		case !slices.Contains(f.Imports, "C"):
+			p.files = append(p.files, f)
+		case o.build.CgoEnabled:
+			cgoFiles = append(cgoFiles, f)
+		default:
+			continue
 		}
+		p.Name = cmp.Or(p.Name, f.Package)
 	}
+	p.files = append(p.files, cgoFiles...)
 	if p.files == nil {
 		return nil
 	}

@@ -1,13 +1,11 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
 	"go/types"
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,18 +30,23 @@ type Package struct {
 	// bodies. The last is named "init" if package variables hold literals.
 	Funcs []*ssacfg.Func
 
-	// Unparsed describes the files that are not Go as this tool knows it. Some
-	// of their functions may be missing from Funcs, or never get a body.
+	// Unparsed describes the files whose outline is broken. Some of their functions
+	// may be missing from Funcs, or never get a body.
 	Unparsed []string
 
-	loader  *Loader
-	fsys    fs.FS
-	rel     string
-	files   []*file
-	imports map[string]*Package // by the path in the source
-	byName  map[string]*ssacfg.Func
-	context ssacfg.Hash
-	types   *types.Package // set by the first check, for importers
+	// Unmodelled describes what has kept other functions from getting a body. It grows
+	// as more is modelled, so only warnings may depend on it.
+	Unmodelled []string
+
+	loader   *Loader
+	fsys     fs.FS
+	rel      string
+	files    []*file
+	assembly []string            // the names of its assembly files; known only for today's packages
+	imports  map[string]*Package // by the path in the source
+	byName   map[string]*ssacfg.Func
+	context  ssacfg.Hash
+	types    *types.Package // set by the first check, for importers
 }
 
 type file struct {
@@ -128,8 +131,11 @@ func (p *Package) index() error {
 				local += "." + strconv.Itoa(inits)
 				inits++
 			}
-			add(local, &ssacfg.Func{Scheme: ssacfg.SourceScheme, File: shown, Start: fn.Start, Span: fn.End - fn.Start, Generic: fn.Generic, External: fn.Size() == 0},
-				&decl{file: f, index: i, sum: ssacfg.Hash(fn.Sum)})
+			stub := &ssacfg.Func{
+				Scheme: ssacfg.SourceScheme, File: shown, Start: fn.Start, Span: fn.End - fn.Start,
+				Generic: fn.Generic, MethodTypeParams: fn.OwnParams, External: fn.Size() == 0,
+			}
+			add(local, stub, &decl{file: f, index: i, sum: ssacfg.Hash(fn.Sum)})
 		}
 		if f.Literals != 0 {
 			literals = literals.Mix(f.Literals)
@@ -176,34 +182,20 @@ func (p *Package) Compiles(base string) bool {
 	})
 }
 
-// Excludes reports whether the package's folder has a Go file with this base
-// name that the build leaves out.
+// Excludes reports whether the package's folder has a Go or assembly file with this
+// base name that the build leaves out.
 func (p *Package) Excludes(base string) bool {
-	if !fs.ValidPath(base) || p.Compiles(base) {
+	isSource := strings.HasSuffix(base, ".go") || strings.HasSuffix(base, ".s")
+	if !isSource || !fs.ValidPath(base) || p.Compiles(base) || slices.Contains(p.assembly, base) {
 		return false
 	}
 	_, err := fs.Stat(p.fsys, path.Join(p.rel, base))
-	return err == nil && strings.HasSuffix(base, ".go")
+	return err == nil
 }
 
 // UsesCgo reports whether the file with this base name imports "C".
 func (p *Package) UsesCgo(base string) bool {
 	return slices.ContainsFunc(p.files, func(f *file) bool { return f.name == base && slices.Contains(f.Imports, "C") })
-}
-
-// AssemblyStart returns the line at which a function starts in one of the
-// package's assembly files, or 0.
-func (p *Package) AssemblyStart(base, bare string) int {
-	src, err := p.read(base)
-	text, reErr := regexp.Compile(`(?m)^TEXT\s+(\S*·)?` + regexp.QuoteMeta(bare) + `(<\w*>)?\(SB\)`)
-	if err != nil || reErr != nil {
-		return 0
-	}
-	at := text.FindIndex(src)
-	if at == nil {
-		return 0
-	}
-	return 1 + bytes.Count(src[:at[0]], []byte{'\n'})
 }
 
 // Context hashes all that the meaning of a function in this package depends on

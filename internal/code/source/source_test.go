@@ -184,8 +184,8 @@ func TestSyntaxErrorCostsOneBody(t *testing.T) {
 	if lib.Func("(*Counter).Add").Lines != nil || lib.Func("New").Lines == nil {
 		t.Error("want no lines for the broken function, and lines for its neighbour")
 	}
-	if len(lib.Unparsed) != 1 || !strings.HasPrefix(lib.Unparsed[0], libPath+"/a.go:15:") {
-		t.Errorf("got the problems %q, want one at a.go:15", lib.Unparsed)
+	if len(lib.Unmodelled) != 1 || !strings.HasPrefix(lib.Unmodelled[0], libPath+"/a.go:15:") {
+		t.Errorf("got the problems %q, want one at a.go:15", lib.Unmodelled)
 	}
 }
 
@@ -194,8 +194,8 @@ func TestFileThatChangesIsNotModelled(t *testing.T) {
 	loader, tree := load(t, gotool.Command{Dir: dir})
 	scenario.Must(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte("package main\n"), 0o666))
 	scenario.Must(t, loader.Model(t.Context(), tree.Main.Funcs))
-	if tree.Main.Func("main").Lines != nil || len(tree.Main.Unparsed) != 1 {
-		t.Errorf("got the problems %q, want one, and no lines", tree.Main.Unparsed)
+	if tree.Main.Func("main").Lines != nil || len(tree.Main.Unmodelled) != 1 {
+		t.Errorf("got the problems %q, want one, and no lines", tree.Main.Unmodelled)
 	}
 }
 
@@ -219,7 +219,8 @@ func TestTagsApplyToBothTrees(t *testing.T) {
 	dir, oldDir := scenario.Extract(t, project), edited(t, "+= n", "-= n")
 	for tags, included := range map[string]bool{"other": false, "other,extra": true} {
 		loader, today := load(t, gotool.Command{Dir: dir, Tags: tags})
-		old := loader.Overlay([]source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+		old, err := loader.Overlay(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+		scenario.Must(t, err)
 		for side, lib := range map[string]*source.Package{"today": today.Package(libPath), "old": old.Package(libPath)} {
 			hasFunc := lib.Func("Extra") != nil
 			if hasFunc != included || lib.Compiles("extra.go") != included || lib.Excludes("extra.go") == included {
@@ -233,7 +234,8 @@ func TestOverlaySharesWhatIsUnchanged(t *testing.T) {
 	loader, today := load(t, gotool.Command{Dir: scenario.Extract(t, project)})
 	oldDir := edited(t, "small = iota", "small = iota\n\tmedium")
 	scenario.Must(t, os.Remove(filepath.Join(oldDir, "go.mod"))) // An old tree need not build.
-	old := loader.Overlay([]source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+	old, err := loader.Overlay(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+	scenario.Must(t, err)
 
 	// The main package has the same text, but imports one that differs.
 	for path, want := range map[string]bool{"runtime": true, mainPath + "/steady": true, libPath: false, mainPath: false} {

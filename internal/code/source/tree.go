@@ -3,6 +3,7 @@ package source
 import (
 	"encoding/binary"
 	"hash/fnv"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -55,4 +56,11 @@ func (t *Tree) Sum() uint64 {
 		h.Write(buf)
 	}
 	return h.Sum64()
+}
+
+// LacksDependency reports whether p is a package of another module that could not be
+// had. What it imports is then unknown.
+func (t *Tree) LacksDependency(p *Package) bool {
+	own := strings.HasPrefix(p.Path+"/", t.Main.Module.Path+"/")
+	return p.Err != "" && p.Dir == "" && !p.Std && !own
 }

@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A Request says which program to load.
@@ -22,10 +22,9 @@ type Request struct {
 	Command gotool.Command
 	Package string // the main package; "." if empty
 
-	// Binary is the path of today's executable, or "". Its platform and tags replace
-	// those of Command, except that OwnTags keeps the tags.
-	Binary  string
-	OwnTags bool
+	// Binary is the path of today's executable, or "". Its settings replace those of
+	// Command, except for the tags if Command has any.
+	Binary string
 
 	// NeedsSource makes it an error if there is an executable but no source.
 	NeedsSource bool
@@ -39,7 +38,7 @@ func Load(ctx context.Context, w *Workspace, req Request) (*Code, error) {
 		if code.Binary, err = OpenBinary(req.Binary); err != nil {
 			return nil, problem.Wrap(problem.BadBinary, err)
 		}
-		code.Command = buildCommand(code.Binary, req)
+		code.Command = buildCommand(code.Binary, req.Command)
 	}
 	loader, main, err := w.main(ctx, code.Command, cmp.Or(req.Package, "."))
 	if err == nil {
@@ -54,12 +53,8 @@ func Load(ctx context.Context, w *Workspace, req Request) (*Code, error) {
 
 	loader.Forget()
 	code.Loader = loader
-	code.Command.GOOS, code.Command.GOARCH = loader.Env.GOOS, loader.Env.GOARCH
-	code.Command.CGOEnabled, code.Command.Tags = loader.Env.CGOEnabled, loader.Tags()
-	if code.Tree, err = loader.Tree(main); err == nil {
-		err = checkDependencies(code.Tree)
-	}
-	if err != nil {
+	code.Command = loader.Effective()
+	if code.Tree, err = loader.Tree(main); err != nil {
 		return nil, problem.Wrap(problem.BadCode, err)
 	}
 	return code, nil
@@ -74,18 +69,16 @@ func OpenBinary(path string) (*machine.Binary, error) {
 	return b, err
 }
 
-// buildCommand returns the request's command with the settings that an executable was built with.
-func buildCommand(b *machine.Binary, req Request) gotool.Command {
-	cmd := req.Command
-	cmd.GOOS, cmd.GOARCH = b.GOOS, b.GOARCH
+// buildCommand returns cmd with the settings that an executable was built with.
+func buildCommand(b *machine.Binary, cmd gotool.Command) gotool.Command {
+	settings := map[string]string{}
 	for _, setting := range b.Info.Settings {
-		switch {
-		case setting.Key == "-tags" && !req.OwnTags:
-			cmd.Tags = setting.Value
-		case setting.Key == "CGO_ENABLED":
-			cmd.CGOEnabled = setting.Value
-		}
+		settings[setting.Key] = setting.Value
 	}
+	cmd.GOOS, cmd.GOARCH = b.GOOS, b.GOARCH
+	cmd.CGOEnabled = cmp.Or(settings["CGO_ENABLED"], cmd.CGOEnabled)
+	cmd.FIPS140 = cmp.Or(settings["GOFIPS140"], target.FIPSOff)
+	cmd.Tags = cmp.Or(cmd.Tags, settings["-tags"], gotool.NoTags)
 	return cmd
 }
 
@@ -104,18 +97,6 @@ func checkMain(p *source.Package, b *machine.Binary) error {
 
 func notLoaded(p *source.Package) error {
 	return problem.Newf(problem.BadCode, "cannot load package %s: %s; name a main package, as for go build", p.Path, p.Err)
-}
-
-// checkDependencies fails if a dependency is missing. What it imports is then
-// unknown, and would all seem to be deleted.
-func checkDependencies(tree *source.Tree) error {
-	for _, p := range tree.Packages() {
-		own := strings.HasPrefix(p.Path+"/", tree.Main.Module.Path+"/")
-		if p.Err != "" && p.Dir == "" && !p.Std && !own {
-			return fmt.Errorf("cannot load the dependency %s: %s; run go mod download, or else make go build work, and try again", p.Path, p.Err)
-		}
-	}
-	return nil
 }
 
 // Mismatches warns if the executable was not built from the source, or if this
@@ -165,9 +146,11 @@ func (c *Code) Unread() []*problem.Error {
 	}
 	var causes []string
 	for _, p := range c.Tree.Packages() {
-		switch {
-		case len(p.Unparsed) > 0 && !p.Std: // Mismatches warns of a newer standard library.
-			causes = append(causes, p.Unparsed[0])
+		switch faults := slices.Concat(p.Unparsed, p.Unmodelled); {
+		case len(faults) > 0 && !p.Std: // Mismatches warns of a newer standard library.
+			causes = append(causes, faults[0])
+		case c.Tree.LacksDependency(p):
+			causes = append(causes, fmt.Sprintf("cannot load the dependency %s: %s; run go mod download", p.Path, p.Err))
 		case p.Err != "" && len(p.Funcs) == 0:
 			causes = append(causes, p.Err)
 		}

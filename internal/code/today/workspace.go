@@ -9,6 +9,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A Workspace keeps loaded packages, so that what several main packages share is
@@ -87,11 +88,17 @@ func (l listing) find(pkg string) *source.Package {
 	return nil
 }
 
-// isFor reports whether the listing has the platform and the tags that cmd asks for.
+// isFor reports whether the listing is of the build that cmd asks for.
 func (l listing) isFor(cmd gotool.Command) bool {
+	// What both leave to the environment is the same.
 	same := func(asked, askedBefore, effective string) bool { return asked == askedBefore || asked == effective }
-	return same(cmd.GOOS, l.Command.GOOS, l.Env.GOOS) &&
-		same(cmd.GOARCH, l.Command.GOARCH, l.Env.GOARCH) &&
-		same(cmd.CGOEnabled, l.Command.CGOEnabled, l.Env.CGOEnabled) &&
-		same(cmd.Tags, l.Command.Tags, l.Tags())
+	effective := l.Effective()
+	if cmd.Tags != "" && target.Of(cmd).Tags == target.Of(effective).Tags {
+		cmd.Tags = effective.Tags // It is only another spelling.
+	}
+	return same(cmd.GOOS, l.Command.GOOS, effective.GOOS) &&
+		same(cmd.GOARCH, l.Command.GOARCH, effective.GOARCH) &&
+		same(cmd.CGOEnabled, l.Command.CGOEnabled, effective.CGOEnabled) &&
+		same(cmd.FIPS140, l.Command.FIPS140, effective.FIPS140) &&
+		same(cmd.Tags, l.Command.Tags, effective.Tags)
 }

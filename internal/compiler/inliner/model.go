@@ -124,7 +124,7 @@ func (m *Model) static(caller Instance, s *ssacfg.Site) Instance {
 		return Instance{}
 	}
 	typeArgs := shape.Fill(s.TypeArgs, caller.TypeArgs)
-	return Instance{linkname.Instantiate(f.Name, typeArgs), f, typeArgs}
+	return Instance{linkname.Instantiate(f.Name, typeArgs, f.MethodTypeParams), f, typeArgs}
 }
 
 // target returns the function that an indirect call is devirtualized to, or the

@@ -8,6 +8,7 @@ package linkname
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -131,25 +132,48 @@ func Key(s string) string {
 	return Parse(s).Key()
 }
 
-// TypeArgs returns the type arguments that apply to the function's body: the
-// last ones in the name. It returns nil if there are none.
+// TypeArgs returns the type arguments that apply to the function's body, or nil
+// if there are none. A method has its receiver's and then its own. A closure has
+// the last ones in its name, since the others may be those of functions that it was
+// copied into; see [Name.AllTypeArgs].
 func (n Name) TypeArgs() []string {
-	for i := len(n.Parts) - 1; i >= 0; i-- {
-		if args := n.Parts[i].TypeArgs; args != nil {
-			return args
+	for i, p := range slices.Backward(n.Parts) {
+		switch {
+		case p.TypeArgs == nil:
+		case i == 1 && (n.Parts[0].Pointer || !n.IsClosure()):
+			return n.AllTypeArgs()
+		default:
+			return p.TypeArgs
 		}
 	}
 	return nil
 }
 
-// Instantiate spells the generic function with the given key and type
-// arguments. They go on its first part, which is the function or its receiver.
-func Instantiate(key string, typeArgs []string) string {
+// AllTypeArgs is like TypeArgs for a name that is known not to be that of a copy.
+func (n Name) AllTypeArgs() []string {
+	var all []string
+	for _, p := range n.Parts {
+		all = append(all, p.TypeArgs...)
+	}
+	return all
+}
+
+// Instantiate spells the function with the given key and type arguments. The last
+// ofMethod of them are a method's own. The others go on the first part of the name,
+// which is the function or its receiver.
+func Instantiate(key string, typeArgs []string, ofMethod int) string {
 	if len(typeArgs) == 0 {
 		return key
 	}
 	n := Parse(key)
-	n.Parts[0].TypeArgs = typeArgs
+	first := len(typeArgs)
+	if ofMethod > 0 && len(n.Parts) > 1 {
+		first = max(0, first-ofMethod)
+		n.Parts[1].TypeArgs = typeArgs[first:]
+	}
+	if first > 0 {
+		n.Parts[0].TypeArgs = typeArgs[:first]
+	}
 	return n.String()
 }
 

@@ -49,7 +49,7 @@ func TestParse(t *testing.T) {
 		if n.Package != c.pkg || Package(c.link) != c.pkg || Key(c.link) != c.key || !slices.Equal(n.TypeArgs(), c.typeArgs) {
 			t.Errorf("%s: got package %q, key %q and type arguments %q", c.link, n.Package, Key(c.link), n.TypeArgs())
 		}
-		if got := Instantiate(c.key, c.typeArgs); got != c.link {
+		if got := Instantiate(c.key, c.typeArgs, 0); got != c.link {
 			t.Errorf("Instantiate(%q, %q) = %q", c.key, c.typeArgs, got)
 		}
 		if n.IsClosure() != (c.enclosing != "") || n.IsClosure() && n.Enclosing()[0] != c.enclosing {

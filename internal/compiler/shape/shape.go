@@ -7,13 +7,10 @@
 package shape
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -21,47 +18,97 @@ import (
 
 const (
 	prefix = "go.shape."
-	hole   = '\x00' // followed by the index of one of the caller's type arguments
-	maxLen = 500    // the compiler hashes longer shapes
+	maxLen = 500 // the compiler hashes longer shapes
 
-	// Pointer is the shape of any pointer passed for a parameter whose constraint has only methods.
-	Pointer = prefix + "*uint8"
+	// hole is followed by the index of one of the caller's type arguments.
+	hole = '\x00'
+
+	// anyPointer starts a template whose result is pointer if it is a pointer at all.
+	anyPointer = "\x01"
+
+	// pointer is the shape of any pointer passed for a parameter whose constraint has only methods.
+	pointer = prefix + "*uint8"
 )
+
+// A Scope is the function in which type arguments are written.
+type Scope struct {
+	// Receiver holds the type parameters of a method's receiver, which come before its own.
+	Receiver *types.TypeParamList
+
+	// SparesShapedPointers leaves a pointer alone if its element is built from
+	// type parameters, as Go does before 1.27.
+	SparesShapedPointers bool
+
+	open []types.Type // the types whose shapes are being spelled
+}
 
 // Of returns the shapes of args as arguments for params. It returns nil if one
 // cannot be told: a type declared inside a function is numbered by the
 // compiler, and a type that did not check has no spelling.
-func Of(params *types.TypeParamList, args *types.TypeList) []string {
+func (s Scope) Of(params *types.TypeParamList, args *types.TypeList) []string {
 	if params.Len() != args.Len() {
 		return nil
 	}
 	shapes := make([]string, args.Len())
 	for i := range shapes {
-		p := printer{}
-		arg := types.Unalias(args.At(i))
-		constraint, _ := params.At(i).Constraint().Underlying().(*types.Interface)
-		ptr, _ := arg.Underlying().(*types.Pointer)
-		if _, ok := arg.(*types.TypeParam); ok {
-			p.typ(arg)
-			shapes[i] = p.String()
-			continue
-		}
-		p.WriteString(prefix)
-		p.typ(arg.Underlying())
-		shapes[i] = p.String()
-		if ptr != nil && constraint != nil && constraint.IsMethodSet() {
-			_, direct := types.Unalias(ptr.Elem()).(*types.TypeParam)
-			if direct || !p.holes {
-				shapes[i] = Pointer
-				continue
-			}
-			shapes[i] = shapes[i][len(prefix):] // a pointer to a type built from shapes is left alone
-		}
-		if p.failed {
+		var ok bool
+		if shapes[i], ok = s.shape(types.Unalias(args.At(i)), hasOnlyMethods(params.At(i))); !ok {
 			return nil
 		}
 	}
 	return shapes
+}
+
+// shape returns the shape of one argument, for a parameter whose constraint is basic or not.
+func (s Scope) shape(arg types.Type, basic bool) (string, bool) {
+	whole := s.spell(arg)
+	if param, ok := arg.(*types.TypeParam); ok {
+		if basic && !hasOnlyMethods(param) {
+			return anyPointer + whole.String(), true
+		}
+		return whole.String(), true
+	}
+	if named, ok := arg.(*types.Named); ok && types.IsInterface(named) && whole.holes {
+		return whole.String(), !whole.failed
+	}
+	if slices.ContainsFunc(s.open, func(t types.Type) bool { return types.Identical(t, arg) }) {
+		return whole.String(), !whole.failed // A type has no shape within itself.
+	}
+	s.open = append(slices.Clip(s.open), arg)
+	under := s.spell(arg.Underlying())
+	if ptr, ok := arg.Underlying().(*types.Pointer); ok && basic && !notInHeap(ptr.Elem()) {
+		_, toParam := types.Unalias(ptr.Elem()).(*types.TypeParam)
+		if s.SparesShapedPointers && under.holes && !toParam {
+			return whole.String(), !whole.failed
+		}
+		return pointer, true
+	}
+	return prefix + under.String(), !under.failed
+}
+
+func (s Scope) spell(t types.Type) *printer {
+	p := &printer{Scope: s}
+	p.typ(t)
+	return p
+}
+
+func hasOnlyMethods(param *types.TypeParam) bool {
+	constraint, ok := param.Constraint().Underlying().(*types.Interface)
+	return ok && constraint.IsMethodSet()
+}
+
+// notInHeap reports whether a type holds the runtime's marker for memory that is not garbage collected.
+func notInHeap(t types.Type) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Name() == "NotInHeap" {
+		return named.Obj().Pkg().Path() == "internal/runtime/sys"
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		return notInHeap(t.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return notInHeap(f.Type()) })
+	}
+	return false
 }
 
 // Fill completes templates with the caller's type arguments. It returns nil if
@@ -69,28 +116,43 @@ func Of(params *types.TypeParamList, args *types.TypeList) []string {
 func Fill(templates, caller []string) []string {
 	var args []string
 	for _, t := range templates {
-		var b strings.Builder
-		for {
-			at := strings.IndexByte(t, hole)
-			if at < 0 || at+1 == len(t) {
-				break
-			}
-			i := int(t[at+1])
-			if i >= len(caller) || caller[i] == linkname.Elided {
-				return nil
-			}
-			before := t[:at]
-			if !strings.HasPrefix(caller[i], prefix) {
-				before = strings.TrimSuffix(before, prefix)
-			}
-			b.WriteString(before)
-			b.WriteString(strings.TrimPrefix(caller[i], prefix))
-			t = t[at+2:]
+		t, pointersAlike := strings.CutPrefix(t, anyPointer)
+		arg, ok := fillHoles(t, caller)
+		switch {
+		case !ok:
+			return nil
+		case pointersAlike && strings.HasPrefix(arg, prefix+"*"):
+			arg = pointer
 		}
-		b.WriteString(t)
-		args = append(args, shorten(b.String()))
+		args = append(args, shorten(arg))
 	}
 	return args
+}
+
+func fillHoles(template string, caller []string) (string, bool) {
+	var b strings.Builder
+	for {
+		at := strings.IndexByte(template, hole)
+		if at < 0 || at+1 == len(template) {
+			return b.String() + template, true
+		}
+		i := int(template[at+1])
+		if i >= len(caller) || caller[i] == linkname.Elided {
+			return "", false
+		}
+		// The argument brings its own prefix, unless the compiler has left it without a shape.
+		b.WriteString(strings.TrimSuffix(template[:at], prefix))
+		b.WriteString(caller[i])
+		template = template[at+2:]
+	}
+}
+
+// Editable reports whether an edit to the declaration of a type can change a
+// shape, although no line that mentions the type changes.
+func Editable(shape string) bool {
+	text := strings.TrimPrefix(shape, prefix)
+	_, err := hex.DecodeString(text)
+	return strings.Contains(text, "{ ") || (err == nil && len(text) == 2*sha256.Size)
 }
 
 func shorten(shape string) string {
@@ -109,194 +171,4 @@ func Prefix(pkg *types.Package) string {
 		return "main"
 	}
 	return linkname.Escape(pkg.Path())
-}
-
-type printer struct {
-	strings.Builder
-	failed bool
-	holes  bool
-}
-
-func (p *printer) put(parts ...string) {
-	for _, s := range parts {
-		p.WriteString(s)
-	}
-}
-
-func (p *printer) typ(t types.Type) {
-	switch t := types.Unalias(t).(type) {
-	case *types.Basic:
-		switch t.Kind() {
-		case types.Invalid:
-			p.failed = true
-		case types.UnsafePointer:
-			p.put("unsafe.Pointer")
-		default:
-			p.put(types.Typ[t.Kind()].Name()) // uint8 for byte
-		}
-	case *types.TypeParam:
-		p.holes = true
-		p.put(prefix, string([]byte{hole, byte(t.Index())}))
-	case *types.Named:
-		p.named(t)
-	case *types.Pointer:
-		p.put("*")
-		p.typ(t.Elem())
-	case *types.Slice:
-		p.put("[]")
-		p.typ(t.Elem())
-	case *types.Array:
-		p.put("[", strconv.FormatInt(t.Len(), 10), "]")
-		p.typ(t.Elem())
-	case *types.Map:
-		p.put("map[")
-		p.typ(t.Key())
-		p.put("]")
-		p.typ(t.Elem())
-	case *types.Chan:
-		p.channel(t)
-	case *types.Signature:
-		p.put("func")
-		p.signature(t)
-	case *types.Struct:
-		p.structure(t)
-	case *types.Interface:
-		p.iface(t)
-	default:
-		p.failed = true
-	}
-}
-
-func (p *printer) named(t *types.Named) {
-	obj := t.Obj()
-	if pkg := obj.Pkg(); pkg != nil {
-		p.failed = p.failed || t.Origin().Obj().Parent() != pkg.Scope()
-		p.put(Prefix(pkg), ".")
-	}
-	p.put(obj.Name())
-	sep := "["
-	for arg := range t.TypeArgs().Types() {
-		p.put(sep)
-		p.typ(arg)
-		sep = ","
-	}
-	if sep != "[" {
-		p.put("]")
-	}
-}
-
-func (p *printer) channel(t *types.Chan) {
-	p.put([...]string{types.SendRecv: "chan ", types.SendOnly: "chan<- ", types.RecvOnly: "<-chan "}[t.Dir()])
-	if elem, ok := types.Unalias(t.Elem()).(*types.Chan); ok && t.Dir() == types.SendRecv && elem.Dir() == types.RecvOnly {
-		p.put("(")
-		defer p.put(")")
-	}
-	p.typ(t.Elem())
-}
-
-func (p *printer) signature(t *types.Signature) {
-	p.tuple(t.Params(), t.Variadic())
-	if n := t.Results().Len(); n > 0 {
-		p.put(" ")
-		if n == 1 {
-			p.typ(t.Results().At(0).Type())
-		} else {
-			p.tuple(t.Results(), false)
-		}
-	}
-}
-
-func (p *printer) tuple(t *types.Tuple, variadic bool) {
-	p.put("(")
-	for i := range t.Len() {
-		if i > 0 {
-			p.put(", ")
-		}
-		typ := t.At(i).Type()
-		if slice, ok := typ.(*types.Slice); ok && variadic && i == t.Len()-1 {
-			p.put("...")
-			typ = slice.Elem()
-		}
-		p.typ(typ)
-	}
-	p.put(")")
-}
-
-// member spells a field or method name.
-func (p *printer) member(obj types.Object) {
-	if !obj.Exported() && obj.Pkg() != nil {
-		p.put(Prefix(obj.Pkg()), ".")
-	}
-	p.put(obj.Name())
-}
-
-// list spells "keyword { a; b }".
-func (p *printer) list(keyword string, n int, item func(i int)) {
-	p.put(keyword, " {")
-	for i := range n {
-		if i > 0 {
-			p.put(";")
-		}
-		p.put(" ")
-		item(i)
-	}
-	if n > 0 {
-		p.put(" ")
-	}
-	p.put("}")
-}
-
-func (p *printer) structure(t *types.Struct) {
-	p.list("struct", t.NumFields(), func(i int) {
-		f := t.Field(i)
-		if !f.Embedded() {
-			p.member(f)
-			p.put(" ")
-		} else if !namedAfterType(f) {
-			p.member(f)
-			p.put(" = ")
-		}
-		p.typ(f.Type())
-		if tag := t.Tag(i); tag != "" {
-			p.put(" ", strconv.Quote(tag))
-		}
-	})
-}
-
-// namedAfterType reports whether an embedded field's name goes without saying.
-func namedAfterType(f *types.Var) bool {
-	t := types.Unalias(f.Type())
-	if ptr, ok := t.(*types.Pointer); ok {
-		t = types.Unalias(ptr.Elem())
-	}
-	named, ok := t.(*types.Named)
-	if !ok || named.TypeArgs().Len() > 0 || named.Obj().Name() != f.Name() {
-		return false
-	}
-	pkg := named.Obj().Pkg()
-	return token.IsExported(f.Name()) || pkg != nil && pkg.Path() == f.Pkg().Path()
-}
-
-func (p *printer) iface(t *types.Interface) {
-	methods := slices.SortedStableFunc(t.Methods(), func(a, b *types.Func) int {
-		if a.Exported() != b.Exported() {
-			if a.Exported() {
-				return -1
-			}
-			return 1
-		}
-		return cmp.Compare(a.Name(), b.Name())
-	})
-	p.list("interface", len(methods), func(i int) {
-		p.member(methods[i])
-		p.signature(methods[i].Signature())
-	})
-}
-
-// Signature spells the parameter and result types of a function, without its
-// receiver. It reports false if they depend on type parameters or did not check.
-func Signature(t *types.Signature) (string, bool) {
-	p := printer{}
-	p.signature(t)
-	return p.String(), !p.failed && !p.holes
 }

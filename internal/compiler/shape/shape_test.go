@@ -7,11 +7,13 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
@@ -45,7 +47,10 @@ type instance struct {
 }
 
 // templates returns what Of makes of the instance.
-func (i instance) templates() []string { return shape.Of(i.params, i.args) }
+func (i instance) templates() []string {
+	spares := !compiler.ParseRelease(runtime.Version()).ShapesAllPointers()
+	return shape.Scope{SparesShapedPointers: spares}.Of(i.params, i.args)
+}
 
 // check returns a package and the instance of each generic function in it.
 func check(t *testing.T, source string) (*types.Package, map[string]instance) {

@@ -28,6 +28,11 @@
 // prints how well package inliner predicts the hot functions' costs, inlinings,
 // code and stack frames.
 //
+// With -names it builds each pair's new side, and the standard library, and compares
+// the names and calls in the model of the source with the toolchain's. With -v it lists
+// those that differ. With -fit it compares the share of the hot weight that pgorefresh says
+// fits with the share that the toolchain confirms. Package oracle describes both.
+//
 // With -time it builds each pair that has source without PGO and with the
 // stale, the fresh and the refreshed profile. It prints the percentage of CPU
 // time that each profile saves, with its 95% margin, and the executable's size
@@ -44,6 +49,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/dev/timing"
@@ -69,6 +75,9 @@ type options struct {
 	cost      bool
 	time      bool
 	model     bool
+	names     bool
+	fit       bool
+	verbose   bool
 	rounds    int
 	goarch    string
 	without   string
@@ -102,6 +111,9 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 	flags.BoolVar(&o.cost, "cost", false, "compare the time and memory of the tool and of the build")
 	flags.BoolVar(&o.time, "time", false, "compare the CPU time that each profile saves")
 	flags.BoolVar(&o.model, "model", false, "compare the model of the inliner with the compiler")
+	flags.BoolVar(&o.names, "names", false, "compare the names and calls in the model with the toolchain's")
+	flags.BoolVar(&o.fit, "fit", false, "compare the share that is said to fit with what the toolchain confirms")
+	flags.BoolVar(&o.verbose, "v", false, "with -names or -fit, list the differences")
 	flags.IntVar(&o.rounds, "rounds", defaultRounds, "with -time, link and run the builds `n` times")
 	flags.BoolVar(&o.strip, "strip", false, "with -binaries, strip both executables")
 	flags.StringVar(&o.goarch, "goarch", "", "with -binaries, build today's executable for `arch`")
@@ -125,10 +137,8 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 		err = errors.New("-strip and -goarch need -binaries")
 	case o.binaries && (o.decisions || o.cost):
 		err = errors.New("-decisions and -cost build from source; drop -binaries")
-	case o.time && (o.decisions || o.cost):
-		err = errors.New("-time prints a table of its own; drop -decisions and -cost")
-	case o.model && (o.time || o.decisions || o.cost):
-		err = errors.New("-model prints a table of its own; drop -time, -decisions and -cost")
+	case len(slices.DeleteFunc([]bool{o.decisions, o.cost, o.time, o.model, o.names, o.fit}, func(on bool) bool { return !on })) > 1:
+		err = errors.New("-decisions, -cost, -time, -model, -names and -fit each print a table of their own; give one")
 	case !o.time && o.rounds != defaultRounds:
 		err = errors.New("-rounds needs -time")
 	case o.rounds < timing.MinRounds:

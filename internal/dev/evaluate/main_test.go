@@ -106,7 +106,7 @@ Mean recovery: 0.500 (moved)
 		{"-only moved,typo pairs", `no usable pair "typo"`, 1},
 		{"kept", "has no pairs", 1},
 		{"-strip pairs", "need -binaries", 2},
-		{"-time -cost pairs", "a table of its own", 2},
+		{"-time -cost pairs", "a table of their own", 2},
 		{"-rounds 20 pairs", "needs -time", 2},
 		{"-time -rounds 9 pairs", "at least 10", 2},
 		{"pairs -binaries", "after the flags", 2},

@@ -28,6 +28,14 @@ type pair struct {
 
 func (p pair) file(name string) string { return filepath.Join(p.dir, name) }
 
+// today returns the folder of the pair's new main package.
+func (p pair) today() string {
+	if !p.hasSource {
+		return compilerDir()
+	}
+	return p.file("new")
+}
+
 // compilerDir returns the folder of cmd/compile. If the go command fails, the
 // folder does not exist, which the first use reports.
 func compilerDir() string {
@@ -94,6 +102,12 @@ func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
 		return err
 	}
 
+	if o.names {
+		return e.compareNames(ctx, pairs, stdout)
+	}
+	if o.fit {
+		return e.compareFits(ctx, pairs, stdout)
+	}
 	if o.model {
 		return e.compareModel(ctx, pairs, stdout)
 	}

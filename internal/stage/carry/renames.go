@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/match"
 )
 
 // checkRenames fails if a new rename cannot apply, since it is most likely
@@ -19,9 +20,18 @@ func (s Set) checkRenames(renames, remembered map[string]string) (warnings []*pr
 		if to, ok := remembered[from]; !ok || to != renames[from] {
 			return nil, doubt
 		}
-		warnings = append(warnings, doubt)
+		if !s.reverted(from) {
+			warnings = append(warnings, doubt)
+		}
 	}
 	return warnings, nil
+}
+
+// reverted reports whether a recorded function is matched although its rename does not apply.
+func (s Set) reverted(name string) bool {
+	return slices.ContainsFunc(s.Recordings, func(c *Carried) bool {
+		return slices.ContainsFunc(c.Samples.Funcs, func(f *match.Sampled) bool { return f.Name == name && c.Matches.Match(f).Func != nil })
+	})
 }
 
 // checkRename returns what is wrong with a rename, or nil.
@@ -31,7 +41,7 @@ func (s Set) checkRename(from, to string) *problem.Error {
 	for _, c := range s.Recordings {
 		for _, f := range c.Samples.Funcs {
 			recorded = append(recorded, f.Name)
-			if f.Name == from && c.Matches.Match(f).Func != nil {
+			if f.Name == from && c.Matches.Match(f).Reason == match.Forced {
 				matched = true
 			}
 		}

@@ -85,7 +85,7 @@ func (g *guesser) newCalls(in *instance, countOf func(*ssacfg.Block) int64) {
 			if weight < minFlow || (callee.Generic && typeArgs == nil) {
 				continue
 			}
-			e := edges.Edge{Caller: in.name, Offset: l.Offset, Callee: linkname.Instantiate(callee.Name, typeArgs)}
+			e := edges.Edge{Caller: in.name, Offset: l.Offset, Callee: linkname.Instantiate(callee.Name, typeArgs, callee.MethodTypeParams)}
 			g.found = append(g.found, draft.Inferred{Edge: e, From: in.f, To: callee, Weight: weight, By: recording.Flow})
 			if g.reached[e.Callee] == nil {
 				g.reached[e.Callee] = &instance{name: e.Callee, f: callee, typeArgs: typeArgs}

@@ -3,12 +3,13 @@ package recording
 import (
 	"encoding/json"
 
+	"github.com/pgorefresh/pgorefresh/internal/target"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
 // Settings are the choices that shape a profile, which it remembers.
 type Settings struct {
-	Target
+	target.Target
 	Renames      map[string]string `json:"renames,omitempty"`
 	NameDistance int               `json:"nameDistance"`
 	MinQuality   match.Quality     `json:"minQuality"`
@@ -25,14 +26,6 @@ func (s Settings) Plans() bool { return s.Guess || s.Nested || s.Withholds() }
 
 // Withholds reports whether Withhold is on.
 func (s Settings) Withholds() bool { return s.Withhold != nil && *s.Withhold }
-
-// A Target holds the settings that select the files of a build.
-type Target struct {
-	GOOS       string `json:"goos,omitempty"`
-	GOARCH     string `json:"goarch,omitempty"`
-	CGOEnabled string `json:"cgo,omitempty"`
-	Tags       string `json:"tags,omitempty"`
-}
 
 // String returns the settings as the state stores them. Equal settings give equal text.
 func (s Settings) String() string {

@@ -145,7 +145,8 @@ type revision struct {
 // list returns the commits that git rev-list selects, newest first and at most
 // limit of them. A limit of 0 sets none.
 func (r *Repo) list(ctx context.Context, limit int, selection ...string) ([]revision, error) {
-	args := []string{"rev-list", "--format=%H %T %ct %at"}
+	// Without --encoding, the output follows the user's i18n.logOutputEncoding.
+	args := []string{"rev-list", "--encoding=UTF-8", "--format=%H %T %ct %at"}
 	if limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(limit))
 	}

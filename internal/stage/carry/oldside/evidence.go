@@ -24,7 +24,7 @@ var evidenceInOrder = []evidence{
 	{unchangedSinceSnapshot, func(q *inquiry) bool { return q.hasSource && q.useSnapshot && !q.sourceFirst }},
 
 	// No history or module holds an old standard library, so only its text can tell.
-	{toolchainText, func(q *inquiry) bool { return q.hasSource }},
+	{toolchainText, func(q *inquiry) bool { return q.hasSource && !q.ModelOnly }},
 
 	// Old code says the most, and can correct a snapshot that was made without it.
 	{namedSource, func(q *inquiry) bool { return q.hasSource && q.Named() }},

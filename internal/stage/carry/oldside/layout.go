@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 )
 
@@ -66,7 +67,8 @@ func (l *layout) add(modulePath string, d folder) {
 
 // read finds the modules around the main package's folder. It makes the best
 // of go.mod files that the go command would refuse.
-func (l *layout) read(main folder, todayPath string) {
+func (l *layout) read(main folder, today *source.Package) {
+	todayPath := today.Path
 	top, data := main.above("go.mod")
 	modulePath := modfile.ModulePath(data)
 	if modulePath == "" {
@@ -91,7 +93,10 @@ func (l *layout) read(main folder, todayPath string) {
 		}
 	}
 	for _, d := range modules {
-		data, _ := d.read("go.mod")
+		data, err := d.read(modFileName(today.Module))
+		if err != nil {
+			data, _ = d.read("go.mod")
+		}
 		if modulePath := modfile.ModulePath(data); modulePath != "" {
 			l.add(modulePath, d)
 		}
@@ -103,6 +108,14 @@ func (l *layout) read(main folder, todayPath string) {
 		}
 	}
 	l.addVendor(top)
+}
+
+// modFileName returns the name of a module's go.mod in its folder, which -modfile can change.
+func modFileName(m gotool.Module) string {
+	if rel, err := filepath.Rel(m.Dir, m.GoMod); err == nil {
+		return filepath.ToSlash(rel)
+	}
+	return "go.mod"
 }
 
 // name notes the module paths in a go.mod file, and returns it parsed, or nil.

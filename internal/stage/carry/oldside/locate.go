@@ -1,6 +1,7 @@
 package oldside
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -19,18 +20,20 @@ import (
 type locator struct {
 	code     *today.Code
 	index    *sampled.Index
-	packages map[string]string         // the package of each recorded folder
-	declared map[string]*match.Sampled // the sampled functions that are not closures, by name
+	packages map[string]string           // the package of each recorded folder
+	declared map[string]*match.Sampled   // the sampled functions that are not closures, by name
+	byFile   map[string][]*match.Sampled // the same, by their files
 }
 
 func newLocator(code *today.Code, index *sampled.Index) *locator {
-	l := &locator{code: code, index: index, packages: map[string]string{}, declared: map[string]*match.Sampled{}}
+	l := &locator{code: code, index: index, packages: map[string]string{}, declared: map[string]*match.Sampled{}, byFile: map[string][]*match.Sampled{}}
 	for _, f := range index.Funcs {
 		name := linkname.Parse(f.Name)
 		if name.IsClosure() {
 			continue
 		}
 		l.declared[f.Name] = f
+		l.byFile[f.File] = append(l.byFile[f.File], f)
 		// With //go:linkname a folder has names of several packages. Its own is usually named after it.
 		if dir := path.Dir(f.File); l.packages[dir] == "" || path.Base(dir) == path.Base(name.Package) {
 			l.packages[dir] = name.Package
@@ -123,7 +126,29 @@ func (l *locator) enclosing(tree *source.Tree, closure *match.Sampled, name link
 			}
 		}
 	}
-	return byName
+	return cmp.Or(l.inlinedHolder(tree, closure, byName), byName)
+}
+
+// inlinedHolder returns the sampled function around a closure's start line, if that and the
+// function that the closure is named after, its host, are both where they were recorded.
+// The name of a closure in an inlined loop body tells only the host.
+func (l *locator) inlinedHolder(tree *source.Tree, closure *match.Sampled, host *ssacfg.Func) *ssacfg.Func {
+	if host == nil || host.Start == 0 || l.declared[host.Name] == nil || l.declared[host.Name].Start != host.Start {
+		return nil
+	}
+	var nearest *match.Sampled
+	for _, f := range l.byFile[closure.File] {
+		if f.Start <= closure.Start && (nearest == nil || f.Start > nearest.Start) {
+			nearest = f
+		}
+	}
+	if nearest == nil {
+		return nil
+	}
+	if decl := l.declaration(tree, nearest); decl != nil && decl.Start == nearest.Start && closure.Start <= decl.Start+decl.Span {
+		return decl
+	}
+	return nil
 }
 
 // within returns the function or closure of a modelled declaration that f is, if
@@ -163,7 +188,7 @@ func (l *locator) rank(closure *match.Sampled, c, decl *ssacfg.Func) int {
 	if anchored {
 		start += decl.Start - outer.Start
 	}
-	sameNumber := linkname.Local(c.Name) == linkname.Local(closure.Name)
+	sameNumber := !c.NumberUnsure && linkname.Local(c.Name) == linkname.Local(closure.Name)
 	switch {
 	case c.Start == start && sameNumber:
 		return byPosition + byNumber

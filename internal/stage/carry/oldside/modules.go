@@ -38,7 +38,10 @@ func (found *findings) consultLayout(ctx context.Context, q *inquiry, open []*ma
 		}
 	}
 	q.Progress("loading the profiled code")
-	found.tree.Tree = q.Today.Loader.Overlay(l.roots, cmp.Or(l.mainPath, q.Today.Tree.Main.Path))
+	var err error
+	if found.tree.Tree, err = q.Today.Loader.Overlay(ctx, l.roots, cmp.Or(l.mainPath, q.Today.Tree.Main.Path)); err != nil {
+		return problem.Wrap(problem.BadCode, err)
+	}
 	found.consultTree(ctx, q, open, func(p *source.Package) Source {
 		m := l.required[p.Module.Path]
 		dependency := p.Module.Version != "" && m.Version != ""

@@ -25,7 +25,7 @@ func namedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (findin
 		if dir, err = filepath.Abs(dir); err != nil {
 			return found, problem.Wrap(problem.BadOld, err)
 		}
-		l.read(diskFolder(dir), q.Today.Tree.Main.Path)
+		l.read(diskFolder(dir), q.Today.Tree.Main)
 		l.source = Source{FromDir, q.Old}
 	} else {
 		var commit history.Commit

@@ -39,6 +39,9 @@ type Config struct {
 	// use it to show that leaving them out changes no result.
 	NoShortcuts bool
 
+	// ModelOnly takes no recorded name on trust, so that tests can judge the model that stands behind that.
+	ModelOnly bool
+
 	Progress func(step string)
 }
 
@@ -86,11 +89,11 @@ type Side struct {
 	known   knownPackages
 }
 
-// Find fills in Old, Holder, Settled and Mode in the sampled functions, and
+// Find fills in Old, Holder, Settled, Unchanged and Mode in the sampled functions, and
 // their missing start lines where it can. The Side must be closed.
 func Find(ctx context.Context, subject Subject, cfg Config) (*Side, error) {
 	q := newInquiry(ctx, subject, cfg)
-	classify(cfg.Today, subject.Samples.Funcs)
+	q.classify()
 	side := &Side{Sources: map[*match.Sampled]Source{}, inquiry: q}
 	if err := side.gather(ctx); err != nil {
 		side.Close()
@@ -127,11 +130,12 @@ func (s *Side) gather(ctx context.Context) error {
 		if f.Old == nil && f.Mode != match.Foreign && linkname.Parse(f.Name).IsClosure() {
 			f.Holder = q.holder(f)
 		}
-		if _, ok := s.Sources[f]; !ok && f.Mode == match.Expected {
+		if _, ok := s.Sources[f]; !ok && f.Mode == match.Expected && !isAssembly(f) {
 			s.Sources[f] = Source{Kind: FromProfile}
 		}
 	}
 	s.noteMissing()
+	s.markUnchanged()
 	modelSettled(ctx, q)
 	return restoreStarts(q.locator)
 }

@@ -98,7 +98,7 @@ func scoreWorkTree(repo *history.Repo, probes []history.Probe) float64 {
 // readCommit finds the modules around the main package's folder in a commit.
 func (l *layout) readCommit(repo *history.Repo, c history.Commit, main *source.Package) {
 	const shortHash = 12
-	l.read(folder{repo.FS(c), dirInRepo(repo, main.Dir), c.Hash + ":"}, main.Path)
+	l.read(folder{repo.FS(c), dirInRepo(repo, main.Dir), c.Hash + ":"}, main)
 	l.source = Source{FromGit, c.Hash[:shortHash]}
 }
 

@@ -44,12 +44,15 @@ func restoreStarts(l *locator) error {
 			}
 		}
 	}
-	hadStarts := slices.ContainsFunc(l.index.Profile.Function, func(fn *profile.Function) bool { return fn.StartLine != 0 })
-	if !hadStarts && 2*unknown > total {
+	if !hasStartLines(l.index.Profile) && 2*unknown > total {
 		return problem.Newf(problem.NoStartLines, "the profile has no start lines, and the code it was recorded from was not found; "+
 			"record the profile with Go 1.20 or later, or name that code")
 	}
 	return nil
+}
+
+func hasStartLines(p *profile.Profile) bool {
+	return slices.ContainsFunc(p.Function, func(fn *profile.Function) bool { return fn.StartLine != 0 })
 }
 
 // assemblyStart returns the line at which an assembly function starts today, or 0.

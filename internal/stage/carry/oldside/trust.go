@@ -22,7 +22,7 @@ func judgePackages(q *inquiry, sources map[*match.Sampled]Source, old *oldTree) 
 	}
 	doubted := map[string]bool{} // the packages with a function that is missing or has moved
 	for _, f := range q.Samples.Funcs {
-		if f.Mode != match.Expected {
+		if f.Mode != match.Expected || isAssembly(f) {
 			continue
 		}
 		var p *source.Package
