@@ -9,18 +9,18 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
-// oneCall returns a profile in which main.work calls the assembly function main.spin at an offset.
-func oneCall(offset int64) *profile.Profile {
+// oneCall returns a profile in which main.work calls an assembly function on its first line.
+func oneCall(callee string) *profile.Profile {
 	b := recording.NewBuilder(&profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}},
 		PeriodType: &profile.ValueType{Type: "cpu", Unit: "nanoseconds"},
 	})
 	const start = 3
-	spin := b.Unchanged(recording.Function{Name: "main.spin", File: "m/spin.s", Start: 1})
+	spin := b.Unchanged(recording.Function{Name: callee, File: "m/spin.s", Start: 1})
 	work := b.Unchanged(recording.Function{Name: "main.work", File: "m/main.go", Start: start})
 	b.Add(&profile.Sample{Value: []int64{100}, Location: []*profile.Location{
 		b.Location(nil, 1, []profile.Line{{Function: spin, Line: 2}}),
-		b.Location(nil, 2, []profile.Line{{Function: work, Line: start + offset}}),
+		b.Location(nil, 2, []profile.Line{{Function: work, Line: start + 1}}),
 	}})
 	return b.Profile
 }
@@ -29,15 +29,16 @@ func TestCallsOfAssembly(t *testing.T) {
 	const head = "-- go.mod --\nmodule m\n\ngo 1.26\n-- main.go --\npackage main\n\nfunc work() {\n"
 	const assembly = "func spin()\n-- spin.s --\nTEXT ·spin(SB),0,$0\n\tRET\n"
 	for _, test := range []struct {
-		name, body, rest string
-		before, after    float64
+		name, callee, body, rest string
+		before, after            float64
 	}{
-		{"unchanged", "spin()\n}\n", assembly, 100, 100},
-		{"moved by a line", "other()\nspin()\n}\n", assembly, 0, 100},
-		{"gone", "other()\n}\n", "", 0, 0},
+		{"unchanged", "main.spin", "spin()\n}\n", assembly, 100, 100},
+		{"moved by a line", "main.spin", "other()\nspin()\n}\n", assembly, 0, 100},
+		{"gone", "main.spin", "other()\n}\n", "", 0, 0},
+		{"dropped by Go, beside broken code", "crypto/internal/bigmod.montgomeryLoop", "other()\n}\n", "-- broken.go --\npackage main\nfunc {\n", 0, 0},
 	} {
 		dir := scenario.Extract(t, head+test.body+"func other() {}\nfunc main() { work() }\n"+test.rest)
-		_, report, err := bridge.Refresh(t.Context(), oneCall(1), bridge.Options{Dir: dir})
+		_, report, err := bridge.Refresh(t.Context(), oneCall(test.callee), bridge.Options{Dir: dir})
 		scenario.Must(t, err)
 		if report.Before != test.before || report.After != test.after {
 			t.Errorf("%s: %v%% fits before and %v%% after, want %v%% and %v%%", test.name, report.Before, report.After, test.before, test.after)

@@ -3,7 +3,9 @@ package oldside
 import (
 	"go/build"
 	"io"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -50,10 +52,24 @@ func (l *locator) classify() {
 	for _, f := range funcs {
 		pkg := linkname.Package(f.Name)
 		absent := !present[pkg] && !isMainPath(code, pkg)
-		if f.Mode == match.Expected && absent && (broken || !called[pkg]) {
+		if f.Mode == match.Expected && absent && (broken || !called[pkg]) && !droppedByGo(code, pkg) {
 			f.Mode = match.Optional
 		}
 	}
+}
+
+// droppedByGo reports whether a package lay in a folder of the standard library, and
+// today's release no longer has it. No build can import it then.
+func droppedByGo(code *today.Code, pkg string) bool {
+	if code.Tree == nil {
+		return false
+	}
+	inGOROOT := func(dir string) bool {
+		_, err := os.Stat(filepath.Join(code.Loader.Env.GOROOT, "src", dir))
+		return err == nil
+	}
+	top, _, _ := strings.Cut(pkg, "/")
+	return inGOROOT(top) && !inGOROOT(pkg)
 }
 
 // assembled reports whether today's build still has an assembly function. Without
