@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/pprof/profile"
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
@@ -16,7 +17,7 @@ func oneCall(callee string) *profile.Profile {
 		PeriodType: &profile.ValueType{Type: "cpu", Unit: "nanoseconds"},
 	})
 	const start = 3
-	spin := b.Unchanged(recording.Function{Name: callee, File: "m/spin.s", Start: 1})
+	spin := b.Unchanged(recording.Function{Name: callee, File: linkname.Package(callee) + "/spin.s", Start: 1})
 	work := b.Unchanged(recording.Function{Name: "main.work", File: "m/main.go", Start: start})
 	b.Add(&profile.Sample{Value: []int64{100}, Location: []*profile.Location{
 		b.Location(nil, 1, []profile.Line{{Function: spin, Line: 2}}),
@@ -35,6 +36,7 @@ func TestCallsOfAssembly(t *testing.T) {
 		{"unchanged", "main.spin", "spin()\n}\n", assembly, 100, 100},
 		{"moved by a line", "main.spin", "other()\nspin()\n}\n", assembly, 0, 100},
 		{"gone", "main.spin", "other()\n}\n", "", 0, 0},
+		{"its package is gone", "m/gone/syscall.Syscall6", "other()\n}\n", "-- os.go --\npackage main\nimport _ \"os\"\n", 0, 0},
 		{"dropped by Go, beside broken code", "crypto/internal/bigmod.montgomeryLoop", "other()\n}\n", "-- broken.go --\npackage main\nfunc {\n", 0, 0},
 	} {
 		dir := scenario.Extract(t, head+test.body+"func other() {}\nfunc main() { work() }\n"+test.rest)

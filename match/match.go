@@ -124,14 +124,23 @@ func (r *Result) IsNew(f *ssacfg.Func, s *ssacfg.Site) bool {
 	return !p.same && p.novel(f.Line(s.Offset), s)
 }
 
-// Lands reports whether today's code is seen to make this call by name. It
-// reports false for generic callees, whose shapes it cannot judge.
+// Lands reports whether today's code is seen to be able to make this call: by
+// name, through an interface with such a method, or through a func value of the
+// callee's type. It reports false for generic callees, whose shapes it cannot judge.
 func (r *Result) Lands(caller string, offset int, callee string) bool {
 	f, g := r.m.today.Func(linkname.Key(caller)), r.m.today.Func(callee)
 	if f == nil || g == nil || g.Generic || f.Line(offset) == nil {
 		return false
 	}
-	return slices.ContainsFunc(f.Line(offset).Sites, func(s *ssacfg.Site) bool { return r.m.callee(s) == g })
+	return slices.ContainsFunc(f.Line(offset).Sites, func(s *ssacfg.Site) bool {
+		switch s.Kind {
+		case ssacfg.Interface:
+			return receiver(g.Name) != "" && s.Callee == linkname.Bare(g.Name)
+		case ssacfg.Dynamic:
+			return s.Signature != 0 && s.Signature == g.Signature
+		}
+		return r.m.callee(s) == g
+	})
 }
 
 // Blocks pairs the blocks of a sampled function's old code with today's.

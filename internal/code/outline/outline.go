@@ -22,6 +22,7 @@ type File struct {
 	Package   string
 	Imports   []string
 	Funcs     []Func
+	Aliases   []Alias
 	Linknames map[string]string // local name to symbol, from //go:linkname
 	Sum       uint32            // of the whole text, ignoring carriage returns
 	Skeleton  uint32            // likewise, of everything but function bodies and top-level comments
@@ -124,7 +125,9 @@ func (s *scanner) addDeclaration() error {
 		if fn.Size() > 0 {
 			head = src[start:body.start]
 		}
-	case "type", "const":
+	case "type":
+		f.Aliases = append(f.Aliases, aliases(text)...)
+	case "const":
 	default:
 		return errNotGo
 	}

@@ -103,6 +103,7 @@ func (p *Package) index() error {
 	if p.byName != nil {
 		return nil
 	}
+	aliases := map[string]outline.Alias{}
 	for _, f := range p.files {
 		if f.File == nil {
 			src, err := p.read(f.name)
@@ -110,6 +111,9 @@ func (p *Package) index() error {
 				return err
 			}
 			p.scan(f, src)
+		}
+		for _, alias := range f.Aliases {
+			aliases[alias.Name] = alias
 		}
 	}
 	p.byName = map[string]*ssacfg.Func{}
@@ -126,7 +130,7 @@ func (p *Package) index() error {
 	for _, f := range p.files {
 		shown := p.shownPath(f.name)
 		for i, fn := range f.Funcs {
-			local := fn.Name
+			local := outline.Unalias(fn.Name, aliases)
 			if local == "init" {
 				local += "." + strconv.Itoa(inits)
 				inits++

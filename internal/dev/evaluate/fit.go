@@ -5,14 +5,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os/exec"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/oracle"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // This file compares the share of the hot weight that is said to fit with the toolchain's answer.
@@ -46,11 +51,16 @@ func (e *evaluation) compareFit(ctx context.Context, p pair, w io.Writer) error 
 	if err != nil {
 		return err
 	}
-	before, _, err := confirmed(program, p.stale)
+	code, err := today.Load(ctx, new(today.Workspace), today.Request{Command: gotool.Command{Dir: p.today()}})
 	if err != nil {
 		return err
 	}
-	after, denied, err := confirmed(program, refreshed)
+	judge := fitJudge{program, code.Program(), uncheckedCalls(said)}
+	before, _, err := judge.confirmed(p.stale)
+	if err != nil {
+		return err
+	}
+	after, denied, err := judge.confirmed(refreshed)
 	if err != nil {
 		return err
 	}
@@ -64,19 +74,47 @@ func (e *evaluation) compareFit(ctx context.Context, p pair, w io.Writer) error 
 	return nil
 }
 
-// confirmed returns the percentage of a profile's measured hot weight whose calls a
+// uncheckedCalls returns the calls that a report leaves out of its percentages, with
+// their callers' names without type arguments.
+func uncheckedCalls(r bridge.Report) map[edges.Edge]bool {
+	calls := map[edges.Edge]bool{}
+	for _, f := range r.Functions {
+		for _, c := range f.Calls {
+			if c.Quality != match.Unchecked {
+				continue
+			}
+			for _, s := range append(c.Path, bridge.Site{Caller: f.Name, Offset: c.Offset, Callee: c.Callee}) {
+				calls[edges.Edge{Caller: linkname.Key(s.Caller), Offset: s.Offset, Callee: s.Callee}] = true
+			}
+		}
+	}
+	return calls
+}
+
+// A fitJudge asks the toolchain about the calls that pgorefresh makes a claim about.
+type fitJudge struct {
+	program   *oracle.Program
+	source    *ssacfg.Program
+	unchecked map[edges.Edge]bool
+}
+
+// confirmed returns the percentage of a profile's measured hot weight whose calls the
 // program makes, and the hot edges that are neither among those nor parked.
-func confirmed(program *oracle.Program, file string) (percent float64, denied edges.Weights, err error) {
+func (j fitJudge) confirmed(file string) (percent float64, denied edges.Weights, err error) {
 	p, err := pgofile.Read(file)
 	if err != nil {
 		return 0, nil, err
 	}
 	hot, parked := recording.Measured(p).Hot(), recording.Parked(p)
+	maps.DeleteFunc(hot, func(e edges.Edge, _ int64) bool {
+		e.Caller = linkname.Key(e.Caller)
+		return j.unchecked[e]
+	})
 	var found int64
 	denied = edges.Weights{}
 	for e, weight := range hot {
 		switch {
-		case program.Confirms(e):
+		case j.program.Confirms(e, j.source):
 			found += weight
 		case parked[e] == 0:
 			denied[e] = weight

@@ -9,6 +9,7 @@ package oracle
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -67,10 +68,12 @@ func unrelatedProfile() *profile.Profile {
 	return b.Profile
 }
 
-// Confirms reports whether the program makes the call of an edge. Either the
-// compiler lists the call, or it is one that only the machine code shows.
-func (p *Program) Confirms(e edges.Edge) bool {
-	caller := p.funcs[linkname.Key(e.Caller)]
+// Confirms reports whether the toolchain finds the call of an edge. Either the
+// compiler lists the call, or it is one that only the machine code shows. The linker
+// drops what is never called, so source tells where such a function starts.
+func (p *Program) Confirms(e edges.Edge, source *ssacfg.Program) bool {
+	key := linkname.Key(e.Caller)
+	caller := cmp.Or(p.funcs[key], source.Func(key))
 	if caller == nil {
 		return false
 	}
@@ -81,7 +84,7 @@ func (p *Program) Confirms(e edges.Edge) bool {
 			return true
 		}
 	}
-	if !p.Binary.Has(e.Caller) || !p.Binary.Has(e.Callee) {
+	if !p.Binary.Has(e.Caller) || !p.Binary.Has(e.Callee) || p.funcs[key] == nil {
 		return false
 	}
 	if caller.External {
@@ -90,8 +93,11 @@ func (p *Program) Confirms(e edges.Edge) bool {
 	p.Binary.Model(slices.Collect(caller.Outermost().All()))
 	line := caller.Line(e.Offset)
 	return line != nil && (compiler.Interrupts(e.Callee) || slices.ContainsFunc(line.Sites, func(s *ssacfg.Site) bool {
-		if s.Callee == "" {
+		switch s.Callee {
+		case "":
 			return indirectWillDo
+		case compiler.DeferReturn:
+			return indirectWillDo || compiler.RunsDefers(e.Callee)
 		}
 		return p.funcs[s.Callee] == p.funcs[linkname.Key(e.Callee)]
 	}))

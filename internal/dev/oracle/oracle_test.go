@@ -150,3 +150,29 @@ func main() {
 }
 `)
 }
+
+func TestMethodsOfAliases(t *testing.T) {
+	checkModel(t, prelude+`
+type (
+	counter struct{ n int }
+	tally   = counter
+	handle  = *tally
+)
+
+//go:noinline
+func (c tally) read() { leaf(c.n) }
+
+//go:noinline
+func (c *tally) add() { keep(func() { leaf(c.n) }) }
+
+//go:noinline
+func (c handle) reset() { leaf(0) }
+
+func main() {
+	c := new(counter)
+	c.read()
+	c.add()
+	c.reset()
+}
+`)
+}

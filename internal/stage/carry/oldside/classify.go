@@ -78,6 +78,9 @@ func (l *locator) assembled(f *match.Sampled) bool {
 	if l.code.Tree == nil || l.code.Program().Func(f.Name) != nil {
 		return true
 	}
+	if l.code.Tree.Package(linkname.Package(f.Name)) == nil {
+		return false // Another package may have a function of its name, in a folder that ends alike.
+	}
 	return slices.ContainsFunc(l.homes(f), func(pkg string) bool {
 		p := l.code.Tree.Package(pkg)
 		return p != nil && p.Assembles(linkname.Bare(f.Name))
