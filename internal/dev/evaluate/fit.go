@@ -17,7 +17,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
-	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // This file compares the share of the hot weight that is said to fit with the toolchain's answer.
@@ -55,7 +54,7 @@ func (e *evaluation) compareFit(ctx context.Context, p pair, w io.Writer) error 
 	if err != nil {
 		return err
 	}
-	judge := fitJudge{program, code.Program(), uncheckedCalls(said)}
+	judge := fitJudge{program, code, uncheckedCalls(said)}
 	before, _, err := judge.confirmed(p.stale)
 	if err != nil {
 		return err
@@ -94,7 +93,7 @@ func uncheckedCalls(r bridge.Report) map[edges.Edge]bool {
 // A fitJudge asks the toolchain about the calls that pgorefresh makes a claim about.
 type fitJudge struct {
 	program   *oracle.Program
-	source    *ssacfg.Program
+	code      *today.Code
 	unchecked map[edges.Edge]bool
 }
 
@@ -114,7 +113,7 @@ func (j fitJudge) confirmed(file string) (percent float64, denied edges.Weights,
 	denied = edges.Weights{}
 	for e, weight := range hot {
 		switch {
-		case j.program.Confirms(e, j.source):
+		case j.program.Confirms(e, j.code):
 			found += weight
 		case parked[e] == 0:
 			denied[e] = weight

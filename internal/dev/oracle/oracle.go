@@ -19,6 +19,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -71,16 +72,21 @@ func unrelatedProfile() *profile.Profile {
 // Confirms reports whether the toolchain finds the call of an edge. Either the
 // compiler lists the call, or it is one that only the machine code shows. The linker
 // drops what is never called, so source tells where such a function starts.
-func (p *Program) Confirms(e edges.Edge, source *ssacfg.Program) bool {
+func (p *Program) Confirms(e edges.Edge, code *today.Code) bool {
 	key := linkname.Key(e.Caller)
-	caller := cmp.Or(p.funcs[key], source.Func(key))
+	declared := code.Program().Func(key)
+	caller := cmp.Or(p.funcs[key], declared)
 	if caller == nil {
 		return false
 	}
 	indirectWillDo := p.Binary.Has(e.Callee) && !compiler.OnlyInserted(e.Callee)
 	at := caller.Start + e.Offset
 	for _, s := range p.Sites[e.Caller] {
-		if s.Line == at && (s.Callee == e.Callee || (s.Callee == "" && indirectWillDo)) {
+		switch {
+		case s.Line != at:
+		case s.Callee == e.Callee:
+			return true
+		case s.Callee == "" && indirectWillDo && (!s.Interface || maySpell(code, declared, e)):
 			return true
 		}
 	}
@@ -94,11 +100,21 @@ func (p *Program) Confirms(e edges.Edge, source *ssacfg.Program) bool {
 	line := caller.Line(e.Offset)
 	return line != nil && (compiler.Interrupts(e.Callee) || slices.ContainsFunc(line.Sites, func(s *ssacfg.Site) bool {
 		switch s.Callee {
-		case "":
-			return indirectWillDo
+		case "": // The compiler has listed those in the source, unless the caller is a copy.
+			return indirectWillDo && p.Sites[e.Caller] == nil
 		case compiler.DeferReturn:
 			return indirectWillDo || compiler.RunsDefers(e.Callee)
 		}
 		return p.funcs[s.Callee] == p.funcs[linkname.Key(e.Callee)]
 	}))
+}
+
+// maySpell reports whether the text of an edge's line has the callee's name, or is not at hand.
+// The compiler does not say which method a call through an interface is of.
+func maySpell(code *today.Code, caller *ssacfg.Func, e edges.Edge) bool {
+	if caller == nil {
+		return true
+	}
+	text := code.Loader.Lines(caller)
+	return e.Offset < 0 || e.Offset >= len(text) || bytes.Contains(text[e.Offset], []byte(linkname.Bare(linkname.Key(e.Callee))+"("))
 }

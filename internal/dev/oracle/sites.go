@@ -22,6 +22,8 @@ type Site struct {
 	// Callee is empty for a call through an interface or a func value. For any other,
 	// the compiler prints the link name that sorts first among the callees of the line.
 	Callee string
+
+	Interface bool // it is a call through an interface
 }
 
 // Sites holds the calls of each function, by its link name.
@@ -39,7 +41,7 @@ func ParseSites(output string) Sites {
 	for line := range strings.Lines(output) {
 		var call struct {
 			Pos, Caller, Hottest string
-			Direct               bool
+			Direct, Interface    bool
 		}
 		if !strings.HasPrefix(line, `{"Pkg":`) || json.Unmarshal([]byte(line), &call) != nil {
 			continue
@@ -48,7 +50,7 @@ func ParseSites(output string) Sites {
 		if at == nil {
 			continue
 		}
-		s := Site{File: path.Base(at[1])}
+		s := Site{File: path.Base(at[1]), Interface: call.Interface}
 		s.Line, _ = strconv.Atoi(at[2]) // The pattern admits only digits.
 		if call.Direct {
 			s.Callee = call.Hottest
