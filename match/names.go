@@ -32,6 +32,8 @@ func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) stri
 		return frame.Name
 	case f.Parent != nil && n.parent != nil && m.CopiesRenamed && m.copied(recorded, n):
 		return m.copyName(frame, n, f, args)
+	case f.Parent != nil && n.parent != nil && !m.CopiesRenamed && f.Scheme == ssacfg.SourceScheme && !m.copied(recorded, n):
+		return linkname.Instantiate(compiler.SpellLike(recorded, f.Name), args, f.MethodTypeParams)
 	}
 	return spell(f, args)
 }

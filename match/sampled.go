@@ -65,7 +65,7 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	name := c.Callee.Name
 	l := f.Line(c.Offset)
 	if l == nil {
-		return compiler.Interrupts(name) || f.Partial && compiler.MayInsert(s.Name, name)
+		return compiler.Interrupts(name) || compiler.ComparesValues(name) || f.Partial && compiler.MayInsert(s.Name, name)
 	}
 	key := ssacfg.KeyOf(name)
 	names := func(l *ssacfg.Line) bool {

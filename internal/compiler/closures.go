@@ -38,6 +38,24 @@ func IsClosureCopy(closure, holder string) bool {
 	return !strings.HasPrefix(closure, "glob.")
 }
 
+// SpellLike returns a closure's name in the style of a recorded one at the same depth. From
+// Go 1.27 on, a copy keeps the name and number of its original. But whether that is ".func1"
+// or ".1" depends on whether the function that it was copied into is a closure.
+func SpellLike(recorded, name string) string {
+	numbers := ClosureNumbers(name)
+	was, is := strings.Split(ClosureNumbers(recorded), "."), strings.Split(numbers, ".")
+	if len(was) != len(is) {
+		return name
+	}
+	for i := 1; i < len(is); i++ {
+		is[i] = strings.TrimPrefix(is[i], "func")
+		if strings.HasPrefix(was[i], "func") {
+			is[i] = "func" + is[i]
+		}
+	}
+	return strings.TrimSuffix(name, numbers) + strings.Join(is, ".")
+}
+
 // IsLoopBody reports whether a name is that of the body of a loop over an iterator.
 func IsLoopBody(name string) bool {
 	return strings.HasSuffix(strings.TrimRight(name, "0123456789"), "-range")

@@ -30,6 +30,10 @@ func EnteredBySignal(name string) bool {
 	return hasAnyPrefix(name, "runtime.asyncPreempt", "runtime.sigpanic")
 }
 
+// ComparesValues reports whether the compiler made a function to compare values of some
+// type. Its call may be recorded on a line outside the caller.
+func ComparesValues(name string) bool { return strings.HasPrefix(name, "type:.eq.") }
+
 // insertedPrefixes start the names of the runtime functions that the compiler
 // calls on its own; see cmd/compile/internal/typecheck/_builtin/runtime.go.
 var insertedPrefixes = []string{

@@ -176,3 +176,15 @@ func main() {
 }
 `)
 }
+
+func TestCopiesOfClosures(t *testing.T) {
+	checkModel(t, prelude+`
+func maker(n int) func() { return func() { leaf(n) } }
+
+func main() {
+	keep(func() { keep(maker(1)) })
+	local := func(n int) func() { return func() { leaf(n + 1) } }
+	keep(local(2))
+}
+`)
+}
