@@ -114,7 +114,7 @@ func checkLookups(t *testing.T, dir string, p *profile.Profile) {
 	for e := range edges.Of(p) {
 		generic := strings.Contains(e.Callee, "[go.shape.") && !linkname.Parse(e.Callee).IsClosure()
 		// The compiler looks up neither a closure's copy nor a deferred call.
-		indirect := e.Caller == "main.call" || e.Caller == "main.defers" || strings.HasPrefix(e.Caller, "main.user.")
+		indirect := e.Caller == "main.call" || strings.HasPrefix(e.Caller, "main.defers") || e.Caller == "main.returnsInLoop" || strings.HasPrefix(e.Caller, "main.user.")
 		if (generic || e.Callee == "main.work") && linkname.Package(e.Caller) == "main" && !indirect && !found[call{e.Caller, e.Callee}] {
 			t.Errorf("the compiler did not look up %v", e)
 		}

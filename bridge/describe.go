@@ -7,8 +7,6 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
@@ -35,7 +33,7 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 		StaleNested: outcome.StaleKeys,
 		Hot:         weights(outcome.After.Hot),
 		Modules:     modules(outcome),
-		Losses:      losses(req.Today.Program(), outcome.After.Lost),
+		Losses:      losses(req.Today, outcome.After.Lost, out),
 	}
 	if outcome.Verdict != decide.Write {
 		r.setPlanned(req.given[0].State.Totals)
@@ -44,6 +42,7 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 	r.warn(req.notes)
 	r.warn(req.given.Warnings())
 	r.warn(req.Today.Mismatches())
+	r.warn(req.Today.Unread())
 	return r
 }
 
@@ -86,14 +85,17 @@ func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*
 			"%.1f%% of the hot weight is parked because this release does not confirm an earlier one's matches; "+
 				"if the profiled code is not in git history, name it", loss))
 	}
-	return slices.Concat(warnings, carried.Warnings, passes.Warnings(req.Settings, req.Today.Release()), req.Today.Unread())
+	return slices.Concat(warnings, carried.Warnings, passes.Warnings(req.Settings, req.Today.Release()))
 }
 
-// setPlanned fills in what the passes have added and withheld.
+// setPlanned fills in what the passes have added and withheld, and what the user may yet add.
 func (r *Report) setPlanned(totals recording.Totals) {
 	r.Inferred = Inferred{Flow: totals.Flow, Nested: totals.Nested}
 	for _, w := range totals.Withheld {
 		r.Withheld = append(r.Withheld, Withheld{Site{w.Caller, w.Offset, w.Callee}, WithheldReason(w.Reason), w.Weight})
+	}
+	for _, l := range totals.Likely {
+		r.Likely = append(r.Likely, Likely(l))
 	}
 }
 
@@ -128,37 +130,6 @@ func modules(outcome decide.Outcome) []Module {
 		return cmp.Or(cmp.Compare(b.Hot.Checked(), a.Hot.Checked()), cmp.Compare(a.Path, b.Path))
 	})
 	return list
-}
-
-// losses adds up the lost edges between each two functions.
-func losses(program *ssacfg.Program, lost edges.Weights) []Loss {
-	merged := edges.Weights{}
-	for e, weight := range lost {
-		merged[edges.Edge{Caller: e.Caller, Callee: e.Callee}] += weight
-	}
-	var list []Loss
-	for _, e := range merged.Sorted() {
-		cause := CallGone
-		if !mayExist(program, e.Caller) {
-			cause = CallerGone
-		} else if !mayExist(program, e.Callee) {
-			cause = CalleeGone
-		}
-		list = append(list, Loss{Caller: e.Caller, Callee: e.Callee, Cause: cause, Weight: merged[e]})
-	}
-	return list
-}
-
-// mayExist reports whether a program has a function, or for a closure the
-// function around it. A name that is not Go's cannot be told to be gone.
-func mayExist(program *ssacfg.Program, function string) bool {
-	name := linkname.Parse(function)
-	if !name.IsClosure() {
-		return name.Package == "" || program.Func(name.Key()) != nil
-	}
-	return slices.ContainsFunc(name.Enclosing(), func(local string) bool {
-		return program.Func(linkname.Escape(name.Package)+"."+local) != nil
-	})
 }
 
 func sources(carried carry.Set) []Source {

@@ -59,6 +59,7 @@ func (d describer) function(f *match.Sampled) Function {
 		Reason:   m.Reason,
 		Match:    candidate(m.Candidate),
 		RunnerUp: candidate(m.RunnerUp),
+		Rule:     m.Rule,
 		Samples:  d.tally.samples[f],
 		Calls:    d.tally.callsOf(f),
 	}

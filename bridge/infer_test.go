@@ -105,6 +105,52 @@ func scale() int { return 2 }`)
 	same(t, "back at the old code", edges.Of(recorded), edges.Of(back))
 }
 
+func TestGuessFollowsNewCode(t *testing.T) {
+	t.Parallel()
+	const program = goMod + `-- main.go --
+package main
+
+var (
+	sink  *string
+	count int
+)
+
+//go:noinline
+func work() { sink = new(string) }
+
+func main() {
+	for range 50 {
+		step()
+	}
+}
+
+//go:noinline
+func step() {
+	work()
+	// new code
+}
+
+// new functions
+`
+	const leaves = "func tick() {}\nfunc each(f func()) { f() }\n"
+	old := scenario.Extract(t, program)
+	recorded := record(t, old)
+	for name, c := range map[string]struct{ code, functions, want string }{
+		"a closure":       {"each(func() {\ntick()\n})", "", "main.step.func1 +1 main.tick"},
+		"a new branch":    {"if count > 0 {\ntick()\n}", "", "main.step +3 main.tick"},
+		"a loop":          {"a()", "func a() {\nif count > 0 {\nfor range count {\ntick()\n}\n}\n}", "main.a +3 main.tick"},
+		"a chain of five": {"a()", "func a() { b() }\nfunc b() { c() }\nfunc c() { d() }\nfunc d() { e() }\nfunc e() { tick() }", "main.e +0 main.tick"},
+	} {
+		dir := scenario.Extract(t, program)
+		scenario.Replace(t, dir, "// new code", c.code)
+		scenario.Replace(t, dir, "// new functions", leaves+c.functions)
+		guessed, _ := refresh(t, recorded, bridge.Options{Dir: dir, Old: old, Guess: new(true)})
+		if got := inferred(guessed, "flow"); !slices.Contains(got, c.want) {
+			t.Errorf("in %s, the guesses are %q, want %q among them", name, got, c.want)
+		}
+	}
+}
+
 // costly returns statements that put a function over the ordinary inlining budget.
 func costly() string {
 	var b strings.Builder

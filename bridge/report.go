@@ -42,14 +42,15 @@ type Report struct {
 	Incomplete bool `json:"incomplete,omitempty"`
 
 	// The lists are heaviest first. If the profile was already refreshed for this
-	// very code, only Modules, Losses and Withheld are filled in, unless Options.Detail is
-	// set or the old code is looked at again. Those three always describe the
+	// very code, only Modules, Losses, Likely and Withheld are filled in, unless Options.Detail is
+	// set or the old code is looked at again. Those four always describe the
 	// returned profile.
 
 	Sources   []Source   `json:"sources,omitempty"`
 	Modules   []Module   `json:"modules,omitempty"`
 	Renames   []Rename   `json:"renames,omitempty"`
 	Losses    []Loss     `json:"losses,omitempty"`
+	Likely    []Likely   `json:"likely,omitempty"`
 	Withheld  []Withheld `json:"withheld,omitempty"`
 	Functions []Function `json:"functions,omitempty"` // only with Options.Detail
 
@@ -128,11 +129,23 @@ type Rename struct {
 }
 
 // A Loss is the hot weight of the calls from one function to another that were parked.
+// Both have the names that they were recorded under.
 type Loss struct {
 	Caller string `json:"caller"`
 	Callee string `json:"callee"`
 	Cause  Cause  `json:"cause"`
 	Weight int64  `json:"weight"`
+
+	// Toolchain says that the call lay within the standard library, or that the compiler inserted it.
+	Toolchain bool `json:"toolchain,omitempty"`
+}
+
+// A Likely is a rename that the matcher could not be sure of. If it is right, giving
+// it in [Options.Renames] brings back up to its weight.
+type Likely struct {
+	Old    string `json:"old"`
+	New    string `json:"new"`
+	Weight int64  `json:"weight"` // of the lost hot calls from and to the old function
 }
 
 // A Cause says why a call was parked.
@@ -173,6 +186,9 @@ type Function struct {
 
 	Match    *Candidate `json:"match,omitempty"`
 	RunnerUp *Candidate `json:"runnerUp,omitempty"`
+
+	// Rule is the rule that accepted the match, or that refused the runner-up in its place.
+	Rule match.Rule `json:"rule,omitempty"`
 
 	Samples int64   `json:"samples"` // in which it is on the stack
 	Weight  Weights `json:"weight"`  // of the edges that it makes, hot or not

@@ -88,6 +88,19 @@ func manyBranches(n, samples int) *synthetic {
 	return s
 }
 
+// manyClosures generates one function with n closures, before which there is a new one today.
+func manyClosures(n int) *synthetic {
+	s := newSynthetic()
+	callee := s.function("leaf", s.write("func leaf(int) {}\nfunc add(func(int)) {}\n", ""))
+	s.write("func run() {\n", "func run() {\nadd(func(int) {})\n")
+	for i := range n {
+		start := s.write(fmt.Sprintf("add(func(v int) {\nleaf(v + %d)\n})\n", i), fmt.Sprintf("add(func(v int) {\n\nleaf(v + %d)\n})\n", i))
+		s.sample(s.function(fmt.Sprint("run.func", i+1), start), start+1, callee)
+	}
+	s.write("}\n", "")
+	return s
+}
+
 func (s *synthetic) refresh(tb testing.TB) func() {
 	var dirs [2]string
 	for i, text := range []string{s.old.String(), s.new.String()} {
@@ -100,8 +113,11 @@ func (s *synthetic) refresh(tb testing.TB) func() {
 	}
 	return func() {
 		_, report, err := bridge.Refresh(tb.Context(), &s.profile, bridge.Options{Dir: dirs[1], Old: dirs[0]})
-		if err != nil || report.After != 100 || report.Before > 50 {
-			tb.Fatalf("got %v and %+v, want all of a stale profile back", err, report)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		if report.After != 100 || report.Before > 50 {
+			tb.Fatalf("the fit went from %.1f%% to %.1f%%, want all of a stale profile back", report.Before, report.After)
 		}
 	}
 }
@@ -109,6 +125,7 @@ func (s *synthetic) refresh(tb testing.TB) func() {
 func TestGeneratedCode(t *testing.T) {
 	renamed(200).refresh(t)()
 	manyBranches(200, 1).refresh(t)()
+	manyClosures(300).refresh(t)()
 }
 
 // BenchmarkScale shows what ten times the input costs.
@@ -120,6 +137,7 @@ func BenchmarkScale(b *testing.B) {
 	}{
 		{"samples", 50_000, func(n int) *synthetic { return manyBranches(100, n/100) }},
 		{"renames", 2000, renamed},
+		{"closures", 500, manyClosures},
 		{"blocks", 2000, func(n int) *synthetic { return manyBranches(n/2, 1) }},
 	} {
 		for _, n := range []int{kind.size, 10 * kind.size} {

@@ -52,7 +52,7 @@ func (o Options) chooseBuild(ctx context.Context, state *recording.State) (gotoo
 	chosen.CGOEnabled = cmp.Or(chosen.CGOEnabled, wanted.CGOEnabled)
 	var notes []*Error
 	for _, d := range target.Of(chosen).Differences(wanted) {
-		note := problem.Newf(problem.OtherEnvironment, "the environment has %s=%s, but the profile stays with the %s that it remembers; to change that, set it",
+		note := problem.Newf(problem.OtherEnvironment, "the environment has %[1]s=%[2]s, but the profile keeps %[1]s=%[3]s; to change that, set it",
 			d.Variable, d.Asked, d.Used)
 		note.Subject = d.Variable
 		notes = append(notes, note)

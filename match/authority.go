@@ -28,3 +28,10 @@ func (c *carrier) keepRecorded(frame Frame, by entrance, in scope) scope {
 	in.name, in.args = frame.Name, frame.TypeArgs
 	return in
 }
+
+// recordingStands reports whether a call stays on its recorded line whatever the model
+// shows there, because its caller is unchanged and its callee has kept its name.
+func (r request) recordingStands() bool {
+	c := r.callee
+	return r.n.unchanged && r.same && c.Func != nil && (c.Func.Name == c.name || c.Func.Symbol == c.name)
+}

@@ -20,7 +20,7 @@ func BenchmarkProgramsAndCarry(b *testing.B) {
 				fmt.Fprintf(&today, text, i, "read", "\t// a new line\n")
 				stacks = append(stacks, fmt.Sprintf("scan%d+4 > leaf%[1]d+0", i))
 			}
-			x := newFixture(b, old.String(), today.String(), false, stacks...)
+			x := newFixture(model(b, "package p\n"+old.String()), model(b, "package p\n"+today.String()), false, stacks)
 			b.ReportAllocs()
 			for b.Loop() {
 				r := x.match(Options{NameDistance: DefaultNameDistance})

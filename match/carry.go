@@ -65,6 +65,7 @@ type carrier struct {
 	m        *matcher
 	stack    []Frame
 	learning bool
+	scopes   []scope // of the frames so far
 	out      []Placed
 }
 
@@ -91,11 +92,11 @@ func (c *carrier) carry() []Placed {
 		return nil
 	}
 	c.out = make([]Placed, 0, len(c.stack)+1)
-	in := c.enter(0, entrance{})
+	c.scopes = append(make([]scope, 0, len(c.stack)), c.enter(0, entrance{}))
 	for i := range len(c.stack) - 1 {
-		in = c.call(i, in)
+		c.scopes = append(c.scopes, c.call(i))
 	}
-	c.leaf(in)
+	c.leaf(c.scopes[len(c.stack)-1])
 	for i := len(c.out) - 2; i >= 0; i-- {
 		if from := c.out[i].From; c.out[i].Folded {
 			c.out[i] = c.out[i+1]
@@ -118,29 +119,51 @@ func (c *carrier) emit(i int, in scope, offset int, q Quality) *Placed {
 	return &c.out[len(c.out)-1]
 }
 
-// call places frame i, which is in the given scope, and returns its callee's scope.
-func (c *carrier) call(i int, in scope) scope {
-	offset, callee := c.offset(i), c.node(i+1)
-	if c.stack[i].Line == 0 || in.lost() {
-		c.emit(i, in, offset, Unmatched)
-		return c.enter(i+1, entrance{})
-	}
-	if in.unseen() {
+// call places frame i, and returns its callee's scope.
+func (c *carrier) call(i int) scope {
+	in, offset := c.scopes[i], c.offset(i)
+	recorded := c.stack[i].Line != 0
+	if recorded && !in.lost() && in.unseen() {
 		c.emit(i, in, offset, Unchecked)
 		return c.enter(i+1, entrance{})
 	}
-	s := in.pair.step(offset, callee)
-	if s == nil {
-		if inner := c.fold(in.pair, i, maxHelperDepth); inner != nil {
-			c.emit(i, in, offset, Adjusted).Folded = true
-			in.pair, in.quality, in.contextual = inner, min(in.quality, Adjusted), true
-			return in
+	if recorded && !in.lost() {
+		if s := c.step(i); s != nil {
+			return c.follow(i, s)
 		}
-		_, _, want := in.pair.window(offset)
-		c.emit(i, in, want, Unmatched)
-		return c.enter(i+1, entrance{})
+		_, _, offset = in.pair.window(offset)
 	}
+	if recorded {
+		if next, ok := c.reshape(i); ok {
+			return next
+		}
+	}
+	c.emit(i, in, offset, Unmatched)
+	return c.enter(i+1, entrance{})
+}
 
+// behindAdapter is the name by which the evaluation command leaves out the second half of [carrier.step].
+const behindAdapter = "adapter"
+
+// step returns the place of frame i's call, or nil.
+func (c *carrier) step(i int) *step {
+	p, n := c.scopes[i].pair, c.node(i)
+	if s := p.step(c.offset(i), c.node(i+1)); s != nil || p.f != n.namesake || off(behindAdapter) {
+		return s
+	}
+	// The frame is in an adapter, which gets to the body by a way that the model does not show.
+	s := c.m.pair(n, n.Func).step(c.offset(i), c.node(i+1))
+	if s == nil {
+		return nil
+	}
+	behind := *s
+	behind.via, behind.quality = slices.Concat([]hop{{f: p.f, parked: true}}, s.via), Guessed
+	return &behind
+}
+
+// follow emits frame i at a step, with the frames on the way to that, and returns its callee's scope.
+func (c *carrier) follow(i int, s *step) scope {
+	in, offset, callee := c.scopes[i], c.offset(i), c.node(i+1)
 	hops := append(slices.Clip(s.via), s.hop)
 	args := argsOnTheWay(in, hops)
 	by := entrance{step: s, vouched: in.vouched && len(hops) == 1}
@@ -176,8 +199,7 @@ func (c *carrier) call(i int, in scope) scope {
 		}
 	}
 	if s.also != nil {
-		last := &c.out[len(c.out)-1]
-		last.Also, last.Quality = s.also, min(quality, Adjusted)
+		c.out[len(c.out)-1].Also = s.also
 	}
 	return next
 }
@@ -202,6 +224,9 @@ func (c *carrier) enter(i int, by entrance) scope {
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unchecked}
 	case f == nil:
 		if in, ok := c.dissolved(n); ok {
+			return in
+		}
+		if in, ok := c.traced(n); ok {
 			return in
 		}
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unmatched}

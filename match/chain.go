@@ -5,15 +5,6 @@ import (
 	"slices"
 )
 
-const (
-	// maxCells bounds the pairs of lines compared in one gap. A larger gap is
-	// compared along its diagonal only.
-	maxCells = 1 << 20
-
-	// minLineScore is the least evidence for which two lines are tied.
-	minLineScore = 0.28
-)
-
 // shiftCost is the price of a change in how far lines have moved. It stays
 // below the score of one matching call, and makes a run of calls that kept
 // their spacing win over the same calls elsewhere.
@@ -21,7 +12,7 @@ func shiftCost(change int) float64 {
 	if change == 0 {
 		return 0
 	}
-	return 0.06 + 0.035*math.Log2(float64(1+abs(change)))
+	return tuned.Line.Shift + tuned.Line.ShiftDoubling*math.Log2(float64(1+abs(change)))
 }
 
 // A link is a candidate tie, at the end of the best chain that leads to it.
@@ -68,16 +59,16 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 		for _, j := range columns[max(0, mid-band):min(len(columns), mid+band)] {
 			score := p.lineScore(p.n.old.Lines[i], p.lines[j])
 			if closed && shift(i, j) == first {
-				score = max(score, minLineScore)
+				score = max(score, tuned.Line.Least)
 			}
-			if score < max(floor, minLineScore) {
+			if score < max(floor, tuned.Line.Least) {
 				continue
 			}
 			l := &link{i: i, j: j, shift: shift(i, j), score: score, total: score}
 			if anchored {
 				l.total -= shiftCost(l.shift - first)
 			} else {
-				l.total -= shiftCost(l.shift-first) / 8 // only to break ties
+				l.total -= shiftCost(l.shift-first) * tuned.Line.ShiftFromFree
 			}
 			at, _ := slices.BinarySearchFunc(ends, j, func(e *link, j int) int { return e.j - j })
 			for _, e := range ends[max(0, at-2*maxScanned):at] {
@@ -92,7 +83,7 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 		for _, l := range row {
 			total := l.total
 			if olds.hi < len(p.to) && p.to[olds.hi] == news.hi {
-				total -= shiftCost(shift(olds.hi, news.hi)-l.shift) / 2
+				total -= shiftCost(shift(olds.hi, news.hi)-l.shift) * tuned.Line.ShiftToNext
 			}
 			if total > bestTotal {
 				best, bestTotal = l, total
@@ -113,10 +104,10 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 // telling reports whether a tie holds without help from its neighbours.
 func (p *pair) telling(l *link) bool {
 	if sameScheme(p.n.old, p.f) {
-		return l.score >= namesakeFit
+		return l.score >= tuned.Line.Sure
 	}
 	rivals := 0
-	for _, other := range p.around(p.lines[l.j].Offset, 4*maxScanned) {
+	for _, other := range p.around(p.lines[l.j].Offset, maxListed) {
 		if p.lineScore(p.n.old.Lines[l.i], other) >= l.score {
 			rivals++
 		}

@@ -8,5 +8,59 @@
 //
 // A wrong match is worse than none: a pair must be the best for both of its
 // sides, by a margin, and a call is placed only where today's code can make
-// it. Whatever is carried has a [Quality]. docs/matching.md explains the steps.
+// it. Whatever is carried has a [Quality].
+//
+// # A worked example
+//
+// A profile has the stack run+1 > (*T).Eval+1 > load, from this code:
+//
+//	func run(n node) {
+//		println(n.Eval())
+//	}
+//
+//	func (t *T) Eval() int {
+//		x := load(t.n)
+//		...
+//	}
+//
+// Today the body has a new name, and the old one stays for other callers:
+//
+//	func run(n node) {
+//		println(n.Exec(0))
+//	}
+//
+//	func (t *T) Exec(depth int) int {
+//		x := load(t.n)
+//		...
+//	}
+//
+//	func (t *T) Eval() int {
+//		return t.Exec(0)
+//	}
+//
+// First the functions are matched.
+//
+//  1. Each is seated on the function that has its name (namesakes.go). That settles run
+//     and load. Today's Eval has none of the old body, so that seat is doubted.
+//  2. The passes propose candidates for what is unmatched or doubted (passes.go). One finds
+//     Exec by its instructions, and another because run calls it in Eval's place.
+//  3. Each candidate is weighed (evidence.go). Exec has the whole body and the vote of the one
+//     caller, and its name is unlike. The namesake has the name and nothing else.
+//  4. The first rule that applies decides (rules.go). "keeps-name" does not, because the caller
+//     has left the namesake. "same-body" accepts Exec as adjusted.
+//  5. The match teaches that Eval is now Exec, which helps the other types' methods in the
+//     next round (round.go). The rounds end when one finds nothing.
+//
+// Then each stack is carried, from its root (carry.go).
+//
+//  6. The old lines of run are aligned with today's (lines.go). Line +1 has kept most of its
+//     words and its place between the signature and the brace.
+//  7. Strategies look for the call (place.go). The first finds that this line can call Exec. If
+//     it could not, later ones would try other lines, new helpers and variants of the callee.
+//  8. If the call had no place, the reshapings would look for the callee's code in its callers
+//     (inlined.go). If that failed too, the frame would be parked.
+//
+// The result is run+1 > (*T).Exec+1 > load, adjusted. This case is
+// testdata/adapter_family.txtar, and that folder has one for every rule, pass and
+// strategy. The numbers that they depend on are all in weights.go.
 package match

@@ -2,7 +2,7 @@ package match
 
 import (
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -26,11 +26,16 @@ type matcher struct {
 	types   votes[string, string]       // receivers, by folded name
 	pulled  map[*ssacfg.Func]bool       // functions called through another name by //go:linkname
 
-	index  *index
-	pairs  map[pairKey]*pair
-	bodies map[pairKey]float64
-	called map[*ssacfg.Func][]ssacfg.Key
-	shapes shapeMemory
+	index      *index
+	pairs      map[pairKey]*pair
+	bodies     map[pairKey]float64
+	called     map[*ssacfg.Func]*callList
+	closures   map[*ssacfg.Func]*closureList
+	reaches    map[*ssacfg.Func]map[*ssacfg.Block]float64
+	shapes     shapeMemory
+	stdFolders func() map[string]bool
+
+	patient bool // see runRounds
 
 	allUnchanged bool // see Sampled.Unchanged; it holds for every function that is expected today
 }
@@ -38,20 +43,27 @@ type matcher struct {
 // A node is a function of the profiled program.
 type node struct {
 	Match
-	old      *ssacfg.Func // if nothing is known, a line for each sampled call
-	name     string       // as recorded
-	key      ssacfg.Key
-	newKey   ssacfg.Key // of its match
-	mode     Mode
-	sampled  bool
-	encloses bool // a sampled closure that is not settled lies in it
-	settled  bool // see Sampled.Settled
-	implicit bool // the compiler inserts its calls, so no func value leads to it
-	barred   bool // by the user
-	parent   *node
-	calls    map[int][]*node // sampled callees by offset
-	callers  []call
-	callees  []*node
+	old       *ssacfg.Func // if nothing is known, a line for each sampled call
+	name      string       // as recorded
+	key       ssacfg.Key
+	newKey    ssacfg.Key // of its match
+	mode      Mode
+	sampled   bool
+	encloses  bool // a sampled closure that is not settled lies in it
+	settled   bool // see Sampled.Settled
+	implicit  bool // the compiler inserts its calls, so no func value leads to it
+	barred    bool // by the user
+	presumed  bool // its old code is a later version that fits the samples; see Sampled.Presumed
+	unchanged bool // see Sampled.Unchanged
+
+	seated   bool         // it is matched on the strength of its name
+	doubted  bool         // it is seated on a function that does not look like it
+	namesake *ssacfg.Func // the function that has its name, if its body went to another
+
+	parent  *node
+	calls   map[int][]*node // sampled callees by offset
+	callers []call
+	callees []*node
 }
 
 // A call is a place in the old code from which a node is called.
@@ -89,9 +101,11 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 		nodes: map[*Sampled]*node{}, byOld: map[*ssacfg.Func]*node{}, byName: map[string]*node{},
 		claimed: map[*ssacfg.Func]*node{}, keys: map[ssacfg.Key][]ssacfg.Key{}, pulled: map[*ssacfg.Func]bool{},
 		moves: votes[string, string]{}, types: votes[string, string]{},
-		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, called: map[*ssacfg.Func][]ssacfg.Key{},
+		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, called: map[*ssacfg.Func]*callList{},
+		closures: map[*ssacfg.Func]*closureList{}, reaches: map[*ssacfg.Func]map[*ssacfg.Block]float64{},
 		shapes: newShapeMemory(), allUnchanged: true,
 	}
+	m.stdFolders = sync.OnceValue(m.topFoldersOfStd)
 	for _, f := range today.Funcs {
 		if f.External && f.Symbol != "" {
 			m.pulled[today.Func(f.Symbol)] = true
@@ -115,11 +129,12 @@ func (m *matcher) add(s *Sampled) {
 		n.name, n.key = s.Name, ssacfg.KeyOf(s.Name)
 	}
 	n.sampled, n.mode, n.implicit = true, s.Mode, old.Parent == nil && s.Holder == "" && compiler.OnlyInserted(s.Name)
+	n.presumed, n.unchanged = s.Presumed, s.Unchanged
 	m.nodes[s] = n
 	m.allUnchanged = m.allUnchanged && (s.Unchanged || s.Mode != Expected)
 	if s.Settled != nil {
 		n.settled = true
-		m.accept(n, Candidate{Func: s.Settled, Score: 1, Body: 1, Name: 1, Graph: -1}, SameName, Precise)
+		m.accept(n, identical(s.Settled), SameName, Precise)
 	}
 }
 
@@ -192,10 +207,10 @@ func (m *matcher) link(sampled []*Sampled) {
 func (m *matcher) accept(n *node, c Candidate, why Reason, q Quality) {
 	f := c.Func
 	n.Candidate, n.Reason, n.Quality, n.newKey = c, why, q, ssacfg.KeyOf(f.Name)
-	if m.claimed[f] == nil {
+	if other := m.claimed[f]; other == nil || other.doubted {
 		m.claimed[f] = n
 	}
-	if f.Parent != nil || n.parent != nil || f.Name == n.name || f.Symbol == n.name {
+	if f.Parent != nil || n.parent != nil || f.Name == n.name || f.Symbol == n.name || compiler.IsNumberedInit(n.name) {
 		return
 	}
 	if n.newKey != n.key && !slices.Contains(m.keys[n.key], n.newKey) {
@@ -208,18 +223,6 @@ func (m *matcher) accept(n *node, c Candidate, why Reason, q Quality) {
 		m.types.add(from, to)
 	}
 }
-
-// receiver returns the folded name of a method's type, or "".
-func receiver(name string) string {
-	typ, _, ok := strings.Cut(linkname.Local(name), ".")
-	if !ok {
-		return ""
-	}
-	return linkname.Fold(strings.Trim(typ, "(*)"))
-}
-
-// sameType reports whether two receivers are the same, or the first was seen to become the second.
-func (m *matcher) sameType(from, to string) bool { return from == to || m.types.count(from, to) > 0 }
 
 // callee returns today's function that a static call reaches, or nil.
 func (m *matcher) callee(s *ssacfg.Site) *ssacfg.Func {
@@ -236,11 +239,18 @@ func (m *matcher) callee(s *ssacfg.Site) *ssacfg.Func {
 // fresh reports whether f may be new code: nothing claims it, and the
 // profiled program is not known to have had it.
 func (m *matcher) fresh(f *ssacfg.Func) bool {
-	return m.claimed[f] == nil && (f.Parent != nil || !m.Existed(f.Name))
+	return m.claimed[f] == nil && (f.Parent != nil || compiler.IsNumberedInit(f.Name) || !m.Existed(f.Name))
+}
+
+// open reports whether n may have become f: that is new code, or is n's already, or
+// is held only by a name that is in doubt.
+func (m *matcher) open(n *node, f *ssacfg.Func) bool {
+	holder := m.claimed[f]
+	return m.fresh(f) || holder == n || (holder != nil && holder.doubted)
 }
 
 // recent reports whether f is new code, or has taken over from code of another name.
 func (m *matcher) recent(f *ssacfg.Func) bool {
 	n := m.claimed[f]
-	return m.fresh(f) || n != nil && n.Reason != SameName && n.Reason != Moved && n.Reason != Receiver && n.Reason != Position && n.Reason != StrictHash
+	return m.fresh(f) || (n != nil && n.Func == f && !n.seated && !n.settled && n.Reason != Position)
 }

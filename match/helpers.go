@@ -8,23 +8,11 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-const (
-	// maxHelperDepth allows for a wrapper, a helper and the helper's helper.
-	maxHelperDepth = 3
-
-	// maxHelpers bounds those that are tried for one function.
-	maxHelpers = 4 * maxScanned
-)
-
 // A helper is a function that code may have been extracted into.
 type helper struct {
 	f     *ssacfg.Func
 	via   []hop
 	depth int
-}
-
-func (h *helper) mayCall(m *matcher, c *node) bool {
-	return slices.ContainsFunc(h.f.Lines, func(l *ssacfg.Line) bool { _, level := m.bestSite(l, c); return level >= dynamicFit })
 }
 
 // findHelpers lists what the pair's function reaches through calls that it did
@@ -37,12 +25,12 @@ func (p *pair) findHelpers() []*helper {
 	visit := func(from *helper, lines []*ssacfg.Line) {
 		for _, l := range lines {
 			for _, s := range l.Sites {
-				if s.Deferred || len(found) >= maxHelpers {
+				if s.Deferred || len(found) >= maxListed {
 					continue
 				}
 				for _, h := range p.m.reached(from, s) {
 					// A call that was there before matters only for a closure that was not.
-					if from.depth == 0 && !p.novel(l, s) && (h.f.Parent == nil || !p.m.fresh(h.f)) {
+					if from.depth == 0 && !p.novel(l, s) && !p.redirected(l, s) && (h.f.Parent == nil || !p.m.fresh(h.f)) {
 						continue
 					}
 					if h.f.Lines != nil && !slices.ContainsFunc(h.via, func(v hop) bool { return v.f == h.f }) {
@@ -54,12 +42,18 @@ func (p *pair) findHelpers() []*helper {
 	}
 	visit(&helper{f: p.f}, p.lines)
 	for i := 0; i < len(found); i++ {
-		if h := found[i]; h.depth < maxHelperDepth && p.m.fresh(h.f) {
+		if h := found[i]; h.depth < maxDepth && p.m.fresh(h.f) {
 			visit(h, h.f.Lines)
 		}
 	}
 	p.helpers = found
 	return found
+}
+
+// redirected reports whether s, on l, has the name of a sampled call of its old line, but goes to a new function.
+func (p *pair) redirected(l *ssacfg.Line, s *ssacfg.Site) bool {
+	old, f := p.source(l), p.m.callee(s)
+	return old != nil && f != nil && p.m.fresh(f) && slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return c.key == s.Key })
 }
 
 // reached returns the functions whose code runs because of the call s in from.
@@ -73,7 +67,7 @@ func (m *matcher) reached(from *helper, s *ssacfg.Site) (found []*helper) {
 		add(callee, here)
 	}
 	if s.Kind == ssacfg.Dynamic && s.Body == nil && s.Signature != 0 {
-		for _, closure := range from.f.Outermost().Closures {
+		for _, closure := range first(from.f.Outermost().Closures, maxListed) {
 			if closure.Signature == s.Signature && m.fresh(closure) {
 				add(closure, here)
 			}
@@ -115,8 +109,8 @@ func firstDynamicCall(f *ssacfg.Func) *ssacfg.Site {
 func (m *matcher) modelHelpers() {
 	seen := map[*ssacfg.Func]bool{}
 	var batch []*ssacfg.Func
-	add := func(s *ssacfg.Site) {
-		if f := m.callee(s); f != nil && !seen[f] {
+	add := func(f *ssacfg.Func) {
+		if f != nil && !seen[f] {
 			seen[f], batch = true, append(batch, f)
 		}
 	}
@@ -133,7 +127,10 @@ func (m *matcher) modelHelpers() {
 			for _, l := range p.around(want, maxScanned) {
 				for _, s := range l.Sites {
 					if lo-maxCandidates <= l.Offset && l.Offset <= hi+maxCandidates && (p.novel(l, s) || l.Offset == want) {
-						add(s)
+						add(m.callee(s))
+						for _, c := range n.calls[old.Offset] {
+							add(m.variantAt(s, c))
+						}
 					}
 				}
 			}
@@ -144,13 +141,13 @@ func (m *matcher) modelHelpers() {
 		m.Model(level)
 		batch = nil
 		for _, f := range level {
-			if depth == maxHelperDepth || !m.fresh(f) || len(m.callsOf(f)) > 2*maxCandidates {
+			if depth == maxDepth || !m.fresh(f) || len(m.callsOf(f)) > maxAlike {
 				continue
 			}
 			for _, l := range f.Lines {
 				for _, s := range l.Sites {
 					if g := m.callee(s); g != nil && m.fresh(g) && samePackage(f, g) {
-						add(s)
+						add(g)
 					}
 				}
 			}

@@ -10,27 +10,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-const (
-	// maxCandidates is how many functions one pass may propose for one node.
-	// Evidence that more than this many share identifies none of them.
-	maxCandidates = 8
-
-	// maxScanned bounds any list that is gone through for each node, which
-	// keeps the cost linear in the number of renamed functions.
-	maxScanned = 64
-
-	// maxSearched is how many lines on each side of its old place a call is
-	// looked for, which bounds the cost of one call in a very long function.
-	maxSearched = 16 * maxScanned
-
-	// maxPoolLines is how much code is modelled on the mere chance that it holds
-	// a renamed function; it takes about half a second. Beyond it, only what
-	// names and the call graph point to is modelled. Each line of the sought
-	// functions allows for poolPerLine more.
-	maxPoolLines = 30_000
-	poolPerLine  = 4
-)
-
 // An index finds candidates among today's functions.
 type index struct {
 	m        *matcher
@@ -50,6 +29,7 @@ type index struct {
 	byLoose  map[hashKey][]*ssacfg.Func
 	byCalls  map[ssacfg.Hash][]*ssacfg.Func
 	byCallee map[ssacfg.Key][]*ssacfg.Func
+	byLine   map[ssacfg.Hash][]*ssacfg.Func // the new functions, by the text of their lines
 }
 
 type hashKey struct {
@@ -61,9 +41,10 @@ func newIndex(m *matcher) *index {
 	x := &index{
 		m: m, packages: map[string][]*ssacfg.Func{}, modules: map[string][]string{},
 		byLocal: map[string][]*ssacfg.Func{}, byBare: map[string][]*ssacfg.Func{},
-		asked: map[*ssacfg.Func]bool{}, near: map[string]bool{}, byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
+		asked: map[*ssacfg.Func]bool{}, near: map[string]bool{},
+		byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
 		byStrict: map[hashKey][]*ssacfg.Func{}, byLoose: map[hashKey][]*ssacfg.Func{},
-		byCalls: map[ssacfg.Hash][]*ssacfg.Func{}, byCallee: map[ssacfg.Key][]*ssacfg.Func{},
+		byCalls: map[ssacfg.Hash][]*ssacfg.Func{}, byCallee: map[ssacfg.Key][]*ssacfg.Func{}, byLine: map[ssacfg.Hash][]*ssacfg.Func{},
 	}
 	for _, f := range m.today.Funcs {
 		if f.Parent != nil {
@@ -196,14 +177,21 @@ func (x *index) hash(f *ssacfg.Func) {
 	for _, key := range x.m.callsOf(f) {
 		x.byCallee[key] = append(x.byCallee[key], f)
 	}
+	if !x.m.fresh(f.Outermost()) {
+		return
+	}
+	for _, l := range f.Lines {
+		if holders := x.byLine[l.Text]; l.Text != 0 && (holders == nil || holders[len(holders)-1] != f) {
+			x.byLine[l.Text] = append(holders, f)
+		}
+	}
 }
 
 // nameWords returns the terms under which a name is indexed: its words, the
 // whole bare name, and that name's two ends, one of which survives a typo.
 func nameWords(name string) []string {
-	const end = 4
 	bare := linkname.Fold(linkname.Bare(name))
-	words := []string{"=" + bare, "<" + bare[:min(end, len(bare))], ">" + bare[max(0, len(bare)-end):]}
+	words := []string{"=" + bare, "<" + bare[:min(nameEnd, len(bare))], ">" + bare[max(0, len(bare)-nameEnd):]}
 	for word := range linkname.Words(linkname.Local(name)) {
 		words = append(words, strings.ToLower(word))
 	}
@@ -228,23 +216,3 @@ func (x *index) sharingWords(n *node) []*ssacfg.Func {
 	}
 	return found
 }
-
-// few returns funcs unless they are too many to mean anything.
-func few(funcs []*ssacfg.Func) []*ssacfg.Func {
-	if len(funcs) > 2*maxCandidates {
-		return nil
-	}
-	return funcs
-}
-
-// bestOf returns the functions with the highest scores.
-func bestOf(all []Candidate) []*ssacfg.Func {
-	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
-	var funcs []*ssacfg.Func
-	for _, c := range all[:min(len(all), maxCandidates)] {
-		funcs = append(funcs, c.Func)
-	}
-	return funcs
-}
-
-func byName(a, b *ssacfg.Func) int { return cmp.Compare(a.Name, b.Name) }

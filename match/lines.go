@@ -8,18 +8,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-const (
-	// movedLineScore is the evidence needed to tie a line that is out of order:
-	// more than one good reason, in the terms of lineScore.
-	movedLineScore = 1.1
-
-	// minTellingWords is how many words identify a line that makes no call.
-	minTellingWords = 3
-
-	// minSharedWords is the share of their words below which two lines are unrelated.
-	minSharedWords = 0.4
-)
-
 // align maps the old lines. With comparable hashes it first ties down what is
 // certain, in any order, as Heckel's diff does ("A technique for isolating
 // differences between files", CACM 1978), and then fills the gaps. Without
@@ -35,7 +23,7 @@ func (p *pair) align() {
 	}
 	if !sameScheme(p.n.old, p.f) {
 		p.chain(span{0, len(olds)}, span{0, len(p.lines)}, p.whole, 0)
-		p.chain(span{0, len(olds)}, span{0, len(p.lines)}, false, namesakeFit) // what was moved
+		p.chain(span{0, len(olds)}, span{0, len(p.lines)}, false, tuned.Line.Sure) // what was moved
 		return
 	}
 	if p.whole && olds[0].Offset == 0 && p.lines[0].Offset == 0 {
@@ -46,6 +34,7 @@ func (p *pair) align() {
 		p.tie(i, j, true)
 	}
 	p.tieUniqueLines()
+	p.tieClosures()
 	p.extend()
 	if p.whole {
 		p.blocks = matchBlocks(p.n.old, p.f)
@@ -54,7 +43,7 @@ func (p *pair) align() {
 	}
 	p.fillClosedGaps()
 	p.fillBackbone()
-	p.chain(span{0, len(olds)}, span{0, len(p.lines)}, false, movedLineScore)
+	p.chain(span{0, len(olds)}, span{0, len(p.lines)}, false, tuned.Line.Moved)
 }
 
 func (p *pair) tie(i, j int, sure bool) { p.to[i], p.from[j], p.sure[i] = j, i, sure }
@@ -73,8 +62,23 @@ func (p *pair) tieUniqueLines() {
 	for i, j := range unique(len(olds), len(p.lines),
 		func(i int) (ssacfg.Hash, bool) { return olds[i].Text & mask, p.to[i] < 0 },
 		func(j int) (ssacfg.Hash, bool) { return p.lines[j].Text & mask, p.from[j] < 0 }) {
-		telling := bits.OnesCount32(p.lines[j].Words) >= minTellingWords || len(p.lines[j].Sites) > 0
+		telling := bits.OnesCount32(p.lines[j].Words) >= tuned.Line.TellingWords || len(p.lines[j].Sites) > 0
 		if telling && !p.n.old.Partial || i > 0 && j > 0 && p.equal(i-1, j-1) || i+1 < len(olds) && j+1 < len(p.lines) && p.equal(i+1, j+1) {
+			p.tie(i, j, true)
+		}
+	}
+}
+
+// tieClosures ties the lines on which closures with the same instructions start. Those lines often say the same.
+func (p *pair) tieClosures() {
+	olds, news := p.n.old.Closures, p.f.Closures
+	instructions := func(f *ssacfg.Func) (ssacfg.Hash, bool) { return f.Strict.Mix(uint32(f.Call)), f.Strict != 0 }
+	for a, b := range unique(len(olds), len(news),
+		func(a int) (ssacfg.Hash, bool) { return instructions(olds[a]) },
+		func(b int) (ssacfg.Hash, bool) { return instructions(news[b]) }) {
+		i, hasOld := find(p.n.old.Lines, olds[a].Start-p.n.old.Start)
+		j, hasNew := find(p.lines, news[b].Start-p.f.Start)
+		if hasOld && hasNew && p.to[i] < 0 && p.from[j] < 0 && p.equal(i, j) {
 			p.tie(i, j, true)
 		}
 	}
@@ -89,7 +93,7 @@ func (p *pair) extend() {
 			return
 		}
 		// In an excerpt, the next line may be far away.
-		if !p.n.old.Partial || abs(olds[i].Offset-olds[i-step].Offset) <= abs(p.lines[j].Offset-p.lines[j-step].Offset)+2 {
+		if !p.n.old.Partial || abs(olds[i].Offset-olds[i-step].Offset) <= abs(p.lines[j].Offset-p.lines[j-step].Offset)+tuned.Line.ExcerptSlack {
 			p.tie(i, j, true)
 		}
 	}
@@ -186,17 +190,17 @@ func (p *pair) lineScore(old, l *ssacfg.Line) float64 {
 			}
 			sampled += best
 		}
-		return max(min(sampled, 2), namesakeFit*p.sharedCalls(old, l))
+		return max(min(sampled, tuned.Line.MostForCalls), tuned.Fit.Namesake*p.sharedCalls(old, l))
 	}
 	score := 0.0
 	if p.sameText(old, l) {
-		score = min(1, 0.3+0.2*float64(bits.OnesCount32(l.Words)))
-	} else if words := wordSimilarity(old, l); words >= minSharedWords {
-		score = 0.8 * words
+		score = min(1, tuned.Line.SameText+tuned.Line.PerWord*float64(bits.OnesCount32(l.Words)))
+	} else if words := wordSimilarity(old, l); words >= tuned.Line.LeastWords {
+		score = tuned.Line.Words * words
 	}
-	score += 0.7 * p.sharedCalls(old, l)
+	score += tuned.Line.Calls * p.sharedCalls(old, l)
 	if old.Block != nil && p.blocks[old.Block] == l.Block && l.Block != nil {
-		score += 0.25
+		score += tuned.Line.SameBlock
 	}
 	return score
 }
@@ -208,7 +212,7 @@ func (p *pair) sharedCalls(old, l *ssacfg.Line) float64 {
 	}
 	weight := func(s *ssacfg.Site) float64 {
 		if s.Kind == ssacfg.Inserted || s.Deferred {
-			return 0.2
+			return tuned.Line.HiddenCall
 		}
 		return 1
 	}

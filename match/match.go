@@ -47,7 +47,7 @@ type Options struct {
 	CopiesRenamed bool
 }
 
-// A Reason names the evidence that decided a match.
+// A Reason names the strongest clue that led to a match.
 type Reason string
 
 // The reasons, strongest first.
@@ -62,6 +62,7 @@ const (
 	CallNames  Reason = "call-names"
 	CallGraph  Reason = "call-graph"
 	NearName   Reason = "edit-distance"
+	SameLines  Reason = "same-lines"
 )
 
 // A Candidate is one of today's functions with the evidence for it. Each
@@ -80,6 +81,13 @@ type Match struct {
 	Reason    Reason    // empty if there is no match
 	Quality   Quality   // the best that a call of it can have
 	RunnerUp  Candidate // the best candidate that was not chosen, if there was one
+
+	// Rule is the rule that accepted the match, or that refused the runner-up in
+	// its place. It is empty if there was nothing to decide.
+	Rule Rule
+
+	// Likely says that there is no match, but that the runner-up is worth a look.
+	Likely bool
 }
 
 // A Result holds the pairs of two programs. It is not safe for concurrent use.
@@ -87,6 +95,7 @@ type Result struct{ m *matcher }
 
 // Programs matches the sampled functions with today's.
 func Programs(sampled []*Sampled, today *ssacfg.Program, opts Options) *Result {
+	checkLeftOut()
 	m := newMatcher(today, opts)
 	for _, s := range sampled {
 		m.add(s)

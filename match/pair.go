@@ -27,11 +27,12 @@ type pair struct {
 }
 
 type pairKey struct {
-	n      *node
-	f      *ssacfg.Func
-	within *pair // the caller that n was inlined into by hand, and where
-	offset int
-	helper bool // some of n's lines were extracted into f
+	n        *node
+	f        *ssacfg.Func
+	within   *pair // the caller that n was inlined into by hand, and where
+	offset   int
+	anywhere bool // in place of an offset
+	helper   bool // some of n's lines were extracted into f
 }
 
 // pair aligns n with the function that it became.
@@ -126,17 +127,13 @@ func (p *pair) window(offset int) (lo, hi, want int) {
 	return lo, hi, want
 }
 
-// maxDrift is how many lines after the last mapped one are taken to have moved
-// with it, where the old function's end is unknown.
-const maxDrift = 3
-
 // steady reports whether the lines on both sides of an old offset moved alike.
 func (p *pair) steady(offset int) bool {
 	if p.same {
 		return true
 	}
 	before, after := p.anchors(offset)
-	return after.old >= 0 && before.shift() == after.shift() || after.old < 0 && p.whole && offset-before.old <= maxDrift
+	return after.old >= 0 && before.shift() == after.shift() || after.old < 0 && p.whole && offset-before.old <= tuned.Line.Drift
 }
 
 // around returns up to n of today's lines on each side of an offset.
@@ -168,10 +165,12 @@ func (p *pair) replaces(offset int, c *node, s *ssacfg.Site) bool {
 	return s.Key == c.key || old == nil || !p.accounts(old, s, c)
 }
 
-// accounts reports whether the old line made the call s, other than as a call of except.
+// accounts reports whether the old line made the call s, other than as a call of except, which may be
+// nil. The methods that one call through an interface reaches are the same call.
 func (p *pair) accounts(old *ssacfg.Line, s *ssacfg.Site, except *node) bool {
-	return slices.ContainsFunc(old.Sites, func(o *ssacfg.Site) bool { return p.m.sameCall(o, s) && (except == nil || o.Key != except.key) }) ||
-		slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return c != except && p.m.calls(s, c) >= methodFit })
+	counts := func(key ssacfg.Key) bool { return except == nil || key != except.key }
+	return slices.ContainsFunc(old.Sites, func(o *ssacfg.Site) bool { return counts(o.Key) && p.m.sameCall(o, s) }) ||
+		slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return counts(c.key) && p.m.calls(s, c) >= tuned.Fit.Method })
 }
 
 // blockPairs returns the matched blocks: by their hashes, and then by their lines.

@@ -1,101 +1,208 @@
 package match
 
 import (
+	"cmp"
+	"maps"
 	"slices"
-	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// A pass is one way to find a function whose name is gone.
+// A pass is one way to find candidates for a sought function. It only proposes
+// them, and the rules decide.
 type pass struct {
-	reason Reason
-
-	// propose looks up candidates in an index.
+	reason  Reason
 	propose func(m *matcher, n *node) []*ssacfg.Func
-
-	// admit reports whether the evidence for one of them is enough.
-	admit func(m *matcher, n *node, c Candidate) bool
 }
 
-// passes are ordered by the strength of their evidence. A match is credited to
-// the first that proposes and admits it.
+// passes are ordered by the strength of their clues. A match is credited to the
+// first that has proposed it.
 var passes = []pass{
-	{Moved, proposeMoved, admitMoved},
-	{Position, proposeClosures, admitClosure},
-	{StrictHash, proposeStrict, admitStrict},
-	{LooseHash, proposeLoose, admitLoose},
-	{CallNames, proposeCallNames, admitCallNames},
-	{CallGraph, proposeCallGraph, admitCallGraph},
-	{NearName, proposeNearNames, admitNearName},
+	{Moved, proposeMoved},
+	{Position, proposeByPosition},
+	{StrictHash, proposeStrict},
+	{LooseHash, proposeLoose},
+	{CallNames, proposeCallNames},
+	{CallGraph, proposeCallGraph},
+	{NearName, proposeNearNames},
+	{SameLines, proposeSameLines},
 }
 
-// without lists passes to leave out, by reason and separated by commas. The
-// evaluation command sets it with -ldflags=-X to measure what each one adds.
-var without string
-
-func off(r Reason) bool {
-	return without != "" && slices.Contains(strings.Split(without, ","), string(r))
-}
-
-const (
-	// margin is the lead in score that a match needs over any rival. A changed
-	// constant or field in a short function moves the score by about this much.
-	margin = 0.06
-
-	// strongScore separates adjusted matches from guessed ones.
-	strongScore = 0.55
-
-	// maxRounds bounds the chains of renames that teach further renames.
-	maxRounds = 12
-)
-
-// matchFunctions settles what the user and the names decide, and then runs the
-// passes in rounds for as long as they find more.
-func (m *matcher) matchFunctions() {
-	m.matchForced()
-	m.matchNames()
-	m.modelMatched()
-	m.matchUnchangedClosures()
-	if slices.ContainsFunc(m.all, m.sought) {
-		m.index = newIndex(m)
-		m.matchMovedPackages()
-		m.matchRenamedTypes()
-		for range maxRounds {
-			m.modelMatched()
-			m.matchUnchangedClosures()
-			if !m.round() {
-				break
+// propose returns the candidates of all the passes.
+func (m *matcher) propose(n *node) []proposal {
+	var all []proposal
+	for _, p := range passes {
+		if off(p.reason) {
+			continue
+		}
+		for _, f := range p.propose(m, n) {
+			// A name is given up only for a function that nothing else accounts for.
+			wanted := !n.doubted || (f != n.Func && m.open(n, f))
+			if wanted && !slices.ContainsFunc(all, func(other proposal) bool { return other.f == f }) {
+				all = append(all, proposal{f, p.reason})
 			}
 		}
-		m.modelMatched()
-		clear(m.pairs) // they were aligned before the last renames were known
 	}
-	m.modelHelpers()
+	return all
 }
 
-// sought reports whether n is worth a search. Assembly and the like is
-// followed only when its whole package moves. A closure that may be hidden, and
-// that the old code does not show, is most likely one of cgo's.
-func (m *matcher) sought(n *node) bool {
-	assembly := strings.HasSuffix(n.old.File, ".s")
-	hidden := n.mode == Optional && (!strings.HasSuffix(n.old.File, ".go") || (n.parent != nil && n.old.Scheme == ""))
-	return n.pending() && !assembly && !hidden
+// proposeMoved finds single functions that kept their name in another package.
+func proposeMoved(m *matcher, n *node) []*ssacfg.Func {
+	if n.parent != nil || compiler.IsNumberedInit(n.name) {
+		return nil
+	}
+	return few(slices.DeleteFunc(slices.Clone(m.index.byLocal[linkname.Local(n.name)]), func(f *ssacfg.Func) bool { return !m.fresh(f) }))
 }
 
-func (m *matcher) modelMatched() {
-	var funcs []*ssacfg.Func
-	for _, n := range m.all {
-		if n.Func != nil && !n.settled && (n.sampled || n.encloses) {
-			funcs = append(funcs, n.Func)
+// proposeByPosition finds the functions that are named by their order: for a closure those
+// of its function's match, and for an init function the others of its package.
+func proposeByPosition(m *matcher, n *node) []*ssacfg.Func {
+	if n.parent != nil {
+		return m.nearbyClosures(n)
+	}
+	if !compiler.IsNumberedInit(n.name) {
+		return nil
+	}
+	var inits ranking
+	for _, pkg := range m.index.successors(linkname.Package(n.name)) {
+		for _, f := range m.index.packages[pkg] {
+			if compiler.IsNumberedInit(f.Name) && m.open(n, f) {
+				inits.add(f, m.nameSimilarity(n, f).value)
+			}
 		}
 	}
-	m.Model(funcs)
-	// The closures of a function that does not parse cannot be seen, and are not gone.
-	for _, n := range m.all {
-		outer := n.outermost()
-		if f := outer.Func; n.pending() && n.sampled && f != nil && !outer.settled && f.Scheme == ssacfg.SourceScheme && f.Lines == nil && f.Closures == nil && !f.External {
-			n.mode = Foreign
+	return inits.best()
+}
+
+// proposeStrict finds functions with the same instructions: those that have the
+// same callees too, if there are any.
+func proposeStrict(m *matcher, n *node) []*ssacfg.Func {
+	if same := few(m.index.byStrict[hashKey{n.old.Scheme, n.old.Strict.Mix(uint32(n.old.Call))}]); same != nil {
+		return same
+	}
+	return few(m.index.byStrict[hashKey{n.old.Scheme, n.old.Strict}])
+}
+
+// proposeLoose finds functions whose blocks have the same kinds of operations,
+// whatever their operands.
+func proposeLoose(m *matcher, n *node) []*ssacfg.Func {
+	found := few(m.index.byLoose[hashKey{n.old.Scheme, n.old.Loose}])
+	if len(found) == 0 || len(found[0].Blocks) < tuned.Body.ShapeBlocks {
+		return nil
+	}
+	return found
+}
+
+// proposeCallNames finds the functions that have most of n's callees, after the renames known so far.
+func proposeCallNames(m *matcher, n *node) []*ssacfg.Func {
+	keys := m.calleeKeys(n)
+	if len(keys) < tuned.Body.SubstantialCalls {
+		return nil
+	}
+	var callers ranking
+	for _, key := range keys {
+		for _, today := range append([]ssacfg.Key{key}, m.keys[key]...) {
+			callers.share(m.index.byCallee[today])
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(few(m.index.byCalls[n.old.Call]), callers.best()), func(f *ssacfg.Func) bool {
+		return m.shareCalled(keys, f) < tuned.Body.Strong
+	})
+}
+
+// calleeKeys returns the distinct callees that n is known to name.
+func (m *matcher) calleeKeys(n *node) []ssacfg.Key {
+	if n.old.Scheme != "" {
+		return m.callsOf(n.old)
+	}
+	var keys []ssacfg.Key
+	for _, c := range n.callees {
+		if c.parent == nil && c != n {
+			keys = append(keys, c.key)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// proposeCallGraph finds what n's callers call in its place, and the new
+// functions that call what n called.
+func proposeCallGraph(m *matcher, n *node) []*ssacfg.Func {
+	var called, callers ranking
+	for f, votes := range m.pollCallers(n).votes {
+		called.add(f, votes+m.nameSimilarity(n, f).value)
+	}
+	for _, c := range first(n.callees, maxCallers) {
+		if c.Func != nil {
+			callers.share(slices.DeleteFunc(slices.Clone(few(m.index.byCallee[c.newKey])), func(f *ssacfg.Func) bool { return !m.fresh(f) }))
+		}
+	}
+	return slices.Concat(called.best(), callers.best())
+}
+
+// proposeNearNames finds new functions nearby whose names are few edits away.
+func proposeNearNames(m *matcher, n *node) []*ssacfg.Func {
+	if n.parent != nil || m.NameDistance <= 0 {
+		return nil
+	}
+	var near ranking
+	for _, f := range m.index.sharingWords(n) {
+		edits, similarity := m.nameDistance(n.name, f.Name)
+		if edits <= m.NameDistance && (similarity > 0 || m.NameDistance > DefaultNameDistance) {
+			near.add(f, similarity)
+		}
+	}
+	return near.best()
+}
+
+// proposeSameLines finds the new functions that have the most of n's rare lines.
+func proposeSameLines(m *matcher, n *node) []*ssacfg.Func {
+	if n.old.Scheme == "" || n.old.Partial || len(n.old.Lines) < tuned.Body.SubstantialLines {
+		return nil
+	}
+	var holders ranking
+	for _, l := range n.old.Lines {
+		holders.share(m.index.byLine[l.Text])
+	}
+	// One line that is theirs alone is still chance.
+	maps.DeleteFunc(holders, func(_ *ssacfg.Func, lines float64) bool { return lines <= 1 })
+	return holders.best()
+}
+
+// A ranking adds up points for functions.
+type ranking map[*ssacfg.Func]float64
+
+func (r *ranking) add(f *ssacfg.Func, points float64) {
+	if *r == nil {
+		*r = ranking{}
+	}
+	(*r)[f] += points
+}
+
+// share divides one point among the functions that have some clue, unless they are too many to matter.
+func (r *ranking) share(funcs []*ssacfg.Func) {
+	if len(funcs) <= maxScanned {
+		for _, f := range funcs {
+			r.add(f, 1/float64(len(funcs)))
 		}
 	}
 }
+
+// best returns the functions with the most points.
+func (r ranking) best() []*ssacfg.Func {
+	return first(slices.SortedFunc(maps.Keys(r), func(a, b *ssacfg.Func) int { return cmp.Or(cmp.Compare(r[b], r[a]), byName(a, b)) }), maxCandidates)
+}
+
+// few returns funcs unless they are too many to mean anything.
+func few(funcs []*ssacfg.Func) []*ssacfg.Func {
+	if len(funcs) > maxAlike {
+		return nil
+	}
+	return funcs
+}
+
+func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
+
+func byName(a, b *ssacfg.Func) int { return cmp.Compare(a.Name, b.Name) }

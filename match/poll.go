@@ -4,80 +4,55 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // A poll says what the matched callers of a function call in its place.
 type poll struct {
-	votes  map[*ssacfg.Func]float64
+	votes  ballot // added up
 	voters int
 }
 
-// How much a call says for its callee, by where it is in today's caller.
-const (
-	onTheLine    = 1.0
-	inItsPlace   = 0.9 // at its offset, between lines that moved alike
-	inTheGap     = 0.7 // between the lines that stayed on either side
-	inTheCaller  = 0.35
-	maxGapCalled = 4 // a gap with more calls is no better than the whole caller
-)
+// A ballot holds what one caller says for each of today's functions.
+type ballot map[*ssacfg.Func]float64
 
-// callersCall polls n's matched callers, once for each old call of it.
-func (m *matcher) callersCall(n *node) poll {
-	result := poll{votes: map[*ssacfg.Func]float64{}}
-	for _, c := range n.callers {
-		if c.from.Func == nil || c.from.Func.Lines == nil || result.voters == maxCallers {
+func (b ballot) raise(f *ssacfg.Func, vote float64) { b[f] = max(b[f], vote) }
+
+// agreement is the share of the callers that call f in the old function's place.
+func (p poll) agreement(f *ssacfg.Func) measure {
+	// A closure is mostly called through a func value, which no caller's text shows.
+	if p.voters == 0 || (f.Parent != nil && p.votes[f] == 0) {
+		return unknown
+	}
+	return known(p.votes[f] / float64(p.voters))
+}
+
+// pollCallers asks n's matched callers, once for each old call of it.
+func (m *matcher) pollCallers(n *node) poll {
+	if compiler.IsNumberedInit(n.name) {
+		return poll{} // The runtime calls them all from one line.
+	}
+	if n.seated {
+		// An unchanged caller may have no model, and so no calls but the sampled ones.
+		unsampled := func(c call) bool { return !slices.Contains(c.from.calls[c.offset], n) }
+		if result := m.pollAmong(slices.DeleteFunc(slices.Clone(n.callers), unsampled), n); result.voters > 0 {
+			return result
+		}
+	}
+	return m.pollAmong(n.callers, n)
+}
+
+func (m *matcher) pollAmong(callers []call, n *node) poll {
+	result := poll{votes: ballot{}}
+	for _, c := range callers {
+		if c.from.Func == nil || result.voters == maxCallers {
 			continue
 		}
-		p := m.pair(c.from, c.from.Func)
-		said := map[*ssacfg.Func]float64{}
-		lo, hi, want := p.window(c.offset)
-		line, _ := p.line(c.offset)
-		var gap []*ssacfg.Func
-		dynamic := false
-		for _, l := range p.around(want, maxScanned) {
-			for _, s := range l.Sites {
-				dynamic = dynamic || l == line && s.Kind == ssacfg.Dynamic
-				for _, f := range m.targets(n, p.f, s) {
-					switch {
-					case s.Kind == ssacfg.Dynamic && (l != line || !p.novel(l, s) || p.n.old.Scheme == ""):
-					case l == line && p.replaces(c.offset, n, s):
-						said[f] = onTheLine
-					case !p.novel(l, s):
-					case lo <= l.Offset && l.Offset <= hi:
-						gap = append(gap, f)
-						if l.Offset == want && p.steady(c.offset) {
-							said[f] = max(said[f], inItsPlace)
-						}
-					case m.fresh(f):
-						said[f] = max(said[f], inTheCaller)
-					}
-				}
-			}
-		}
-		if dynamic && len(said) == 0 { // a call through a func value says nothing
+		said, abstains := m.ask(c, n)
+		if abstains {
 			continue
-		}
-		for _, f := range gap {
-			if len(gap) <= maxGapCalled {
-				said[f] = max(said[f], inTheGap)
-			} else if m.fresh(f) || ssacfg.KeyOf(f.Name) == n.key {
-				said[f] = max(said[f], inTheCaller)
-			}
-		}
-		// The call may now go through a new helper.
-		for _, f := range slices.Collect(maps.Keys(said)) {
-			if said[f] < inTheGap || !m.fresh(f) || len(m.callsOf(f)) > maxCandidates {
-				continue
-			}
-			for _, l := range f.Lines {
-				for _, s := range l.Sites {
-					if g := m.callee(s); g != nil && m.fresh(g) {
-						said[g] = max(said[g], inTheCaller)
-					}
-				}
-			}
 		}
 		result.voters++
 		for f, vote := range said {
@@ -87,45 +62,143 @@ func (m *matcher) callersCall(n *node) poll {
 	return result
 }
 
-// targets returns the functions that n may have become if s, in caller, is today's call of it.
-func (m *matcher) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacfg.Func {
-	switch s.Kind {
-	case ssacfg.Static:
-		if f := m.callee(s); f != nil {
-			return []*ssacfg.Func{f}
+// ask returns what one old call of n has become, or that the caller cannot say.
+func (m *matcher) ask(c call, n *node) (said ballot, abstains bool) {
+	caller := c.from
+	if n.seated && (caller.settled || unchanged(caller.old, caller.Func)) && !respelled(caller.Func.Line(c.offset), n.Func) {
+		return ballot{n.Func: tuned.Callers.OnTheLine}, !slices.Contains(caller.calls[c.offset], n)
+	}
+	if caller.Func.Lines == nil || (caller.doubted && m.patient) {
+		return nil, true
+	}
+	p := m.pair(caller, caller.Func)
+	said = p.vote(c.offset, n)
+
+	// A func value can lead anywhere, and a doubted caller may not be the one to ask.
+	// Either still counts if it has a clear answer.
+	needed := 0.0
+	if caller.doubted {
+		needed = tuned.Callers.InTheGap
+	} else if p.mayCallByValue(c.offset, n) {
+		needed = tuned.Callers.InItsPlace
+	}
+	for f, vote := range said {
+		if vote >= needed && (m.open(n, f) || m.recent(f)) {
+			return said, false
 		}
-	case ssacfg.Interface:
-		from, all := receiver(n.name), m.index.byBare[linkname.Fold(s.Callee)]
-		if from == "" || n.parent != nil {
-			return nil
-		}
-		var own, others []*ssacfg.Func
-		for _, f := range all {
-			if to := receiver(f.Name); to != "" && m.fresh(f) {
-				if m.sameType(from, to) {
-					own = append(own, f)
-				} else {
-					others = append(others, f)
+	}
+	return said, needed > 0
+}
+
+// respelled reports whether a line, which may be nil, calls a function whose name differs
+// from f's only in style. The hashes of lines do not tell those apart.
+func respelled(l *ssacfg.Line, f *ssacfg.Func) bool {
+	return l != nil && slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool {
+		return s.Key == ssacfg.KeyOf(f.Name) && linkname.Bare(s.Callee) != linkname.Bare(f.Name)
+	})
+}
+
+// mayCallByValue reports whether the call of n at an old offset may go through a func value today.
+func (p *pair) mayCallByValue(offset int, n *node) bool {
+	byValue := func(l *ssacfg.Line) bool {
+		return slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Dynamic })
+	}
+	if l, _ := p.line(offset); l != nil {
+		return byValue(l)
+	}
+	if old := p.n.old.Line(offset); old != nil && byValue(old) && !p.named(old, n) {
+		return true
+	}
+	lo, hi, want := p.window(offset)
+	return slices.ContainsFunc(p.around(want, maxScanned), func(l *ssacfg.Line) bool { return lo <= l.Offset && l.Offset <= hi && byValue(l) })
+}
+
+// vote weighs each of today's calls by how near it is to the call of n at an old offset.
+func (p *pair) vote(offset int, n *node) ballot {
+	m, w, said := p.m, &tuned.Callers, ballot{}
+	lo, hi, want := p.window(offset)
+	line, _ := p.line(offset)
+	var gap []*ssacfg.Func
+	for _, l := range p.around(want, maxScanned) {
+		for _, s := range l.Sites {
+			// Only a func value that has taken the place of a call by name says anything.
+			if s.Kind == ssacfg.Dynamic && (l != line || !p.novel(l, s) || p.n.old.Scheme == "") {
+				continue
+			}
+			for _, f := range m.targets(n, p.f, s) {
+				switch {
+				case l == line && p.replaces(offset, n, s):
+					said.raise(f, w.OnTheLine)
+				case !p.novel(l, s):
+				case lo <= l.Offset && l.Offset <= hi:
+					gap = append(gap, f)
+					if l.Offset == want && p.steady(offset) {
+						said.raise(f, w.InItsPlace)
+					}
+				case m.open(n, f):
+					said.raise(f, w.InTheCaller)
 				}
 			}
 		}
+	}
+	for _, f := range gap {
+		if len(gap) <= w.GapCalls {
+			said.raise(f, w.InTheGap)
+		} else if m.open(n, f) || ssacfg.KeyOf(f.Name) == n.key {
+			said.raise(f, w.InTheCaller)
+		}
+	}
+	m.voteThroughHelpers(said)
+	return said
+}
+
+// voteThroughHelpers adds the new functions that a call may now reach through a small new helper.
+func (m *matcher) voteThroughHelpers(said ballot) {
+	for _, helper := range slices.Collect(maps.Keys(said)) {
+		if said[helper] < tuned.Callers.InTheGap || !m.fresh(helper) || len(m.callsOf(helper)) > maxCandidates {
+			continue
+		}
+		for s := range sites(helper) {
+			if f := m.callee(s); f != nil && m.fresh(f) {
+				said.raise(f, tuned.Callers.InTheCaller)
+			}
+		}
+	}
+}
+
+// targets returns the functions that n may have become if s, in caller, is today's call of it.
+func (m *matcher) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacfg.Func {
+	switch {
+	case s.Kind == ssacfg.Static && m.callee(s) != nil:
+		return []*ssacfg.Func{m.callee(s)}
+	case s.Kind == ssacfg.Interface:
+		own, others := m.methods(n, s.Callee)
 		if own != nil {
 			return own
 		}
 		return few(others)
-	case ssacfg.Dynamic:
-		if n.parent == nil && s.Signature != 0 {
-			return few(slices.DeleteFunc(slices.Clone(caller.Outermost().Closures), func(f *ssacfg.Func) bool { return f.Signature != s.Signature || !m.fresh(f) }))
-		}
+	case s.Kind == ssacfg.Dynamic && n.parent == nil && s.Signature != 0:
+		closures := slices.Clone(first(caller.Outermost().Closures, maxListed))
+		return few(slices.DeleteFunc(closures, func(f *ssacfg.Func) bool { return f.Signature != s.Signature || !m.fresh(f) }))
 	}
 	return nil
 }
 
-// agreement is the share of the callers that call f in the old function's
-// place, or negative if they cannot say.
-func (callers poll) agreement(f *ssacfg.Func) float64 {
-	if callers.voters > 0 && (f.Parent == nil || callers.votes[f] > 0) {
-		return callers.votes[f] / float64(callers.voters)
+// methods returns the methods with a bare name that n, a method, may have become: those
+// of its own type, and those of other types.
+func (m *matcher) methods(n *node, bare string) (own, others []*ssacfg.Func) {
+	from := receiver(n.name)
+	if from == "" || n.parent != nil || m.index == nil {
+		return nil, nil
 	}
-	return -1
+	for _, f := range m.index.byBare[linkname.Fold(bare)] {
+		switch to := receiver(f.Name); {
+		case to == "" || !m.open(n, f):
+		case m.sameType(from, to):
+			own = append(own, f)
+		default:
+			others = append(others, f)
+		}
+	}
+	return own, others
 }

@@ -3,125 +3,213 @@ package match
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// A suit is a node with its candidates, best first.
+// matchFunctions settles what the user decides, seats the functions that kept their
+// names, and then runs the passes in rounds for as long as they find more.
+func (m *matcher) matchFunctions() {
+	m.matchForced()
+	m.seatSameNames()
+	m.prepareRound()
+	if slices.ContainsFunc(m.all, m.sought) {
+		m.index = newIndex(m)
+		m.seatMovedPackages()
+		m.seatRenamedTypes()
+		m.runRounds()
+		m.modelMatched()
+		clear(m.pairs) // They were aligned before the last renames were known.
+	}
+	m.modelHelpers()
+}
+
+// runRounds runs rounds until they find nothing more. At first it is patient with the sought
+// functions: their closures wait, since they go wherever those do, and the namesakes in doubt
+// are not asked what they call.
+func (m *matcher) runRounds() {
+	m.patient = true
+	for range maxRounds {
+		m.prepareRound()
+		if m.round() {
+			continue
+		}
+		if !m.patient || !slices.ContainsFunc(m.all, func(n *node) bool { return n.doubted || (m.sought(n) && m.waits(n)) }) {
+			return
+		}
+		m.patient = false
+	}
+}
+
+// waits reports whether n is a closure whose function may yet turn out to be another.
+func (m *matcher) waits(n *node) bool { return m.patient && n.parent != nil && m.sought(n.outermost()) }
+
+// prepareRound draws the conclusions from the latest matches.
+func (m *matcher) prepareRound() {
+	m.modelMatched()
+	m.doubtNamesakes()
+	m.matchUnchangedClosures()
+}
+
+// sought reports whether n is worth a search. Assembly and the like is
+// followed only when its whole package moves. A closure that may be hidden, and
+// that the old code does not show, is most likely one of cgo's.
+func (m *matcher) sought(n *node) bool {
+	assembly := strings.HasSuffix(n.old.File, ".s")
+	hidden := n.mode == Optional && (!strings.HasSuffix(n.old.File, ".go") || (n.parent != nil && n.old.Scheme == ""))
+	return (n.pending() || n.doubted) && !assembly && !hidden
+}
+
+func (m *matcher) modelMatched() {
+	var funcs []*ssacfg.Func
+	for _, n := range m.all {
+		if n.Func != nil && !n.settled && (n.sampled || n.encloses) {
+			funcs = append(funcs, n.Func)
+		}
+	}
+	m.Model(funcs)
+	// The closures of a function that does not parse cannot be seen, and are not gone.
+	for _, n := range m.all {
+		if outer := n.outermost(); n.pending() && n.sampled && outer.Func != nil && !outer.settled && unreadable(outer.Func) {
+			n.mode = Foreign
+		}
+	}
+}
+
+// unreadable reports whether a function that was to be modelled has got no body from its source.
+func unreadable(f *ssacfg.Func) bool {
+	return f.Scheme == ssacfg.SourceScheme && f.Lines == nil && f.Closures == nil && !f.External
+}
+
+// A suit is a sought function with its candidates.
 type suit struct {
 	n          *node
-	candidates []Candidate
-	proposed   map[*ssacfg.Func][]*pass
+	proposed   []proposal
+	candidates []evidence // best first, without those that a rule excludes
+	namesake   *evidence  // for the function that it is seated on, if any
+}
+
+// A proposal is a candidate with the strongest pass that has found it.
+type proposal struct {
+	f  *ssacfg.Func
+	by Reason
 }
 
 // round makes the matches that are clear now, and reports whether there were any.
+// They are all decided before any is made, so the order of the functions does not matter.
 func (m *matcher) round() bool {
 	clear(m.pairs)
 	m.index.widen()
 	suits := m.gather()
 	m.modelSiblings(suits)
-	rivals := map[*ssacfg.Func][]float64{}
-	for _, s := range suits {
-		for _, c := range s.candidates {
-			rivals[c.Func] = append(rivals[c.Func], c.Score)
-		}
-	}
-	for _, scores := range rivals {
-		slices.SortFunc(scores, func(a, b float64) int { return cmp.Compare(b, a) })
-	}
+	bids := bidsIn(suits)
 
-	type decision struct {
-		suit
-		reason Reason
+	rulings := make([]rule, len(suits))
+	for i, s := range suits {
+		rulings[i] = judge(m.examine(s, bids))
 	}
-	var decided []decision
-	for _, s := range suits {
-		best := s.candidates[0]
-		s.n.RunnerUp = best
-		if len(s.candidates) > 1 && best.Score-s.candidates[1].Score < margin {
-			continue
-		}
-		scores := rivals[best.Func]
-		alone := best.Score == scores[0] && (len(scores) == 1 || scores[0]-scores[1] >= margin)
-		if !alone || !m.fresh(best.Func) {
-			if m.merged(s.n, best) && slices.ContainsFunc(s.proposed[best.Func], func(p *pass) bool { return p.reason == CallGraph }) {
-				decided = append(decided, decision{s, CallGraph})
-			}
-			continue
-		}
-		if m.lookAlike(s.n, best) {
-			continue
-		}
-		for _, p := range s.proposed[best.Func] {
-			if p.admit(m, s.n, best) {
-				decided = append(decided, decision{s, p.reason})
-				break
-			}
-		}
+	progress := false
+	for i, s := range suits {
+		progress = m.apply(s, rulings[i]) || progress
 	}
-	for _, d := range decided {
-		m.accept(d.n, d.candidates[0], d.reason, grade(d.n, d.candidates[0], d.reason))
-		if d.n.RunnerUp = (Candidate{}); len(d.candidates) > 1 {
-			d.n.RunnerUp = d.candidates[1]
-		}
-	}
-	return len(decided) > 0
+	return progress
 }
 
-// grade returns the quality of a match. It takes two kinds of evidence, or a
-// body that was really compared, to be more than a guess.
-func grade(n *node, c Candidate, why Reason) Quality {
-	body := c.Body >= fairBody && (sameScheme(n.old, c.Func) || len(n.callees) >= minCallNames || c.Graph >= someGraph || why == Position)
-	place := c.Graph >= strongGraph && c.Name >= sameBareName || c.Body < 0 && c.Name >= likeName && (c.Graph >= strongGraph || why == Position)
-	switch {
-	case c.Score < strongScore || !body && !place:
-		return Guessed
-	case why == Position && c.Func.Name == n.name:
-		return Precise
-	}
-	return Adjusted
-}
-
-// gather collects and scores every pass's candidates for the open nodes.
+// gather collects and weighs every pass's candidates for the sought functions.
 func (m *matcher) gather() []suit {
 	var suits []suit
-	var unmodelled []*ssacfg.Func
+	var funcs []*ssacfg.Func
 	for _, n := range m.all {
-		if !m.sought(n) {
+		if !m.sought(n) || m.waits(n) {
 			continue
 		}
-		s := suit{n: n, proposed: map[*ssacfg.Func][]*pass{}}
-		for i := range passes {
-			p := &passes[i]
-			if off(p.reason) {
-				continue
-			}
-			for _, f := range p.propose(m, n) {
-				if !m.mayMove(n, f) {
-					continue
-				}
-				if s.proposed[f] == nil {
-					s.candidates = append(s.candidates, Candidate{Func: f})
-					if f.Lines == nil {
-						unmodelled = append(unmodelled, f)
-					}
-				}
-				s.proposed[f] = append(s.proposed[f], p)
+		s := suit{n: n, proposed: m.propose(n)}
+		for _, p := range s.proposed {
+			if p.f.Lines == nil {
+				funcs = append(funcs, p.f)
 			}
 		}
-		if s.candidates != nil {
-			suits = append(suits, s)
+		suits = append(suits, s)
+	}
+	m.Model(funcs)
+	for i := range suits {
+		m.weighAll(&suits[i])
+	}
+	return slices.DeleteFunc(suits, func(s suit) bool { return s.candidates == nil })
+}
+
+// weighAll fills in the evidence for what has been proposed.
+func (m *matcher) weighAll(s *suit) {
+	n, callers := s.n, m.pollCallers(s.n)
+	var weighed []evidence
+	for _, p := range s.proposed {
+		weighed = append(weighed, m.weigh(n, p.f, callers.agreement(p.f)))
+	}
+	for _, e := range weighed {
+		e.outclassed = slices.ContainsFunc(weighed, func(other evidence) bool { return other.outclasses(e) && judge(other).verdict != exclude })
+		if r := judge(e); r.verdict != exclude {
+			s.candidates = append(s.candidates, e)
+		} else if n.Func == nil && e.score > n.RunnerUp.Score {
+			n.RunnerUp, n.Rule = e.candidate(), r.name
 		}
 	}
-	m.Model(unmodelled)
+	slices.SortFunc(s.candidates, func(a, b evidence) int { return cmp.Or(cmp.Compare(b.score, a.score), byName(a.f, b.f)) })
+	if n.doubted {
+		s.namesake = new(m.weigh(n, n.Func, callers.agreement(n.Func)))
+	}
+}
+
+// bidsIn returns the scores that each of today's functions has for the old ones, highest first.
+func bidsIn(suits []suit) map[*ssacfg.Func][]float64 {
+	bids := map[*ssacfg.Func][]float64{}
 	for _, s := range suits {
-		sites := m.callersCall(s.n)
-		for i, c := range s.candidates {
-			s.candidates[i] = m.weigh(s.n, c.Func, sites)
+		for _, e := range s.candidates {
+			bids[e.f] = append(bids[e.f], e.score)
 		}
-		slices.SortFunc(s.candidates, func(a, b Candidate) int {
-			return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Func.Name, b.Func.Name))
-		})
 	}
-	return suits
+	for _, scores := range bids {
+		slices.Sort(scores)
+		slices.Reverse(scores)
+	}
+	return bids
+}
+
+// examine returns the evidence for a suit's best candidate, with how that stands beside the others.
+func (m *matcher) examine(s suit, bids map[*ssacfg.Func][]float64) evidence {
+	e := s.candidates[0]
+	e.tied = len(s.candidates) > 1 && e.score-s.candidates[1].score < tuned.Score.Margin
+	scores := bids[e.f]
+	outbid := e.score < scores[0] || (len(scores) > 1 && scores[0]-scores[1] < tuned.Score.Margin)
+	e.contested = outbid || !m.open(s.n, e.f)
+	e.ofFamily = m.ofFamily(s.n, e)
+	e.namesake = s.namesake
+	e.wrapped = s.namesake != nil && (m.leadsTo(s.namesake.f, e.f, maxDepth) || e.f.Outermost() == s.namesake.f)
+	return e
+}
+
+// apply carries out the ruling on a suit's best candidate, and reports whether that is a match.
+func (m *matcher) apply(s suit, r rule) bool {
+	n, best := s.n, s.candidates[0]
+	n.Rule, n.RunnerUp, n.Likely = r.name, best.candidate(), false
+	if r.verdict == refuse {
+		n.Likely = n.Func == nil && best.score >= tuned.Score.Likely && !best.existed && !best.ofFamily
+		return false
+	}
+
+	n.RunnerUp = Candidate{}
+	if len(s.candidates) > 1 {
+		n.RunnerUp = s.candidates[1].candidate()
+	}
+	if s.namesake != nil {
+		n.RunnerUp = s.namesake.candidate()
+		m.unseat(n)
+	}
+	quality := r.verdict.quality()
+	if quality == Adjusted && best.sameParent && best.f.Name == n.name {
+		quality = Precise
+	}
+	first := slices.IndexFunc(s.proposed, func(p proposal) bool { return p.f == best.f })
+	m.accept(n, best.candidate(), s.proposed[first].by, quality)
+	return true
 }

@@ -30,6 +30,10 @@ type Sampled struct {
 	// toolchain are all as they were profiled. Its recorded names then stay.
 	Unchanged bool
 
+	// Presumed says that Old is a later version, which can make the sampled calls
+	// but may have been edited.
+	Presumed bool
+
 	Mode Mode
 }
 
@@ -65,7 +69,7 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	name := c.Callee.Name
 	l := f.Line(c.Offset)
 	if l == nil {
-		return compiler.Interrupts(name) || compiler.ComparesValues(name) || f.Partial && compiler.MayInsert(s.Name, name)
+		return compiler.Interrupts(name) || compiler.ComparesValues(name) || (f.Partial && compiler.MayInsert(s.Name, name))
 	}
 	key := ssacfg.KeyOf(name)
 	names := func(l *ssacfg.Line) bool {

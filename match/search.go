@@ -1,133 +1,143 @@
 package match
 
 import (
-	"math"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// The scores at which search takes a place as a guess, and as adjusted.
-const (
-	minPlace    = 0.5
-	strongPlace = 0.75
-)
+// This file holds the strategies that look for a call whose line is gone or no longer makes it.
 
-// search looks for a call whose line is gone or no longer makes it: elsewhere
-// in the function, or in a helper that the function now calls.
-func (p *pair) search(offset int, c *node) *step {
-	lo, hi, want := p.window(offset)
-	old := p.n.old.Line(offset)
-	near := func(at int) float64 {
-		outside := float64(max(lo-at, at-hi, 0))
-		return 0.9/(1+outside/4) + 0.1/(1+float64(abs(at-want)))
+// near says how near an offset is to where a call is expected.
+func (r request) near() func(offset int) float64 {
+	lo, hi, want := r.window(r.offset)
+	w := &tuned.Place
+	return func(offset int) float64 {
+		outside := max(lo-offset, offset-hi, 0)
+		return (1-w.Precision)*fade(outside, w.NearHalved) + w.Precision*fade(abs(offset-want), 1)
 	}
-	alike := func(l *ssacfg.Line) float64 {
-		switch {
-		case old == nil || !sameScheme(p.n.old, p.f):
-			return 0.5
-		case p.sameText(old, l):
-			return 1
-		}
-		return wordSimilarity(old, l)
-	}
-	var best *step
-	top, second := 0.0, 0.0
-	consider := func(via []hop, f *ssacfg.Func, l *ssacfg.Line, s *ssacfg.Site, callee *ssacfg.Func, score float64) {
-		if score > top {
-			best, top, second = &step{via: via, hop: hop{f: f, offset: l.Offset, site: s}, callee: callee}, score, top
-		} else {
-			second = max(second, score)
-		}
-	}
-
-	var own []*ssacfg.Line
-	for _, l := range p.around(want, maxSearched) {
-		if _, level := p.m.bestSite(l, c); level >= dynamicFit {
-			own = append(own, l)
-		}
-	}
-	for _, l := range own {
-		s, level := p.m.bestSite(l, c)
-		score := 0.55*near(l.Offset) + 0.45*alike(l)
-		switch novel := p.novel(l, s); {
-		case !novel: // two calls became one, unless the other's claim is weak
-			if !sameScheme(p.n.old, p.f) || p.sameText(p.source(l), l) {
-				score -= 0.15
-			}
-		case len(own) == 1 && level >= methodFit:
-			score += 0.45
-		default:
-			score += 0.15
-		}
-		consider(nil, p.f, l, s, c.Func, score*math.Sqrt(level))
-	}
-	unspelled := p.unspelled(offset, c)
-	for _, l := range p.around(want, maxCandidates) {
-		if lo <= l.Offset && l.Offset <= hi && !unspelled {
-			if s, f, _ := p.variant(offset, l, c); f != nil && f != c.Func && p.novel(l, s) {
-				consider(nil, p.f, l, s, f, 0.45*near(l.Offset)+0.25*alike(l)+0.1)
-			}
-		}
-	}
-	for _, h := range p.findHelpers() {
-		bonus := 0.2 - 0.1*float64(h.depth-1)
-		if !p.m.recent(h.f) {
-			bonus -= 0.2
-		}
-		var mapped *ssacfg.Line
-		var inner *pair
-		sure := false
-		if unspelled || h.mayCall(p.m, c) || p.m.fresh(h.f) && sameScheme(p.n.old, h.f) {
-			inner = p.m.aligned(pairKey{n: p.n, f: h.f, helper: true}, func() []*ssacfg.Line { return h.f.Lines })
-			mapped, sure = inner.line(offset)
-		}
-		for _, l := range h.f.Lines {
-			s, level := p.m.bestSite(l, c)
-			likeness, callee := alike(l), c.Func
-			if l == mapped {
-				if level < methodFit && sure && !unspelled { // the callee was split as well
-					if site, f, quality := inner.variant(offset, l, c); quality == Adjusted {
-						s, callee, level = site, f, methodFit
-					}
-				}
-				if likeness = max(likeness, 0.7); unspelled && likeness == 1 {
-					level = max(level, insertedFit)
-				}
-				likeness += 0.1
-			}
-			if level >= dynamicFit {
-				consider(h.via, h.f, l, s, callee, (0.3+0.7*near(h.via[0].offset))*(0.55+0.45*likeness+bonus)*math.Sqrt(level))
-			}
-		}
-	}
-	switch {
-	case top >= strongPlace && top-second >= margin && !p.unforeseeable(offset, best, c) && !slices.ContainsFunc(best.via, func(h hop) bool { return h.site == nil }):
-		best.quality = Adjusted
-	case top >= minPlace:
-		best.quality = Guessed
-	case unspelled:
-		return p.interpolate(offset, c)
-	default:
-		return nil
-	}
-	return best
 }
 
-// interpolate places a call that the compiler inserted by the lines around it.
-// It keeps off interface calls, whose devirtualization a stray callee can block.
-func (p *pair) interpolate(offset int, c *node) *step {
-	old := p.n.old.Line(offset)
-	if old != nil && (sameScheme(p.n.old, p.f) || compiler.IsOperation(c.name)) {
-		return nil // its line or its operation would have been found
+// alike says how much one of today's lines says what the call's old line did.
+func (r request) alike(l *ssacfg.Line) float64 {
+	switch {
+	case r.old == nil || !sameScheme(r.n.old, r.f):
+		return tuned.Place.Unknown
+	case r.sameText(r.old, l):
+		return 1
 	}
-	_, _, want := p.window(offset)
-	l, quality := p.f.Line(want), Guessed
-	if p.steady(offset) {
-		quality = Adjusted
-	} else if l == nil || slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Interface }) {
+	return wordSimilarity(r.old, l)
+}
+
+// at returns a place for the call at a site.
+func (r request) at(f *ssacfg.Func, l *ssacfg.Line, s *ssacfg.Site, fit float64) place {
+	return place{
+		step:  step{hop: hop{f: f, offset: l.Offset, site: s}, callee: r.m.calleeAt(s, r.callee), quality: Adjusted},
+		fit:   fit,
+		alike: r.alike(l),
+		claim: tuned.Place.Novel,
+	}
+}
+
+// onOtherLine finds the other lines of the function that can make the call.
+func onOtherLine(r request) []place {
+	var places []place
+	_, _, want := r.window(r.offset)
+	near := r.near()
+	for _, l := range r.linesFor(r.callee, want) {
+		s, fit := r.m.bestSite(l, r.callee)
+		if fit < tuned.Fit.Dynamic {
+			continue
+		}
+		pl := r.at(r.f, l, s, fit)
+		pl.near = near(l.Offset)
+		if !r.novel(l, s) { // Two calls have become one, unless the other's claim is weak.
+			pl.claim = 0
+			if !sameScheme(r.n.old, r.f) || r.sameText(r.source(l), l) {
+				pl.claim = -tuned.Place.Taken
+			}
+		}
+		places = append(places, pl)
+	}
+	if len(places) == 1 && places[0].claim > 0 && places[0].fit >= tuned.Fit.Method {
+		places[0].claim = tuned.Place.Only
+	}
+	return places
+}
+
+// linesFor returns the lines near an offset, and those further away that name c.
+func (p *pair) linesFor(c *node, offset int) []*ssacfg.Line {
+	lines := p.around(offset, maxSearched)
+	if !p.whole || len(lines) == len(p.lines) {
+		return lines
+	}
+	lines = slices.Clip(lines)
+	lo, hi := lines[0].Offset, lines[len(lines)-1].Offset
+	for _, s := range first(p.m.callsIn(p.f).byKey[c.newKey], maxScanned) {
+		if (s.Offset < lo || s.Offset > hi) && s.Offset != lines[len(lines)-1].Offset {
+			lines = append(lines, p.f.Line(s.Offset))
+		}
+	}
+	return lines
+}
+
+// inHelper finds the call in the functions that code may have been extracted into.
+func inHelper(r request) []place {
+	var places []place
+	near := r.near()
+	for _, h := range r.findHelpers() {
+		for _, pl := range r.placesIn(h.f) {
+			pl.via = h.via
+			pl.near = near(h.via[0].offset)
+			pl.whole = r.m.bodySimilarity(r.n, h.f).value
+			pl.detour = tuned.Place.Detour * float64(h.depth-1)
+			if !r.m.recent(h.f) {
+				pl.detour += tuned.Place.Old
+			}
+			places = append(places, pl)
+		}
+	}
+	return places
+}
+
+// placesIn returns the lines of a helper that can make the call.
+func (r request) placesIn(helper *ssacfg.Func) []place {
+	m, c := r.m, r.callee
+	mayCall := slices.ContainsFunc(m.sitesFor(helper, c), func(s *ssacfg.Site) bool { return m.calls(s, c) >= tuned.Fit.Dynamic })
+	if !mayCall && !r.unspelled && (!m.fresh(helper) || !sameScheme(r.n.old, helper)) {
 		return nil
 	}
-	return &step{hop: hop{f: p.f, offset: want}, callee: c.Func, quality: quality}
+	inner := m.aligned(pairKey{n: r.n, f: helper, helper: true}, func() []*ssacfg.Line { return helper.Lines }).request(r.offset, c)
+	lines := first(helper.Lines, 2*maxSearched)
+	var split []place // where the callee was split as well
+	if inner.line != nil {
+		lines = inner.around(inner.line.Offset, maxSearched)
+	}
+	if inner.line != nil && inner.sure {
+		split = splitOnSameLine(inner)
+		if _, fit := m.bestSite(inner.line, c); sameScheme(r.n.old, helper) && (fit >= tuned.Fit.Method || len(split) > 0) {
+			lines = []*ssacfg.Line{inner.line}
+		}
+	}
+	var places []place
+	for _, l := range lines {
+		s, fit := m.bestSite(l, c)
+		if fit < tuned.Fit.Dynamic && l != inner.line {
+			continue
+		}
+		pl := r.at(helper, l, s, fit)
+		if l == inner.line {
+			if len(split) > 0 {
+				pl.site, pl.callee, pl.fit = split[0].site, split[0].callee, tuned.Fit.Method
+			}
+			if r.unspelled && pl.alike == 1 {
+				pl.fit = max(pl.fit, tuned.Fit.Inserted)
+			}
+			pl.alike = max(pl.alike, tuned.Place.Tied) + tuned.Place.Precision
+		}
+		if pl.fit >= tuned.Fit.Dynamic {
+			places = append(places, pl)
+		}
+	}
+	return places
 }

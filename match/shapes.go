@@ -61,7 +61,7 @@ func argsOnTheWay(in scope, hops []hop) [][]string {
 // siteArgs returns the type arguments that the placed call of frame i gives its
 // callee, or nil if it tells none. A line may instantiate one function in several
 // ways. The recorded way is meant if it is among them, and else the one that has
-// taken its place. It reports whether that could not be told.
+// taken its place. If neither can be told, the call is ambiguous.
 func (c *carrier) siteArgs(i int, p *pair, s *step, caller []string) (args []string, ambiguous bool) {
 	if s.site == nil || s.site.Kind != ssacfg.Static {
 		return nil, false
@@ -127,6 +127,9 @@ func (c *carrier) typeArgs(frame Frame, f *ssacfg.Func, by entrance) ([]string, 
 		}
 	}
 	if !spelled {
+		if args := c.m.onlyInstance(c.m.nodes[frame.Func], f); args != nil {
+			return args, Guessed
+		}
 		return []string{linkname.Elided}, Unmatched
 	}
 	args := c.m.renameShapes(recorded, c.learning)
@@ -136,6 +139,26 @@ func (c *carrier) typeArgs(frame Frame, f *ssacfg.Func, by entrance) ([]string, 
 		return args, Guessed
 	}
 	return args, Precise
+}
+
+// onlyInstance returns the type arguments that all the old callers of n give f today. It
+// returns nil if they do not agree, or if none of them tells.
+func (m *matcher) onlyInstance(n *node, f *ssacfg.Func) []string {
+	var only []string
+	for _, call := range first(n.callers, maxCallers) {
+		caller := call.from
+		if caller.Func == nil || caller.settled || caller.Func.Generic {
+			continue
+		}
+		line, _ := m.pair(caller, caller.Func).line(call.offset)
+		for _, args := range instantiations(line, f.Name, nil) {
+			if args == nil || (only != nil && !slices.Equal(only, args)) {
+				return nil
+			}
+			only = args
+		}
+	}
+	return only
 }
 
 // renameShapes applies what is known of edited types and moved packages.

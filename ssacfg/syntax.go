@@ -29,8 +29,13 @@ type body struct {
 
 	scope shape.Scope
 
-	deferred []*Site
-	returns  []int
+	// The body of a loop over an iterator defers to the function around the loop, its
+	// host, and returns from that. The host of any other body is the body itself.
+	host      *body
+	loop      *ast.RangeStmt // the outermost one in the host that this body lies in, or nil
+	deferred  []*Site
+	returns   []int
+	loopExits []int // the closing braces of the loops whose bodies return
 
 	file       *token.File
 	from, to   token.Pos // a physical line, cached
@@ -40,7 +45,7 @@ type body struct {
 func (b *builder) newBody(name string, n ast.Node, parent *body) *body {
 	at := b.Fset.Position(n.Pos())
 	w := &body{builder: b, lines: map[int]*Line{}, calls: map[token.Pos]*Site{}, file: b.Fset.File(n.Pos())}
-	w.owner = w
+	w.owner, w.host = w, w
 	w.fn = &Func{Name: name, File: at.Filename, Start: at.Line, Scheme: SourceScheme}
 	w.fn.Span = w.offset(n.End() - 1)
 	w.line(n.Pos())
@@ -106,6 +111,30 @@ func (w *body) function(typ *ast.FuncType, block *ast.BlockStmt) {
 	w.statements(block.List)
 	w.token(block.Rbrace, token.RBRACE)
 	w.returns = append(w.returns, w.offset(block.Rbrace))
+	if w.deferred != nil {
+		for _, offset := range w.loopExits {
+			w.returns = append(w.returns, w.lineAt(offset).Offset)
+		}
+	}
+}
+
+// noteDefer notes a deferred call, which runs wherever the host returns after it.
+func (w *body) noteDefer(stmt *ast.DeferStmt, site *Site) {
+	later := *site
+	later.Deferred, later.Body = true, nil
+	if w.loop != nil {
+		later.Offset, later.Block = w.host.offset(stmt.Pos()), nil
+	}
+	w.host.deferred = append(w.host.deferred, &later)
+}
+
+// noteReturn notes a return statement. One in a loop's body takes effect where the loop ends.
+func (w *body) noteReturn(stmt *ast.ReturnStmt) {
+	if w.loop == nil {
+		w.returns = append(w.returns, w.offset(stmt.Pos()))
+	} else {
+		w.host.loopExits = append(w.host.loopExits, w.host.offset(w.loop.Body.Rbrace))
+	}
 }
 
 func (w *body) literal(lit *ast.FuncLit) *Func {
@@ -122,6 +151,7 @@ func (w *body) literal(lit *ast.FuncLit) *Func {
 func (w *body) iterate(loop *ast.RangeStmt) {
 	w.owner.ranges++
 	c := w.newBody(compiler.LoopBodyName(w.owner.fn.Name, w.owner.ranges), loop, w)
+	c.host, c.loop = w.host, cmp.Or(w.loop, loop)
 	if !w.LoopsOwnClosures {
 		c.owner = w.owner
 	}
@@ -227,9 +257,7 @@ func (w *body) Visit(n ast.Node) ast.Visitor {
 	case *ast.DeferStmt:
 		w.token(n.Pos(), token.DEFER)
 		if site := w.call(n.Call); site != nil {
-			later := *site
-			later.Deferred, later.Body = true, nil
-			w.deferred = append(w.deferred, &later)
+			w.noteDefer(n, site)
 		}
 		return nil
 	case *ast.Ident:
@@ -263,7 +291,7 @@ func (w *body) Visit(n ast.Node) ast.Visitor {
 		w.token(n.Pos(), token.GO)
 	case *ast.ReturnStmt:
 		w.token(n.Pos(), token.RETURN)
-		w.returns = append(w.returns, w.offset(n.Pos()))
+		w.noteReturn(n)
 	case *ast.TypeSwitchStmt:
 		w.token(n.Pos(), token.SWITCH)
 	case *ast.SelectStmt:

@@ -63,7 +63,7 @@ counts only for what -o writes.
 The limits of check, in percent of the hot weight:
 
 	-max-stale percent  what a refresh would bring back (default 5)
-	-max-lost percent   what no refresh can bring back (default 30)
+	-max-lost percent   what has no place in today's code (default 30)
 
 The baseline of verify:
 

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // LiteralName returns the name of the n'th function literal, counting from 1,
@@ -44,7 +46,7 @@ func IsClosureCopy(closure, holder string) bool {
 func SpellLike(recorded, name string) string {
 	numbers := ClosureNumbers(name)
 	was, is := strings.Split(ClosureNumbers(recorded), "."), strings.Split(numbers, ".")
-	if len(was) != len(is) {
+	if len(was) != len(is) || strings.Count(recorded, "-range") != strings.Count(name, "-range") {
 		return name
 	}
 	for i := 1; i < len(is); i++ {
@@ -97,4 +99,12 @@ func ShiftClosure(recorded, was, is string) string {
 		return n
 	}
 	return firstNumber.ReplaceAllLiteralString(ClosureNumbers(recorded), ".func"+strconv.Itoa(max(1, number(recorded)+number(is)-number(was))))
+}
+
+var numberedInit = regexp.MustCompile(`^init\.\d+$`)
+
+// IsNumberedInit reports whether a name is that of an init function. The compiler numbers
+// those of a package in the order of its files, so one more renames all that follow.
+func IsNumberedInit(name string) bool {
+	return strings.Contains(name, ".init.") && numberedInit.MatchString(linkname.Local(name))
 }

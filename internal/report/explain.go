@@ -70,6 +70,7 @@ func (p Printer) match(f bridge.Function) {
 	} else if f.Quality != match.Unchecked {
 		p.note("runner-up", "none")
 	}
+	p.note(ruling(f))
 	p.note("old code", sourceWords(f.Source, "", unquoted))
 	if f.Old != nil && f.Old.File != "" {
 		p.note("was at", fmt.Sprintf("%s:%d", f.Old.File, f.Old.Start))
@@ -89,6 +90,18 @@ func verdict(f bridge.Function) string {
 		return "none of today's functions is clearly this one; -rename can force a match"
 	}
 	return fmt.Sprintf("%s (%s)", reasonMeanings[f.Reason], f.Reason)
+}
+
+// ruling says which rule decided on a function's best candidate. The text is empty if none did.
+func ruling(f bridge.Function) (label, text string) {
+	if f.Rule == "" {
+		return "", ""
+	}
+	label = "refused"
+	if f.Rule.Accepts() {
+		label = "accepted"
+	}
+	return label, fmt.Sprintf("%s (rule %s)", f.Rule.Meaning(), f.Rule)
 }
 
 func evidence(c *bridge.Candidate) string {

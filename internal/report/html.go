@@ -185,7 +185,7 @@ func carriedList(functions []bridge.Function, total int64) list {
 
 func lostList(r Result) list {
 	l := list{Title: "Lost: calls with no place in today's code", Class: "unmatched", None: "No hot call is lost."}
-	for _, x := range first(r.Losses, overviewRows) {
+	for _, x := range first(r.losses(), overviewRows) {
 		caller := linkname.Key(x.Caller)
 		l.add(overviewRows, item{
 			Figure: pct(r.share(x.Weight)), Text: short(x.Caller), Remark: fmt.Sprintf("called %s (%s)", short(x.Callee), causeWords(x.Cause)),

@@ -101,6 +101,9 @@ func newFunctionDetail(f bridge.Function) functionDetail {
 	if f.RunnerUp != nil {
 		fact("Runner-up", f.RunnerUp.Name+", "+evidence(f.RunnerUp))
 	}
+	if label, text := ruling(f); text != "" {
+		fact(sentence(label), text)
+	}
 	if f.Source != "" {
 		fact("Old code", sourceWords(f.Source, "", unquoted))
 	}

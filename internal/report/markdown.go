@@ -96,7 +96,7 @@ func (m *markdown) result(r Result) {
 			}
 			return []string{name, pct(value), fmt.Sprintf("%g%%", limit), verdict}
 		}
-		rows := [][]string{row("stale: a refresh brings it back", c.Stale, c.MaxStale), row("lost: no refresh can", c.Lost, c.MaxLost)}
+		rows := [][]string{row("stale: a refresh brings it back", c.Stale, c.MaxStale), row("lost: it has no place in today's code", c.Lost, c.MaxLost)}
 		if r.StaleNested > 0 {
 			rows = append(rows, row("moved: a share of the nested keys", r.StaleNested, c.maxStaleKeys()))
 		}
@@ -116,7 +116,7 @@ func (m *markdown) result(r Result) {
 
 func (m *markdown) lists(r Result) {
 	var losses, modules, renames [][]string
-	for _, l := range r.Losses {
+	for _, l := range r.losses() {
 		losses = append(losses, []string{pct(r.share(l.Weight)), code(short(l.Caller)), code(short(l.Callee)), causeWords(l.Cause)})
 	}
 	if losses != nil {

@@ -54,6 +54,7 @@ func (p Printer) Summary(r Result) {
 		p.note("renamed", plural(len(r.Renames), "function")+" followed to a new name (-v lists them)")
 	}
 	p.losses(r)
+	p.likely(r)
 	p.note("gain more", r.gainMore(unquoted))
 	if c := r.Check; c != nil {
 		p.note("profile", r.age())
@@ -129,7 +130,7 @@ func (p Printer) withheld(r Result) {
 
 func (p Printer) losses(r Result) {
 	var rows [][]span
-	for _, l := range first(r.Losses, p.limit(briefLosses, len(r.Losses))) {
+	for _, l := range first(r.losses(), p.limit(briefLosses, len(r.Losses))) {
 		rows = append(rows, []span{
 			{qualityColors[match.Unmatched], pct(r.share(l.Weight))},
 			plain.of("%s -> %s (%s)", p.name(l.Caller), p.name(l.Callee), causeWords(l.Cause)),
@@ -138,5 +139,16 @@ func (p Printer) losses(r Result) {
 	p.table("lost", "rl", rows)
 	if more := len(r.Losses) - len(rows); more > 0 {
 		p.field("", dim.of("and %d more (-v lists them)", more))
+	}
+}
+
+func (p Printer) likely(r Result) {
+	var rows [][]span
+	for _, l := range r.Likely {
+		rows = append(rows, []span{{yellow, pct(r.share(l.Weight))}, {plain, renameCommand(l)}})
+	}
+	p.table("likely", "rl", rows)
+	if rows != nil {
+		p.field("", dim.of("run that if the rename is right; pgorefresh explain says why it was refused"))
 	}
 }

@@ -36,6 +36,7 @@ var reasonMeanings = map[match.Reason]string{
 	match.LooseHash:  "the kinds of operation are the same",
 	match.CallNames:  "it calls the same functions",
 	match.CallGraph:  "its callers and callees agree",
+	match.SameLines:  "it has many of the same lines",
 	match.NearName:   "the name is near, and other evidence agrees",
 }
 
@@ -225,11 +226,32 @@ func (r Result) advice() string {
 	if r.Lost() <= limit {
 		return ""
 	}
+	if len(r.Likely) > 0 {
+		return pct(r.Lost()) + " of the hot weight is lost: accept the likely renames that are right, or else record a new profile"
+	}
 	if r.Incomplete {
 		return pct(r.Lost()) + " of the hot weight is lost, but the profiled source was not at hand: " +
 			"refresh with the whole git history or with -old, or else record a new profile"
 	}
 	return "record a new profile: no refresh can bring back " + pct(r.Lost()) + " of the hot weight"
+}
+
+// losses returns the losses that the user can do something about, and then those of the toolchain.
+func (r Result) losses() []bridge.Loss {
+	var own, toolchain []bridge.Loss
+	for _, l := range r.Losses {
+		if l.Toolchain {
+			toolchain = append(toolchain, l)
+		} else {
+			own = append(own, l)
+		}
+	}
+	return append(own, toolchain...)
+}
+
+// renameCommand returns the command that accepts a likely rename, quoted for a shell.
+func renameCommand(l bridge.Likely) string {
+	return "pgorefresh -rename '" + strings.ReplaceAll(l.Old+"="+l.New, "'", `'\''`) + "'"
 }
 
 const noSamples = "the profile has no samples with a call in them, so there is nothing to carry"
@@ -254,6 +276,9 @@ type note struct{ Label, Text string }
 func (r Result) notes(quote quoter) []note {
 	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()},
 		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)}}
+	for _, l := range r.Likely {
+		notes = append(notes, note{"Likely rename", "if it is right, " + quote(renameCommand(l)) + " brings back up to " + pct(r.share(l.Weight))})
+	}
 	for _, w := range r.Warnings {
 		notes = append(notes, note{"Warning", quote(w)})
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"go/types"
 	"io/fs"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/outline"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -162,6 +164,13 @@ func (p *Package) index() error {
 }
 
 func (p *Package) scan(f *file, src []byte) {
+	// This runs in goroutines, where a panic would end the runs for all the other packages too.
+	defer func() {
+		if cause := recover(); cause != nil {
+			f.File = &outline.File{}
+			p.Unparsed = append(p.Unparsed, fmt.Sprintf("%s: %v", p.shownPath(f.name), problem.Internal(fmt.Sprint(cause))))
+		}
+	}()
 	var err error
 	if f.File, err = outline.Scan(src); err != nil {
 		p.Unparsed = append(p.Unparsed, p.shownPath(f.name)+": "+err.Error())

@@ -150,7 +150,7 @@ func (c *Code) Unread() []*problem.Error {
 		case len(faults) > 0 && !p.Std: // Mismatches warns of a newer standard library.
 			causes = append(causes, faults[0])
 		case c.Tree.LacksDependency(p):
-			causes = append(causes, fmt.Sprintf("cannot load the dependency %s: %s; run go mod download", p.Path, p.Err))
+			causes = append(causes, fmt.Sprintf("cannot load the dependency %s: %s; make it available, as go mod download does", p.Path, p.Err))
 		case p.Err != "" && len(p.Funcs) == 0:
 			causes = append(causes, p.Err)
 		}

@@ -117,7 +117,7 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 	flags.IntVar(&o.rounds, "rounds", defaultRounds, "with -time, link and run the builds `n` times")
 	flags.BoolVar(&o.strip, "strip", false, "with -binaries, strip both executables")
 	flags.StringVar(&o.goarch, "goarch", "", "with -binaries, build today's executable for `arch`")
-	flags.StringVar(&o.without, "without", "", "leave out these matcher `passes`, separated by commas")
+	flags.StringVar(&o.without, "without", "", "leave out these `parts` of the matcher, separated by commas: passes, rules or strategies")
 	flags.StringVar(&o.keep, "keep", "", "keep the refreshed profiles and the executables in `dir`")
 	flags.StringVar(&o.tool, "tool", "", "run this pgorefresh `executable` in place of building one")
 	flags.Func("only", "evaluate only these `pairs`, separated by commas", func(list string) error {

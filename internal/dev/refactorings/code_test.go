@@ -23,6 +23,7 @@ const (
 	libPath   = "example.com/m/lib"
 	innerPath = libPath + "/internal/inner"
 	innerFile = "internal/inner/inner.go"
+	extraFile = "extra.go"
 )
 
 // A version is the text of the library's files, by name.
@@ -148,6 +149,23 @@ func (c *code) calls(within ast.Node) (calls []*ast.CallExpr) {
 	return calls
 }
 
+func literals(within ast.Node) (found []*ast.FuncLit) {
+	for n := range ast.Preorder(within) {
+		if lit, ok := n.(*ast.FuncLit); ok {
+			found = append(found, lit)
+		}
+	}
+	return found
+}
+
+func (c *code) named(name string) *ast.FuncDecl {
+	return c.funcs[slices.IndexFunc(c.funcs, func(fn *ast.FuncDecl) bool { return fn.Name.Name == name })]
+}
+
+func (c *code) inFile(fn *ast.FuncDecl, name string) bool {
+	return c.fset.File(fn.Pos()).Name() == name
+}
+
 func (c *code) callsOf(fn *ast.FuncDecl) (found []*ast.CallExpr) {
 	for _, file := range c.files {
 		found = append(found, slices.DeleteFunc(c.calls(file), func(call *ast.CallExpr) bool { return c.callee(call) != c.info.Defs[fn.Name] })...)
@@ -159,7 +177,10 @@ func (c *code) callsOf(fn *ast.FuncDecl) (found []*ast.CallExpr) {
 // or a function's opening brace.
 type mark int
 
-var markText = regexp.MustCompile(`^/\*#(\d+)\*/`)
+var (
+	anyMark  = regexp.MustCompile(`/\*#(\d+)\*/`)
+	markText = regexp.MustCompile("^" + anyMark.String())
+)
 
 func (c *code) markAt(open token.Pos) mark {
 	file := c.fset.File(open)
@@ -168,6 +189,13 @@ func (c *code) markAt(open token.Pos) mark {
 		return mark(n)
 	}
 	return 0
+}
+
+func (c *code) markOf(fn *ast.FuncDecl) mark { return c.markAt(fn.Body.Lbrace) }
+
+// header returns the text of a function up to its body, with another name.
+func (c *code) header(fn *ast.FuncDecl, name string) string {
+	return c.between(fn.Pos(), fn.Name.Pos()) + name + c.between(fn.Name.End(), fn.Body.Lbrace)
 }
 
 func (c *code) marked(m mark) *ast.FuncDecl {
@@ -183,7 +211,7 @@ func load(t *testing.T, importPath, extra string) *code {
 	if err != nil {
 		t.Fatal(err)
 	}
-	v := version{"extra.go": "package " + p.Name + "\n" + extra, innerFile: "package inner\n"}
+	v := version{extraFile: "package " + p.Name + "\n" + extra, innerFile: innerText}
 	for _, name := range p.GoFiles {
 		text, err := os.ReadFile(filepath.Join(p.Dir, name))
 		if err != nil {
@@ -202,17 +230,36 @@ func load(t *testing.T, importPath, extra string) *code {
 		for _, call := range c.calls(fn) {
 			next(call.Lparen)
 		}
+		for _, lit := range literals(fn) {
+			next(lit.Body.Lbrace)
+		}
 	}
 	return c.apply(edits)
 }
 
 // write makes a module of the code and returns its main package's folder.
 func (c *code) write(t *testing.T) string {
-	dir := t.TempDir()
-	files := version{"go.mod": "module example.com/m\n\ngo 1.26\n", "main.go": "package main\n\nimport _ \"" + libPath + "\"\n\nfunc main() {}\n"}
+	files := version{"main.go": "package main\n\nimport _ \"" + libPath + "\"\n\nfunc main() {}\n"}
 	for name, text := range c.version {
 		files["lib/"+name] = text
 	}
+	return writeModule(t, files)
+}
+
+// writeAsMain makes a module in which the library is the main package.
+func (c *code) writeAsMain(t *testing.T) string {
+	files := version{"main.go": "package main\n\nfunc main() {}\n", "lib/" + innerFile: c.version[innerFile]}
+	for _, file := range c.files {
+		if name := c.fset.File(file.Pos()).Name(); name != innerFile {
+			files[name] = c.between(file.FileStart, file.Name.Pos()) + "main" + c.between(file.Name.End(), file.FileEnd)
+		}
+	}
+	return writeModule(t, files)
+}
+
+func writeModule(t *testing.T, files version) string {
+	dir := t.TempDir()
+	files["go.mod"] = "module example.com/m\n\ngo 1.26\n"
 	for name, text := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

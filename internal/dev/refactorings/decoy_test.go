@@ -8,8 +8,22 @@ import (
 	"strings"
 )
 
-// extra is added to every library: what the refactorings call, and two families
-// of look-alikes, of which each version keeps all but one member.
+// innerText is a second package, into which functions are moved.
+const innerText = `package inner
+
+func Retry(try func() bool) (failures int) {
+	failed := func() {
+		failures++
+	}
+	for !try() {
+		failed()
+	}
+	return failures
+}
+`
+
+// extra is added to every library: what the refactorings call, init functions, and two
+// families of look-alikes, of which each version keeps all but one member.
 func extra(r *rand.Rand) string {
 	var b strings.Builder
 	b.WriteString(`
@@ -31,6 +45,37 @@ type record struct{ Width, Height, Depth, Weight, Length int }
 
 func putTag(b []byte, tag int) []byte   { return append(b, byte(tag)) }
 func putValue(b []byte, v int) []byte { return append(b, byte(v)) }
+
+var codes [256]byte
+
+func init() {
+	fill := func(tag int) {
+		codes[tag] = putTag(nil, tag)[0]
+	}
+	for tag := range codes {
+		fill(tag)
+	}
+}
+
+func init() {
+	note := func(b []byte) {
+		trace(string(b))
+	}
+	note(putValue(nil, len(codes)))
+	tracing = false
+}
+
+func countWide(records []record) (n int) {
+	count := func() {
+		n++
+	}
+	for _, m := range records {
+		if m.Width > m.Height {
+			count()
+		}
+	}
+	return n
+}
 `)
 	for _, field := range fields {
 		fmt.Fprintf(&b, `
@@ -58,36 +103,82 @@ func (m *record) marshal%[1]s(b []byte) []byte {
 
 var fields = []string{"Width", "Height", "Depth", "Weight", "Length"}
 
-// A decoy is a function that only the old version has, beside a tempting one
-// that only the new has. It returns those two and the second one's name.
+// A decoy is a function that only the old version has, beside a tempting one in the new.
 type decoy struct {
-	name string
-	pick func(c *code, r *rand.Rand) (gone, added *ast.FuncDecl, name string)
+	name  string
+	plant func(old, today *code, r *rand.Rand) planted
+}
+
+// planted holds the edits that make a decoy. It is zero if there is no place for one.
+type planted struct {
+	old, today []edit
+	gone       mark   // the function that must have no match
+	involved   []mark // those that no refactoring may touch
 }
 
 var decoys = []decoy{
 	{"decoy: look-alike getter", family("Get")},
 	{"decoy: generated code", family("marshal")},
 	{"decoy: near name", nearName},
+	{"decoy: closure elsewhere", closureElsewhere},
+	{"decoy: twin that was there", existingTwin},
 }
 
-func family(prefix string) func(*code, *rand.Rand) (gone, added *ast.FuncDecl, name string) {
-	return func(c *code, r *rand.Rand) (gone, added *ast.FuncDecl, name string) {
-		order := r.Perm(len(fields))
-		member := func(i int) *ast.FuncDecl {
-			return c.funcs[slices.IndexFunc(c.funcs, func(fn *ast.FuncDecl) bool { return fn.Name.Name == prefix+fields[order[i]] })]
-		}
-		return member(0), member(1), member(1).Name.Name
+// exchange leaves one function only in the old version, and another only in today's, under the given name.
+func exchange(old, today *code, gone, added mark, name string) planted {
+	if old.marked(added) == nil || today.marked(gone) == nil {
+		return planted{}
+	}
+	return planted{
+		old:      []edit{replace(old.marked(added), "")},
+		today:    []edit{replace(today.marked(gone), ""), replace(today.marked(added).Name, name)},
+		gone:     gone,
+		involved: []mark{gone, added},
 	}
 }
 
-func nearName(c *code, r *rand.Rand) (gone, added *ast.FuncDecl, name string) {
-	unused := slices.DeleteFunc(slices.Clone(c.funcs), func(fn *ast.FuncDecl) bool {
-		return c.fset.File(fn.Pos()).Name() == "extra.go" || fn.Name.Name == "init" || len(c.uses(is(c.info.Defs[fn.Name]))) > 1
+func family(prefix string) func(old, today *code, r *rand.Rand) planted {
+	return func(old, today *code, r *rand.Rand) planted {
+		order := r.Perm(len(fields))
+		gone, added := today.named(prefix+fields[order[0]]), today.named(prefix+fields[order[1]])
+		return exchange(old, today, today.markOf(gone), today.markOf(added), added.Name.Name)
+	}
+}
+
+func nearName(old, today *code, r *rand.Rand) planted {
+	unused := slices.DeleteFunc(slices.Clone(today.funcs), func(fn *ast.FuncDecl) bool {
+		return !ofLibrary(today, fn) || len(today.uses(is(today.info.Defs[fn.Name]))) > 1
 	})
 	if len(unused) < 2 {
-		return nil, nil, ""
+		return planted{}
 	}
 	order := r.Perm(len(unused))
-	return unused[order[0]], unused[order[1]], unused[order[0]].Name.Name + "s"
+	gone, added := unused[order[0]], unused[order[1]]
+	return exchange(old, today, today.markOf(gone), today.markOf(added), gone.Name.Name+"s")
+}
+
+// closureElsewhere has a small closure go, while one with the same instructions comes in another package.
+func closureElsewhere(old, today *code, _ *rand.Rand) planted {
+	gone, added := today.named("countWide"), today.named("Retry")
+	p := exchange(old, today, today.markOf(gone), today.markOf(added), added.Name.Name)
+	p.gone = today.markAt(literals(gone)[0].Body.Lbrace)
+	return p
+}
+
+// twinMark is above the marks of any library.
+const twinMark = maxMarks - 1
+
+// existingTwin gives the old version a second copy of a function that both versions have.
+func existingTwin(old, today *code, r *rand.Rand) planted {
+	for _, i := range r.Perm(len(old.funcs)) {
+		fn := old.funcs[i]
+		if !ofLibrary(old, fn) || today.marked(old.markOf(fn)) == nil {
+			continue
+		}
+		body := anyMark.ReplaceAllString(old.between(fn.Body.Lbrace+1, fn.End()), "")
+		names := []string{fn.Name.Name + "Legacy", "superseded"} // No refactoring gives these to another function.
+		twin := old.header(fn, names[r.IntN(len(names))]) + fmt.Sprintf("{/*#%d*/", twinMark) + body
+		return planted{old: []edit{insert(fn.End(), "\n\n"+twin)}, gone: twinMark, involved: []mark{twinMark, old.markOf(fn)}}
+	}
+	return planted{}
 }

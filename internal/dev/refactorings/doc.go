@@ -9,5 +9,8 @@
 //
 // A quick subset runs by default. For the full table:
 //
-//	go test ./internal/dev/refactorings -v -rounds 52
+//	go test ./internal/dev/refactorings -v -rounds 156
+//
+// With -keep and a folder, each round's versions and profile stay there for the
+// command to explain.
 package refactorings

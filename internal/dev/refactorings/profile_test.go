@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type call struct {
 	mark           mark
 	caller, callee *function
 	line           int
+	dispatched     bool // it goes through an interface, so the same mark has other callees too
 }
 
 // graph is the call graph of one version, worked out without the product.
@@ -39,6 +41,9 @@ func (c *code) function(fn *types.Func) *function {
 		}
 	} else if sig.TypeParams().Len() > 0 {
 		name += "[go.shape.int]"
+	} else if name == "init" {
+		inits := slices.DeleteFunc(slices.Clone(c.funcs), func(decl *ast.FuncDecl) bool { return !isInit(c, decl) })
+		name = fmt.Sprint("init.", slices.IndexFunc(inits, func(decl *ast.FuncDecl) bool { return c.info.Defs[decl.Name] == fn }))
 	}
 	at := c.fset.Position(fn.Pos())
 	if !strings.HasPrefix(fn.Pkg().Path(), libPath) {
@@ -56,6 +61,9 @@ func (c *code) graph() *graph {
 		}
 		return known[fn]
 	}
+	for variable, fn := range c.funcValues() {
+		known[variable] = lookup(fn)
+	}
 	for _, decl := range c.funcs {
 		outer := lookup(c.info.Defs[decl.Name].(*types.Func))
 		g.funcs[c.markAt(decl.Body.Lbrace)] = append(g.funcs[c.markAt(decl.Body.Lbrace)], outer)
@@ -65,6 +73,9 @@ func (c *code) graph() *graph {
 			ast.Inspect(body, func(n ast.Node) bool {
 				switch n := n.(type) {
 				case *ast.DeferStmt, *ast.GoStmt:
+					if in == outer {
+						literals += countOutermostLiterals(n)
+					}
 					return false
 				case *ast.AssignStmt:
 					if lit, ok := n.Rhs[0].(*ast.FuncLit); ok && in == outer {
@@ -87,13 +98,13 @@ func (c *code) graph() *graph {
 						loop := &function{fmt.Sprint(outer.name, "-range", ranges), outer.file, c.line(n.For)}
 						each := c.function(c.pkg.Scope().Lookup("each").(*types.Func))
 						each.name, each.start = each.name+".func1", each.start+1
-						g.calls = append(g.calls, call{0, in, each, loop.start}, call{0, each, loop, each.start + 2})
+						g.calls = append(g.calls, call{caller: in, callee: each, line: loop.start}, call{caller: each, callee: loop, line: each.start + 2})
 						walk(loop, n.Body)
 						return false
 					}
 				case *ast.CallExpr:
 					for _, callee := range c.callees(n, known, lookup) {
-						g.calls = append(g.calls, call{c.markAt(n.Lparen), in, callee, c.line(n.Lparen)})
+						g.calls = append(g.calls, call{c.markAt(n.Lparen), in, callee, c.line(n.Lparen), isAbstract(c.callee(n))})
 					}
 				}
 				return true
@@ -104,7 +115,53 @@ func (c *code) graph() *graph {
 	return g
 }
 
-// callees resolves a call by name, of a local closure, or through one of the library's interfaces.
+func countOutermostLiterals(within ast.Node) (count int) {
+	ast.Inspect(within, func(n ast.Node) bool {
+		_, isLiteral := n.(*ast.FuncLit)
+		if isLiteral {
+			count++
+		}
+		return !isLiteral
+	})
+	return count
+}
+
+// funcValues returns the package's variables that are initialized with a function.
+func (c *code) funcValues() map[types.Object]*types.Func {
+	found := map[types.Object]*types.Func{}
+	for _, init := range c.info.InitOrder {
+		id, _ := init.Rhs.(*ast.Ident)
+		if fn, ok := c.info.Uses[id].(*types.Func); ok {
+			found[init.Lhs[0]] = fn
+		}
+	}
+	return found
+}
+
+// asMain renames the library's functions to those of package main.
+func (g *graph) asMain() {
+	rename := func(f *function) {
+		if local, ok := strings.CutPrefix(f.name, libPath+"."); ok {
+			f.name, f.file = "main."+local, strings.Replace(f.file, libPath, path.Dir(libPath), 1)
+		}
+	}
+	for _, funcs := range g.funcs {
+		for _, f := range funcs {
+			rename(f)
+		}
+	}
+	for _, c := range g.calls {
+		rename(c.caller)
+		rename(c.callee)
+	}
+}
+
+// isAbstract reports whether fn, which may be nil, is the method of an interface.
+func isAbstract(fn *types.Func) bool {
+	return fn != nil && fn.Signature().Recv() != nil && types.IsInterface(fn.Signature().Recv().Type())
+}
+
+// callees resolves a call by name, of a local closure or a variable, or through one of the library's interfaces.
 func (c *code) callees(n *ast.CallExpr, known map[types.Object]*function, lookup func(*types.Func) *function) (found []*function) {
 	fn := c.callee(n)
 	if id, ok := n.Fun.(*ast.Ident); ok && fn == nil && c.info.Uses[id] != nil && known[c.info.Uses[id]] != nil {
@@ -113,7 +170,7 @@ func (c *code) callees(n *ast.CallExpr, known map[types.Object]*function, lookup
 	switch {
 	case fn == nil || fn.Pkg() == nil || !strings.HasPrefix(fn.Pkg().Path(), libPath) && (fn.Signature().TypeParams() != nil || fn.Origin() != fn):
 		return nil
-	case fn.Signature().Recv() == nil || !types.IsInterface(fn.Signature().Recv().Type()):
+	case !isAbstract(fn):
 		return []*function{lookup(fn)}
 	}
 	for _, decl := range c.funcs {

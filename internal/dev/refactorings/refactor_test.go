@@ -12,26 +12,43 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
-// A refactoring returns edits that change fn, or nil if it does not apply.
+// A refactoring changes one of the functions that it suits.
 type refactoring struct {
 	forward, backward string
-	edits             func(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit
+	suits             func(c *code, fn *ast.FuncDecl) bool
+	edits             func(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit // nil if it does not apply after all
 }
 
 var refactorings = []refactoring{
-	{"renamed", "renamed", rename},
-	{"receiver renamed", "receiver renamed", renameReceiver},
-	{"value to pointer receiver", "pointer to value receiver", pointerReceiver},
-	{"method to function", "function to method", methodToFunction},
-	{"moved to another package", "moved to another package", move},
-	{"function to closure", "closure to function", functionToClosure},
-	{"loop to range-over-func", "range-over-func to loop", rangeOverFunc},
-	{"body moved behind a wrapper", "wrapper inlined by hand", wrap},
-	{"statements extracted", "function inlined by hand", extract},
-	{"split into variants", "variants merged", split},
-	{"made generic", "made concrete", generalize},
-	{"interface method renamed", "interface method renamed", renameInterfaceMethod},
+	{"renamed", "renamed", ofLibrary, rename},
+	{"receiver renamed", "receiver renamed", ofLibrary, renameReceiver},
+	{"value to pointer receiver", "pointer to value receiver", ofLibrary, pointerReceiver},
+	{"method to function", "function to method", ofLibrary, methodToFunction},
+	{"moved to another package", "moved to another package", ofLibrary, move},
+	{"function to closure", "closure to function", ofLibrary, functionToClosure},
+	{"loop to range-over-func", "range-over-func to loop", ofLibrary, rangeOverFunc},
+	{"body moved behind a wrapper", "wrapper inlined by hand", ofLibrary, wrap},
+	{"statements extracted", "function inlined by hand", ofLibrary, extract},
+	{"split into variants", "variants merged", ofLibrary, split},
+	{"made generic", "made concrete", ofLibrary, generalize},
+	{"interface method renamed", "interface method renamed", ofLibrary, renameInterfaceMethod},
+	{"name left to an adapter", "adapter's name taken back", ofLibrary, adapt},
+	{"family left to adapters", "adapters' name taken back", ofLibrary, adaptInterfaceMethod},
+	{"renamed beside a namesake", "renamed over a namesake", ofLibrary, renameBesideNamesake},
+	{"called through a func value", "no longer a func value", ofLibrary, callByValue},
+	{"split behind a branch", "branch of variants merged", ofLibrary, splitBehindBranch},
+	{"extracted two deep", "merged into a caller further up", ofLibrary, extractTwoDeep},
+	{"init function added", "init function removed", isAddedInit, addInit},
 }
+
+// ofLibrary reports whether fn is an ordinary function that was copied from GOROOT.
+func ofLibrary(c *code, fn *ast.FuncDecl) bool {
+	return !isInit(c, fn) && !c.inFile(fn, extraFile) && fn.Name.Name != "Retry" && len(fn.Body.List) > 0
+}
+
+func isInit(_ *code, fn *ast.FuncDecl) bool { return fn.Recv == nil && fn.Name.Name == "init" }
+
+func isAddedInit(c *code, fn *ast.FuncDecl) bool { return isInit(c, fn) && c.inFile(fn, extraFile) }
 
 var vocabulary = strings.Fields("apply build collect consume emit fetch handle load process resolve step visit Entry Item Node Part Piece State Unit Value")
 
@@ -154,8 +171,9 @@ func rangeOverFunc(c *code, fn *ast.FuncDecl, _ *rand.Rand) (edits []edit) {
 	return edits
 }
 
-func wrap(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
-	name, call := newName(fn.Name.Name, r), ""
+// forward returns the statement by which fn passes its call on to the function of another name.
+func (c *code) forward(fn *ast.FuncDecl, name string) string {
+	call := ""
 	if fn.Type.Results != nil {
 		call = "return "
 	}
@@ -166,12 +184,21 @@ func wrap(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
 	for v := range c.info.Defs[fn.Name].(*types.Func).Signature().Params().Variables() {
 		args = append(args, v.Name())
 	}
-	own := fmt.Sprintf("/*#%d*/", c.markAt(fn.Body.Lbrace))
-	wrapper := "{" + own + "\n" + call + name + "(" + strings.Join(args, ", ") + ")\n}\n\n"
-	return []edit{{fn.Body.Lbrace, fn.Body.Lbrace + 1 + token.Pos(len(own)), wrapper + c.between(fn.Pos(), fn.Name.Pos()) + name + c.between(fn.Name.End(), fn.Body.Lbrace+1) + own}}
+	return call + name + "(" + strings.Join(args, ", ") + ")\n"
 }
 
-func extract(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+func wrap(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	name := newName(fn.Name.Name, r)
+	wrapper := fmt.Sprintf("{/*#%d*/\n%s}\n\n", c.markOf(fn), c.forward(fn, name))
+	return []edit{insert(fn.Body.Lbrace, wrapper+c.header(fn, name))}
+}
+
+func extract(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit { return extractDeep(c, fn, r, 1) }
+
+func extractTwoDeep(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit { return extractDeep(c, fn, r, 2) }
+
+// extractDeep moves some statements to the end of a chain of new functions.
+func extractDeep(c *code, fn *ast.FuncDecl, r *rand.Rand, depth int) []edit {
 	var lists [][]ast.Stmt
 	ast.Inspect(fn, func(n ast.Node) bool {
 		switch n := n.(type) {
@@ -189,6 +216,9 @@ func extract(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
 	from := r.IntN(len(list) - 1)
 	run := &ast.BlockStmt{List: list[from:min(len(list), from+2+r.IntN(3))]}
 	pos, end := run.List[0].Pos(), run.List[len(run.List)-1].End()
+	if pos == fn.Body.List[0].Pos() && end == fn.Body.List[len(fn.Body.List)-1].End() {
+		return nil // That is what wrap does, and it gives both functions the mark.
+	}
 	if !slices.ContainsFunc(c.calls(run), func(call *ast.CallExpr) bool { return c.callee(call) != nil }) {
 		return nil
 	}
@@ -202,11 +232,16 @@ func extract(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
 		}
 		return true
 	})
-	name := newName(fn.Name.Name, r)
-	return []edit{
-		{pos, end, name + "(" + strings.Join(args, ", ") + ")"},
-		insert(fn.End(), "\n\nfunc "+name+"("+strings.Join(params, ", ")+") {\n"+c.between(pos, end)+"\n}"),
+	if slices.ContainsFunc(params, func(param string) bool { return strings.Contains(param, " func(") }) {
+		return nil // The call graph cannot follow a closure that is passed as an argument.
 	}
+	statements, helpers := c.between(pos, end), ""
+	for range depth {
+		name := newName(fn.Name.Name, r)
+		helpers += "\n\nfunc " + name + "(" + strings.Join(params, ", ") + ") {\n" + statements + "\n}"
+		statements = name + "(" + strings.Join(args, ", ") + ")"
+	}
+	return []edit{{pos, end, statements}, insert(fn.End(), helpers)}
 }
 
 func split(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
@@ -238,8 +273,13 @@ func generalize(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
 }
 
 func renameInterfaceMethod(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	return c.renameFamily(fn, newName(fn.Name.Name, r))
+}
+
+// renameFamily renames all the methods of fn's name, if an interface has one.
+func (c *code) renameFamily(fn *ast.FuncDecl, name string) []edit {
 	abstract := false
-	edits := c.renameAll(newName(fn.Name.Name, r), func(obj types.Object) bool {
+	edits := c.renameAll(name, func(obj types.Object) bool {
 		method, ok := obj.(*types.Func)
 		if !ok || obj.Name() != fn.Name.Name || obj.Pkg() != c.pkg || method.Signature().Recv() == nil {
 			return false

@@ -1,22 +1,29 @@
 package refactorings
 
 import (
+	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"go/ast"
 	"maps"
+	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 var (
 	rounds = flag.Int("rounds", 6, "how many libraries to refactor, about ten cases each")
 	seed   = flag.Uint64("seed", 1, "the seed of the first round")
+	keep   = flag.String("keep", "", "a `folder` in which to leave each round's versions and profile, under its seed")
 )
 
 // libraries import only public packages, so they type-check anywhere.
@@ -40,15 +47,25 @@ func (o *outcome) add(other outcome) {
 	o.right, o.wrong, o.missed = o.right+other.right, o.wrong+other.wrong, o.missed+other.missed
 }
 
+// results holds what the rounds have shown.
+type results struct {
+	trials map[string]*outcome // by kind
+
+	// These are about all that is graded adjusted, in a trial or not.
+	functions, calls outcome
+}
+
+func (o outcome) precision() float64 { return float64(o.right) / float64(o.right+o.wrong) }
+
 func TestRefactorings(t *testing.T) {
-	outcomes := map[string]*outcome{}
+	all := &results{trials: map[string]*outcome{}}
 	for i := range uint64(*rounds) {
-		round(t, *seed+i, outcomes)
+		round(t, *seed+i, all)
 	}
 	var real, decoy outcome
-	for _, kind := range slices.Sorted(maps.Keys(outcomes)) {
-		o := outcomes[kind]
-		t.Logf("%-30s %4d right %3d wrong %3d missed", kind, o.right, o.wrong, o.missed)
+	for _, kind := range slices.Sorted(maps.Keys(all.trials)) {
+		o := all.trials[kind]
+		t.Logf("%-32s %4d right %3d wrong %3d missed", kind, o.right, o.wrong, o.missed)
 		if strings.HasPrefix(kind, "decoy") {
 			decoy.add(*o)
 		} else {
@@ -56,72 +73,139 @@ func TestRefactorings(t *testing.T) {
 		}
 	}
 	cases := real.right + real.wrong + real.missed
-	precision, recall := float64(real.right)/float64(real.right+real.wrong+decoy.wrong), float64(real.right)/float64(cases)
-	t.Logf("%d refactorings and %d decoys: precision %.1f%%, recall %.1f%%", cases, decoy.right+decoy.wrong, 100*precision, 100*recall)
-	// In a quick run each case is worth over a point, and GOROOT differs between releases.
-	wantPrecision, wantRecall := 0.98, 0.90
-	if cases < fullRun {
-		wantPrecision, wantRecall = 0.95, 0.85
-	}
-	if precision < wantPrecision || recall < wantRecall || cases == 0 {
-		t.Errorf("precision %.3f and recall %.3f, want at least %.2f and %.2f", precision, recall, wantPrecision, wantRecall)
+	t.Logf("%d refactorings and %d decoys; %d functions and %d calls are graded adjusted",
+		cases, decoy.right+decoy.wrong, all.functions.right+all.functions.wrong, all.calls.right+all.calls.wrong)
+	for _, figure := range []struct {
+		name string
+		got  float64
+		// In a quick run each case is worth about a point, and GOROOT differs between releases.
+		full, quick float64
+	}{
+		{"precision", outcome{right: real.right, wrong: real.wrong + decoy.wrong}.precision(), 0.99, 0.95},
+		{"recall", float64(real.right) / float64(cases), 0.95, 0.85},
+		{"precision of adjusted functions", all.functions.precision(), 0.995, 0.98},
+		{"precision of adjusted calls", all.calls.precision(), 0.995, 0.98},
+	} {
+		want := figure.full
+		if cases < fullRun {
+			want = figure.quick
+		}
+		t.Logf("%s: %.2f%%", figure.name, 100*figure.got)
+		if figure.got < want || math.IsNaN(figure.got) {
+			t.Errorf("%s is %.4f, want at least %.3f", figure.name, figure.got, want)
+		}
 	}
 }
 
+// A change is a library before and after many refactorings.
+type change struct {
+	before, after *code
+	backward      bool // after is the old version
+	trials        []trial
+	used          map[mark]bool
+}
+
+func (ch *change) plant(d decoy, r *rand.Rand) {
+	old, today := &ch.before, &ch.after
+	if ch.backward {
+		old, today = today, old
+	}
+	p := d.plant(*old, *today, r)
+	was, is := (*old).apply(p.old), (*today).apply(p.today)
+	if p.gone == 0 || was == nil || is == nil {
+		return
+	}
+	*old, *today = was, is
+	for _, m := range p.involved {
+		ch.used[m] = true
+	}
+	ch.trials = append(ch.trials, trial{d.name, p.gone})
+}
+
+func (ch *change) refactor(re refactoring, r *rand.Rand) {
+	next, m := attempt(ch.after, re, ch.used, r)
+	if next == nil {
+		return
+	}
+	kind := re.forward
+	if ch.backward {
+		kind = re.backward
+	}
+	ch.after, ch.used[m] = next, true
+	ch.trials = append(ch.trials, trial{kind, m})
+}
+
+// perRound is how many refactorings are tried on one library. Most of them meet another.
+const perRound = 12
+
+// mainEvery says in how many rounds the old version is package main, and not a library.
+const mainEvery = 6
+
 // round refactors one library in many places at once and judges the refresh.
-func round(t *testing.T, seed uint64, outcomes map[string]*outcome) {
+func round(t *testing.T, seed uint64, all *results) {
 	r := rand.New(rand.NewPCG(seed, 0))
-	library, backward := libraries[seed%uint64(len(libraries))], seed%2 == 0
-	before := load(t, library, extra(r))
-	after := before
-	var trials []trial
-	used := map[mark]bool{}
+	library := libraries[seed%uint64(len(libraries))]
+	original := load(t, library, extra(r))
+	ch := &change{before: original, after: original, backward: seed%2 == 0, used: map[mark]bool{}}
 	for _, d := range decoys {
-		gone, added, name := d.pick(after, r)
-		if gone == nil {
-			continue
-		}
-		goneMark, addedMark := after.markAt(gone.Body.Lbrace), after.markAt(added.Body.Lbrace)
-		if before.marked(goneMark) == nil || before.marked(addedMark) == nil {
-			continue
-		}
-		a, b := before.apply([]edit{replace(before.marked(addedMark), "")}), after.apply([]edit{replace(gone, ""), replace(added.Name, name)})
-		if a != nil && b != nil {
-			before, after, used[goneMark], used[addedMark] = a, b, true, true
-			if backward {
-				goneMark = addedMark
-			}
-			trials = append(trials, trial{d.name, goneMark})
-		}
+		ch.plant(d, r)
 	}
-	for _, i := range r.Perm(len(refactorings)) {
-		if next, m := attempt(after, refactorings[i], used, r); next != nil {
-			kind := refactorings[i].forward
-			if backward {
-				kind = refactorings[i].backward
-			}
-			after, used[m], trials = next, true, append(trials, trial{kind, m})
-		}
+	for _, i := range r.Perm(len(refactorings))[:perRound] {
+		ch.refactor(refactorings[i], r)
 	}
-	if backward {
-		before, after = after, before
+	wasMain := seed%mainEvery == 1
+	if wasMain {
+		ch.refactor(refactoring{forward: "main turned into a library", suits: ofLibrary, edits: editBody}, r)
+	}
+	old, today := ch.before, ch.after
+	if ch.backward {
+		old, today = today, old
 	}
 
-	was, is := before.graph(), after.graph()
-	p, sampled := was.profile(r)
-	_, report, err := bridge.Refresh(t.Context(), p, bridge.Options{Dir: after.write(t), Old: before.write(t), Detail: true})
-	if err != nil {
+	j := &judge{was: old.graph(), is: today.graph()}
+	opts := bridge.Options{Dir: today.write(t), Old: old.write(t), Detail: true}
+	if wasMain {
+		j.was.asMain()
+		opts.Old = old.writeAsMain(t)
+	}
+	var p *profile.Profile
+	p, j.sampled = j.was.profile(r)
+	if *keep != "" {
+		save(t, filepath.Join(*keep, fmt.Sprint(seed)), opts, p)
+	}
+	var err error
+	if _, j.report, err = bridge.Refresh(t.Context(), p, opts); err != nil {
 		t.Fatalf("seed %d, %s: %v", seed, library, err)
 	}
-	for _, tr := range trials {
-		o, why := judge(tr, was, is, sampled, report)
+	log := func(kind, why string) {
+		t.Logf("seed %d, %s, %s: %s", seed, library, kind, strings.ReplaceAll(why, libPath+".", ""))
+	}
+	for _, tr := range ch.trials {
+		o, why := j.trial(tr)
 		if why != "" {
-			t.Logf("seed %d, %s, %s: %s", seed, library, tr.kind, strings.ReplaceAll(why, libPath+".", ""))
+			log(tr.kind, why)
 		}
-		if outcomes[tr.kind] == nil {
-			outcomes[tr.kind] = &outcome{}
+		if all.trials[tr.kind] == nil {
+			all.trials[tr.kind] = &outcome{}
 		}
-		outcomes[tr.kind].add(o)
+		all.trials[tr.kind].add(o)
+	}
+	for _, why := range j.adjusted(all) {
+		log("graded adjusted", why)
+	}
+}
+
+// save leaves what it takes to repeat a round by hand.
+func save(t *testing.T, dir string, opts bridge.Options, p *profile.Profile) {
+	var encoded bytes.Buffer
+	err := errors.Join(
+		os.CopyFS(filepath.Join(dir, "old"), os.DirFS(opts.Old)),
+		os.CopyFS(filepath.Join(dir, "new"), os.DirFS(opts.Dir)),
+		p.Write(&encoded),
+		os.WriteFile(filepath.Join(dir, "old.pprof"), encoded.Bytes(), 0o666),
+	)
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -133,7 +217,7 @@ func attempt(c *code, re refactoring, used map[mark]bool, r *rand.Rand) (*code, 
 	for _, i := range r.Perm(len(c.funcs)) {
 		fn := c.funcs[i]
 		m := c.markAt(fn.Body.Lbrace)
-		if m == 0 || used[m] || len(fn.Body.List) == 0 || fn.Name.Name == "init" || c.fset.File(fn.Pos()).Name() == "extra.go" {
+		if m == 0 || used[m] || !re.suits(c, fn) {
 			continue
 		}
 		edits := re.edits(c, fn, r)
@@ -157,61 +241,4 @@ func edited(c *code, fn *ast.FuncDecl, r *rand.Rand) *code {
 		}
 	}
 	return c
-}
-
-// judge calls a trial wrong if its function, or any sampled call from it or to
-// it, went to the wrong place, and missed if any of them went nowhere.
-func judge(tr trial, was, is *graph, sampled []call, report *bridge.Report) (outcome, string) {
-	find := func(f *function) *bridge.Function {
-		return &report.Functions[slices.IndexFunc(report.Functions, func(fn bridge.Function) bool { return fn.Name == linkname.Key(f.name) })]
-	}
-	missed := ""
-	for _, f := range was.funcs[tr.function] {
-		got, want := find(f), is.funcs[tr.function]
-		switch {
-		case got.Match != nil && !slices.ContainsFunc(want, func(w *function) bool { return linkname.Key(w.name) == got.Match.Name }):
-			return outcome{wrong: 1}, fmt.Sprintf("WRONG: %s became %+v by %s", f.name, *got.Match, got.Reason)
-		case got.Match == nil && len(want) == 1 && len(was.funcs[tr.function]) == 1: // one that was split or merged is judged by its calls
-			missed = fmt.Sprintf("%s did not become %s; the runner-up is %+v", f.name, want[0].name, got.RunnerUp)
-		}
-	}
-	// Its calls are those that lie in it or call it, in either version.
-	concerned := map[mark]bool{}
-	for _, g := range []*graph{was, is} {
-		for _, c := range g.calls {
-			concerned[c.mark] = concerned[c.mark] || slices.Contains(g.funcs[tr.function], c.callee) ||
-				slices.ContainsFunc(g.funcs[tr.function], func(f *function) bool { return c.caller == f || strings.HasPrefix(c.caller.name, f.name+"-") })
-		}
-	}
-	for _, c := range sampled {
-		if c.mark == 0 || !concerned[c.mark] {
-			continue
-		}
-		var want []bridge.Site
-		for _, now := range is.calls {
-			if now.mark == c.mark {
-				want = append(want, bridge.Site{Caller: now.caller.name, Offset: now.line - now.caller.start, Callee: now.callee.name})
-			}
-		}
-		placed := false
-		for _, got := range find(c.caller).Calls {
-			if got.Offset != c.line-c.caller.start || got.Callee != c.callee.name || len(got.Path) == 0 {
-				continue
-			}
-			// Several calls of one callee on one line are one call to a profile.
-			twin := slices.ContainsFunc(was.calls, func(o call) bool {
-				return o.mark != c.mark && o.caller == c.caller && o.line == c.line && o.callee == c.callee
-			})
-			if placed = true; !twin && !slices.ContainsFunc(got.Path, func(s bridge.Site) bool { return slices.Contains(want, s) }) {
-				return outcome{wrong: 1}, fmt.Sprintf("WRONG: %s+%d calling %s went to %v (%s), want %v", c.caller.name, got.Offset, c.callee.name, got.Path, got.Quality, want)
-			}
-		}
-		if !placed && want != nil && missed == "" {
-			missed = fmt.Sprintf("%s+%d calling %s did not go to %v", c.caller.name, c.line-c.caller.start, c.callee.name, want)
-		}
-	}
-	if missed != "" {
-		return outcome{missed: 1}, missed
-	}
-	return outcome{right: 1}, ""
 }

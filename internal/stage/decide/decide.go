@@ -49,6 +49,10 @@ type Facts struct {
 	// that without touching any function.
 	Replanned bool
 
+	// Blind says that the draft would move calls in code that cannot be read. It has
+	// them as they were recorded, and so would undo what the last refresh did.
+	Blind bool
+
 	// Learned says that more is known of the profiled code than the snapshot holds.
 	Learned bool
 
@@ -108,6 +112,8 @@ func Decide(f Facts) Verdict {
 	keysWillDo := f.StaleKeys == 0 || (!f.Exact && f.StaleKeys <= MaxStaleKeys)
 	switch {
 	case f.UpToDate():
+		return Keep
+	case f.Reusable && f.Blind:
 		return Keep
 	case f.SameTarget && f.Learned:
 		return Write // Even with the same edges, the snapshot is worth improving.

@@ -15,6 +15,7 @@ func TestDecide(t *testing.T) {
 		{"a new profile gets a snapshot", Facts{}, Write},
 		{"a new profile that would fit less", Facts{Gain: -1}, Refuse},
 		{"a new profile with a match forbidden", Facts{Prior: Prior{Overruled: true}, Gain: -50}, Write},
+		{"the draft would undo calls in code that cannot be read", Facts{Prior: Prior{Reusable: true, SameTarget: true}, Blind: true, Gain: 30}, Keep},
 		{"nothing has changed", Facts{Prior: current, Gain: 30}, Keep},
 		{"a search has found nothing new", Facts{Prior: told, Gain: 30}, Keep},
 		{"the old source has turned up", Facts{Prior: told, Learned: true, Gain: -30}, Write},

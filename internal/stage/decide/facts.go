@@ -76,6 +76,7 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 		f.SameCalls = maps.Equal(was.Calls, now.Calls)
 		f.SameKeys = maps.Equal(was.Nested, now.Nested)
 		calls := edges.Of(given[0].Profile)
+		f.Blind = d.Carried.Today.Unread() != nil && movesUnchecked(d, recording.Measured(given[0].Profile))
 		f.Unmoved = unmoved(given[0].State, calls, d)
 		inexact := prior.Exact && cfg.Settings.Plans() && (!f.SameCalls || !f.SameKeys)
 		f.Replanned = inexact || !maps.Equal(callSet(given[0].State.Totals.Withheld), callSet(d.Withheld))
@@ -99,6 +100,16 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 		out.StaleKeys = f.StaleKeys
 	}
 	return out
+}
+
+// movesUnchecked reports whether a draft passes a call through that the given profile has elsewhere.
+func movesUnchecked(d draft.Draft, given edges.Weights) bool {
+	for e, by := range d.Measured() {
+		if by[match.Unchecked] > 0 && given[e] == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func callSet(withheld []recording.Withheld) map[edges.Edge]bool {

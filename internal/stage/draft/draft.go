@@ -108,6 +108,7 @@ func (d Draft) Totals() recording.Totals {
 		Flow:     d.inferredWeight(recording.Flow),
 		Nested:   d.inferredWeight(recording.Nested),
 		Withheld: d.Withheld,
+		Likely:   d.likely(fit),
 	}
 }
 

@@ -57,13 +57,27 @@ func (d Draft) FitOf(ctx context.Context, given []*profile.Profile) Fit {
 		}
 	}
 	d.modelCallers(ctx, hot)
-	fit, moduleOf := newFit(), d.Carried.Modules()
+	fit, moduleOf, unseen := newFit(), d.Carried.Modules(), d.unseenCallers()
 	for e, weight := range hot {
 		var by recording.ByQuality
-		by[d.qualityOf(e)] = weight
+		if _, drafted := d.Measured()[e]; !drafted && unseen[e.Caller] {
+			by[match.Unchecked] = weight
+		} else {
+			by[d.qualityOf(e)] = weight
+		}
 		fit.add(e, moduleOf(e.Caller), by)
 	}
 	return fit
+}
+
+// unseenCallers returns the functions whose calls are all passed through unchecked.
+func (d Draft) unseenCallers() map[string]bool {
+	unseen := map[string]bool{}
+	for e, by := range d.Measured() {
+		soFar, met := unseen[e.Caller]
+		unseen[e.Caller] = (soFar || !met) && by.Checked() == 0
+	}
+	return unseen
 }
 
 // modelCallers models the callers of the edges that the draft lacks, since only

@@ -70,7 +70,7 @@ func shares(in *instance, offsets []int) []int64 {
 	shares := slices.Repeat([]int64{1}, len(offsets))
 	if in != nil {
 		for i, offset := range offsets {
-			shares[i] = count.Add(1, in.blockCounts()[in.f.BlockAt(offset)])
+			shares[i] = count.Add(1, in.measuredCounts()[in.f.BlockAt(offset)])
 		}
 	}
 	return shares

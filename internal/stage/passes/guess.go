@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -21,17 +22,17 @@ const (
 	minFlow = 2
 
 	// maxGuessDepth is how far new functions are followed into one another.
-	maxGuessDepth = 3
+	maxGuessDepth = 5
 )
 
-// guess proposes the new calls in hot blocks, and the calls that the new
-// functions reached from them cannot avoid. Each has its block's count as weight.
+// guess proposes the new calls in hot blocks, and the calls that the new functions and
+// closures reached from them are likely to make. Each has its block's count as weight.
 func guess(ctx context.Context, d draft.Draft) draft.Draft {
 	code := d.Carried.Today
 	g := &guesser{program: code.Program(), barred: d.Carried.Bars.Today, reached: map[string]*instance{}}
 	done := sampledInstances(d.Carried)
 	for _, in := range byName(done) {
-		g.newCalls(in, func(b *ssacfg.Block) int64 { return in.blockCounts()[b] })
+		g.newCalls(in, sync.OnceValue(in.heat))
 	}
 
 	for range maxGuessDepth {
@@ -45,8 +46,7 @@ func guess(ctx context.Context, d draft.Draft) draft.Draft {
 		for _, in := range reached {
 			done[in.name] = in
 			if in.f.Blocks != nil {
-				counts := unavoidable(in.f, in.samples[0])
-				g.newCalls(in, func(b *ssacfg.Block) int64 { return counts[b] })
+				g.newCalls(in, sync.OnceValue(func() blockCounts { return likelyBlocks(in.f, in.samples[0]) }))
 			}
 		}
 	}
@@ -68,49 +68,43 @@ type guesser struct {
 }
 
 // newCalls guesses the new calls of one function, given the counts of its blocks.
-func (g *guesser) newCalls(in *instance, countOf func(*ssacfg.Block) int64) {
+func (g *guesser) newCalls(in *instance, counts func() blockCounts) {
 	for _, l := range in.f.Lines {
 		for _, s := range l.Sites {
 			callee := staticCallee(g.program, s)
-			if callee == nil || !g.worthGuessing(l, s, callee) {
+			worthIt := callee != nil && g.worthGuessing(l, s, callee)
+			if !worthIt && s.Body == nil {
 				continue
 			}
-			// The recordings may be of different versions. A call is new if it is so for any of them.
-			isNew := func(c *carry.Carried) bool { return c.Matches.IsNew(in.f, s) }
-			newTo := slices.IndexFunc(in.recordings, isNew)
-			if newTo < 0 {
+			from := in.newTo(s)
+			if from == nil || counts()[s.Block] < minFlow {
 				continue
 			}
-			weight, typeArgs := countOf(s.Block), shape.Fill(s.TypeArgs, in.typeArgs)
-			if weight < minFlow || (callee.Generic && typeArgs == nil) {
-				continue
+			weight := counts()[s.Block]
+			if s.Body != nil && !s.Deferred && !s.Block.Cold {
+				g.reach(s.Body, in.typeArgs, from, weight)
 			}
-			e := edges.Edge{Caller: in.name, Offset: l.Offset, Callee: linkname.Instantiate(callee.Name, typeArgs, callee.MethodTypeParams)}
-			g.found = append(g.found, draft.Inferred{Edge: e, From: in.f, To: callee, Weight: weight, By: recording.Flow})
-			if g.reached[e.Callee] == nil {
-				g.reached[e.Callee] = &instance{name: e.Callee, f: callee, typeArgs: typeArgs}
+			typeArgs := shape.Fill(s.TypeArgs, in.typeArgs)
+			if worthIt && (!callee.Generic || typeArgs != nil) {
+				e := edges.Edge{Caller: in.name, Offset: l.Offset, Callee: g.reach(callee, typeArgs, from, weight)}
+				g.found = append(g.found, draft.Inferred{Edge: e, From: in.f, To: callee, Weight: weight, By: recording.Flow})
 			}
-			g.reached[e.Callee].add(in.recordings[newTo], 0, weight)
 		}
 	}
+}
+
+// reach notes that f is guessed to run, and returns its link name.
+func (g *guesser) reach(f *ssacfg.Func, typeArgs []string, from *carry.Carried, weight int64) string {
+	name := linkname.Instantiate(f.Name, typeArgs, f.MethodTypeParams)
+	if g.reached[name] == nil {
+		g.reached[name] = &instance{name: name, f: f, typeArgs: typeArgs}
+	}
+	g.reached[name].add(from, 0, weight)
+	return name
 }
 
 // worthGuessing reports whether an edge for the call s on line l could do good and no harm.
 func (g *guesser) worthGuessing(l *ssacfg.Line, s *ssacfg.Site, callee *ssacfg.Func) bool {
 	onErrorPath := s.Block == nil || s.Block.Cold
 	return !onErrorPath && !hasIndirectCall(l) && !g.barred[callee.Name] && linkname.Package(callee.Name) != "runtime"
-}
-
-// unavoidable gives the given count to the blocks that most calls of f run, error
-// paths aside. Flow that has no evidence splits evenly, so these get at least half
-// of it: they lie on every path, or on one side of a single branch or loop test.
-func unavoidable(f *ssacfg.Func, count int64) map[*ssacfg.Block]int64 {
-	const calls = 1 << 10
-	counts := map[*ssacfg.Block]int64{}
-	for b, n := range inferCounts(f, map[*ssacfg.Block]int64{f.Blocks[0]: calls}) {
-		if 2*n >= calls {
-			counts[b] = count
-		}
-	}
-	return counts
 }

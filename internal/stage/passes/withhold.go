@@ -83,7 +83,7 @@ func newHeatMap(d draft.Draft) heatMap {
 func (h heatMap) hot(f inliner.Instance, l *ssacfg.Line) bool {
 	block := f.Func.BlockAt(l.Offset)
 	if in := h.instances[f.Name]; in != nil && in.f == f.Func {
-		return in.blockCounts()[block] > 0
+		return in.measuredCounts()[block] > 0
 	}
 	return block == nil || !block.Cold
 }

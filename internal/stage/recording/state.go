@@ -75,6 +75,14 @@ type Totals struct {
 	Flow     int64                `json:"flow,omitempty"`
 	Nested   int64                `json:"nested,omitempty"`
 	Withheld []Withheld           `json:"withheld,omitempty"` // heaviest first
+	Likely   []Likely             `json:"likely,omitempty"`   // heaviest first
+}
+
+// A Likely is a rename that the matcher has refused, and that would bring back some hot weight.
+type Likely struct {
+	Old    string `json:"old"`
+	New    string `json:"new"`
+	Weight int64  `json:"weight"`
 }
 
 // valid reports whether no hot weight is negative.

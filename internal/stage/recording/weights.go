@@ -17,6 +17,22 @@ func Measured(p *profile.Profile) edges.Weights { return reveal(edgesOf(p, isRec
 // caller has line 0, where the compiler finds no call.
 func Parked(p *profile.Profile) edges.Weights { return reveal(parked(p)) }
 
+// RecordedNames returns each parked edge of a profile, as [Revealed] gives it, with
+// the names that its two functions were recorded under.
+func RecordedNames(p *profile.Profile) map[edges.Edge]edges.Edge {
+	names := map[edges.Edge]edges.Edge{}
+	walkParked(p, func(s *profile.Sample, caller, callee edges.Frame) {
+		written := edges.At(s, caller, callee)
+		recorded := written
+		recorded.Caller = decodeOrigin(s.Location[caller.Location].Line[caller.Line].Function).Name
+		if callee.Line >= 0 {
+			recorded.Callee = decodeOrigin(s.Location[callee.Location].Line[callee.Line].Function).Name
+		}
+		names[Revealed(written)] = Revealed(recorded)
+	})
+	return names
+}
+
 // Told holds the edges that the compiler reads from a profile, parked ones aside.
 type Told struct {
 	Calls  edges.Weights // measured and guessed
@@ -45,14 +61,23 @@ func edgesOf(p *profile.Profile, selected func(*profile.Sample) bool) edges.Weig
 func parked(p *profile.Profile) edges.Weights {
 	found := edges.Weights{}
 	value, _ := edges.ValueIndex(p)
+	walkParked(p, func(s *profile.Sample, caller, callee edges.Frame) {
+		if s.Value[value] > 0 {
+			found[edges.At(s, caller, callee)] += s.Value[value]
+		}
+	})
+	return found
+}
+
+// walkParked visits the calls that the compiler reads and that have no line.
+func walkParked(p *profile.Profile, visit func(s *profile.Sample, caller, callee edges.Frame)) {
 	for _, s := range p.Sample {
 		edges.Walk(s, func(caller, callee edges.Frame) {
-			if caller.Line >= 0 && s.Location[caller.Location].Line[caller.Line].Line == 0 && s.Value[value] > 0 {
-				found[edges.At(s, caller, callee)] += s.Value[value]
+			if caller.Line >= 0 && s.Location[caller.Location].Line[caller.Line].Line == 0 {
+				visit(s, caller, callee)
 			}
 		})
 	}
-	return found
 }
 
 func reveal(hidden edges.Weights) edges.Weights {

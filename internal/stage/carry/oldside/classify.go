@@ -32,7 +32,7 @@ func (l *locator) classify() {
 		case test || excluded(code, name.Package, base):
 			f.Mode = match.Foreign
 			otherBuild = true
-		case mayBeHidden(code, name, base):
+		case l.mayBeHidden(f):
 			f.Mode = match.Optional
 		}
 	}
@@ -133,14 +133,15 @@ func excluded(code *today.Code, pkg, base string) bool {
 
 // mayBeHidden reports whether a function could be in today's source without
 // being seen there: its package cannot be read, or cgo may have generated it.
-func mayBeHidden(code *today.Code, name linkname.Name, base string) bool {
-	if code.Tree == nil {
+func (l *locator) mayBeHidden(f *match.Sampled) bool {
+	tree, name := l.code.Tree, linkname.Parse(f.Name)
+	if tree == nil {
 		return false
 	}
-	p := code.Tree.Package(name.Package)
+	p := tree.Package(name.Package)
 	if p == nil {
 		return false
 	}
 	unread := len(p.Unparsed) > 0 || (p.Err != "" && len(p.Funcs) == 0)
-	return unread || (name.IsClosure() && p.UsesCgo(base))
+	return (unread && l.declaration(tree, f) == nil) || (name.IsClosure() && p.UsesCgo(path.Base(f.File)))
 }

@@ -23,10 +23,14 @@ type locator struct {
 	packages map[string]string           // the package of each recorded folder
 	declared map[string]*match.Sampled   // the sampled functions that are not closures, by name
 	byFile   map[string][]*match.Sampled // the same, by their files
+	closures map[*ssacfg.Func]*closureIndex
 }
 
 func newLocator(code *today.Code, index *sampled.Index) *locator {
-	l := &locator{code: code, index: index, packages: map[string]string{}, declared: map[string]*match.Sampled{}, byFile: map[string][]*match.Sampled{}}
+	l := &locator{
+		code: code, index: index, packages: map[string]string{}, declared: map[string]*match.Sampled{},
+		byFile: map[string][]*match.Sampled{}, closures: map[*ssacfg.Func]*closureIndex{},
+	}
 	for _, f := range index.Funcs {
 		name := linkname.Parse(f.Name)
 		if name.IsClosure() {
@@ -162,9 +166,9 @@ func (l *locator) within(decl *ssacfg.Func, f *match.Sampled) *ssacfg.Func {
 	}
 	var best *ssacfg.Func
 	bestRank := 0
-	for c := range decl.All() {
+	for _, c := range l.candidates(f, decl) {
 		rank := l.rank(f, c, decl)
-		if c == decl || rank == 0 {
+		if rank == 0 {
 			continue
 		}
 		// Without start lines, the innermost closure that holds the sampled lines is meant.
@@ -176,18 +180,49 @@ func (l *locator) within(decl *ssacfg.Func, f *match.Sampled) *ssacfg.Func {
 	return best
 }
 
+// A closureIndex holds the closures within a declared function, each before those that it encloses.
+type closureIndex struct {
+	all     []*ssacfg.Func
+	byStart map[int][]*ssacfg.Func
+	byName  map[string][]*ssacfg.Func // without the package
+}
+
+// candidates returns the closures of decl that a sampled closure may be.
+func (l *locator) candidates(closure *match.Sampled, decl *ssacfg.Func) []*ssacfg.Func {
+	index := l.closures[decl]
+	if index == nil {
+		index = &closureIndex{all: slices.Collect(decl.All())[1:], byStart: map[int][]*ssacfg.Func{}, byName: map[string][]*ssacfg.Func{}}
+		for _, c := range index.all {
+			name := linkname.Local(c.Name)
+			index.byStart[c.Start] = append(index.byStart[c.Start], c)
+			index.byName[name] = append(index.byName[name], c)
+		}
+		l.closures[decl] = index
+	}
+	if closure.Start == 0 {
+		return index.all
+	}
+	start, _ := l.expectedStart(closure, decl)
+	return slices.Concat(index.byStart[start], index.byName[linkname.Local(closure.Name)])
+}
+
+// expectedStart returns the line at which a sampled closure starts in decl, and
+// whether that allows for how far decl has moved.
+func (l *locator) expectedStart(closure *match.Sampled, decl *ssacfg.Func) (line int, anchored bool) {
+	outer := l.declared[decl.Name]
+	if outer == nil || outer.Start == 0 || closure.Start == 0 || decl.Start == 0 {
+		return closure.Start, false
+	}
+	return closure.Start + decl.Start - outer.Start, true
+}
+
 // rank says how likely a sampled closure is to be the closure c of decl, with 0
 // for not at all. A closure is known by its position, which moves with the
 // function around it. Its number breaks ties, and helps where that function was
 // not sampled, so that it is unknown how far it has moved.
 func (l *locator) rank(closure *match.Sampled, c, decl *ssacfg.Func) int {
 	const byNumber, byPosition = 1, 2
-	start := closure.Start
-	outer := l.declared[decl.Name]
-	anchored := outer != nil && outer.Start != 0 && closure.Start != 0 && decl.Start != 0
-	if anchored {
-		start += decl.Start - outer.Start
-	}
+	start, anchored := l.expectedStart(closure, decl)
 	sameNumber := !c.NumberUnsure && linkname.Local(c.Name) == linkname.Local(closure.Name)
 	switch {
 	case c.Start == start && sameNumber:

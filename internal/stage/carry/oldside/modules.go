@@ -50,7 +50,26 @@ func (found *findings) consultLayout(ctx context.Context, q *inquiry, open []*ma
 		}
 		return l.source
 	})
+	found.warnOfFaults(q, open)
 	return nil
+}
+
+// warnOfFaults warns of the first syntax error in the old packages of the open
+// functions, unless today's code has it too.
+func (found *findings) warnOfFaults(q *inquiry, open []*match.Sampled) {
+	for _, f := range open {
+		link := linkname.Package(f.Name)
+		p, now := found.tree.Package(link), q.Today.Tree.Package(link)
+		if p == nil || p == now || !found.tree.Owns(p) {
+			continue
+		}
+		for _, fault := range slices.Concat(p.Unparsed, p.Unmodelled) {
+			if now == nil || !slices.Contains(slices.Concat(now.Unparsed, now.Unmodelled), fault) {
+				found.warnf(problem.BadOld, "in the old code, %s; what cannot be read there is matched from the profile alone", fault)
+				return
+			}
+		}
+	}
 }
 
 // profiledVersions returns the module versions that the recorded paths name. Of

@@ -25,7 +25,7 @@ func namedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (findin
 		if dir, err = filepath.Abs(dir); err != nil {
 			return found, problem.Wrap(problem.BadOld, err)
 		}
-		l.read(diskFolder(dir), q.Today.Tree.Main)
+		l.read(mainFolder(q, diskFolder(dir)), q.Today.Tree.Main)
 		l.source = Source{FromDir, q.Old}
 	} else {
 		var commit history.Commit
@@ -36,7 +36,7 @@ func namedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (findin
 			return found, problem.Newf(problem.BadOld,
 				"%s is not a folder, nor a git revision here (%w); give the main package's folder in the old tree, a commit, or none", q.Old, err)
 		}
-		l.readCommit(found.tree.repo, commit, q.Today.Tree.Main)
+		l.readCommit(q, found.tree.repo, commit)
 	}
 
 	otherVersion := l.otherVersion(profiledVersions(q.Samples))

@@ -87,14 +87,15 @@ type Side struct {
 	tree    *oldTree         // nil if no old source was looked for
 	missing snapshot.Missing // the evidence that is still worth looking for
 	known   knownPackages
+	starts  map[*match.Sampled]int // where the code that was found for each function started
 }
 
-// Find fills in Old, Holder, Settled, Unchanged and Mode in the sampled functions, and
+// Find fills in Old, Holder, Settled, Unchanged, Presumed and Mode in the sampled functions, and
 // their missing start lines where it can. The Side must be closed.
 func Find(ctx context.Context, subject Subject, cfg Config) (*Side, error) {
 	q := newInquiry(ctx, subject, cfg)
 	q.classify()
-	side := &Side{Sources: map[*match.Sampled]Source{}, inquiry: q}
+	side := &Side{Sources: map[*match.Sampled]Source{}, inquiry: q, starts: map[*match.Sampled]int{}}
 	if err := side.gather(ctx); err != nil {
 		side.Close()
 		return nil, err
@@ -136,6 +137,7 @@ func (s *Side) gather(ctx context.Context) error {
 	}
 	s.noteMissing()
 	s.markUnchanged()
+	s.markPresumed()
 	modelSettled(ctx, q)
 	return restoreStarts(q.locator)
 }
@@ -156,7 +158,7 @@ func (s *Side) accept(found findings) {
 		}
 		if it.old != nil || it.settled != nil {
 			f.Old, f.Settled = it.old, it.settled
-			s.Sources[f] = it.source
+			s.Sources[f], s.starts[f] = it.source, it.start
 		}
 	}
 	s.Removed = append(s.Removed, found.removed...)

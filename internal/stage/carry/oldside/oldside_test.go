@@ -107,6 +107,26 @@ func TestOrderOfEvidence(t *testing.T) {
 	}
 }
 
+// A function that fits its samples at another line may be an edited version.
+func TestPresumed(t *testing.T) {
+	old := scenario.Extract(t, profiled)
+	p, err := scenario.Record(old, nil)
+	scenario.Must(t, err)
+	dir := scenario.Extract(t, profiled)
+	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(dir))
+	scenario.Replace(t, dir, "var sink", "\nvar sink")
+	scenario.Replace(t, dir, "\tkept(2)", "\tkept(2)\n\tkept(3)")
+
+	got := map[string]bool{}
+	for f := range find(t, p, dir, None, nil).Sources {
+		got[f.Name] = f.Presumed
+	}
+	// The function after misleading has moved just as far, and the one after shifted has not.
+	if got["main.misleading"] || !got["main.shifted"] {
+		t.Errorf("these are presumed: %v; want shifted, and not misleading", got)
+	}
+}
+
 func TestExisted(t *testing.T) {
 	old, dir := scenario.Extract(t, profiled+"\nfunc unsampled() {}\n"), edited(t)
 	scenario.Replace(t, dir, "func main", "func added() {}\n\nfunc main")

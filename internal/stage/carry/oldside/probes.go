@@ -72,7 +72,8 @@ func agreement(content []byte, funcs []*match.Sampled) (score float64) {
 	}
 	for _, s := range funcs {
 		start, ok := starts[linkname.Local(s.Name)]
-		if !ok {
+		becameLibrary := linkname.Package(s.Name) == "main" && file.Package != "main"
+		if !ok || becameLibrary {
 			continue
 		}
 		score++

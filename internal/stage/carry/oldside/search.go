@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -30,7 +29,7 @@ func searchedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (fin
 	if tree.repo, err = history.Open(ctx, q.Today.Tree.Main.Dir); err == nil {
 		var commit history.Commit
 		if commit, err = profiledCommit(ctx, q, open, tree.repo); commit.Hash != "" {
-			l.readCommit(tree.repo, commit, q.Today.Tree.Main)
+			l.readCommit(q, tree.repo, commit)
 		}
 	}
 	if ctx.Err() != nil {
@@ -96,9 +95,10 @@ func scoreWorkTree(repo *history.Repo, probes []history.Probe) float64 {
 }
 
 // readCommit finds the modules around the main package's folder in a commit.
-func (l *layout) readCommit(repo *history.Repo, c history.Commit, main *source.Package) {
+func (l *layout) readCommit(q *inquiry, repo *history.Repo, c history.Commit) {
 	const shortHash = 12
-	l.read(folder{repo.FS(c), dirInRepo(repo, main.Dir), c.Hash + ":"}, main)
+	main := q.Today.Tree.Main
+	l.read(mainFolder(q, folder{repo.FS(c), dirInRepo(repo, main.Dir), c.Hash + ":"}), main)
 	l.source = Source{FromGit, c.Hash[:shortHash]}
 }
 

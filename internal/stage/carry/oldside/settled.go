@@ -34,12 +34,11 @@ func settledEvidence(q *inquiry) []*match.Sampled {
 	anyGone := false
 	for _, f := range q.Samples.Funcs {
 		anyGone = anyGone || mayBeGone(q, f)
-		edited := isEdited(q, f)
+		// A callee shows which of the new calls of an edited function can reach it.
+		for _, c := range callsToSearch(q, f) {
+			evidence[c.Callee] = true
+		}
 		for _, c := range f.Calls {
-			// A callee shows which of the new calls of an edited function can reach it.
-			if edited && !compiler.MayInsert(f.Name, c.Callee.Name) && !lineKept(q, f, c) && !stillNamed(q, f, c) {
-				evidence[c.Callee] = true
-			}
 			// A caller shows what is called in place of a function that is gone.
 			if mayBeGone(q, c.Callee) {
 				evidence[f] = true
@@ -49,7 +48,7 @@ func settledEvidence(q *inquiry) []*match.Sampled {
 	return slices.DeleteFunc(slices.Clone(q.Samples.Funcs), func(f *match.Sampled) bool {
 		// Outside the toolchain, any function may have taken over from one that is gone.
 		rival := anyGone && !inToolchain(q.Today, f)
-		wanted := evidence[f] || rival || q.NoShortcuts
+		wanted := evidence[f] || rival || f.Presumed || q.NoShortcuts
 		return f.Settled == nil || !wanted
 	})
 }
@@ -65,37 +64,55 @@ func isEdited(q *inquiry, f *match.Sampled) bool {
 	return !q.Today.HasText(f.Old)
 }
 
-// lineKept reports whether the old line of a sampled call is still in today's
-// function of that name, so that the call need not be searched for.
-func lineKept(q *inquiry, f *match.Sampled, c match.Call) bool {
-	if f.Old == nil || f.Old.Partial {
-		return false
+// callsToSearch returns the sampled calls of f that the matcher may have to search for.
+func callsToSearch(q *inquiry, f *match.Sampled) []match.Call {
+	if !isEdited(q, f) {
+		return nil
 	}
-	line, now := f.Old.Line(c.Offset), q.Today.Program().Func(f.Old.Name)
-	if line == nil || now == nil || now.Scheme != f.Old.Scheme {
-		return false
-	}
-	// With fewer such lines than before, this one may be among those that are gone.
-	copies := func(fn *ssacfg.Func) int {
-		return len(slices.DeleteFunc(slices.Clone(fn.Lines), func(l *ssacfg.Line) bool { return l.Text != line.Text }))
-	}
-	return copies(now) >= copies(f.Old)
+	kept, named := keptLines(q, f), stillNamed(q, f)
+	return slices.DeleteFunc(slices.Clone(f.Calls), func(c match.Call) bool {
+		return compiler.MayInsert(f.Name, c.Callee.Name) || kept[c.Offset] || named[c.Callee.Name]
+	})
 }
 
-// stillNamed reports whether today's function of f's name calls the callee by name,
-// and makes no call through a func value that could be taken for it.
-func stillNamed(q *inquiry, f *match.Sampled, c match.Call) bool {
+// keptLines returns the offsets of f's old lines that are still in today's function of that name.
+func keptLines(q *inquiry, f *match.Sampled) map[int]bool {
+	if f.Old == nil || f.Old.Partial {
+		return nil
+	}
+	now := q.Today.Program().Func(f.Old.Name)
+	if now == nil || now.Scheme != f.Old.Scheme {
+		return nil
+	}
+	gained := map[ssacfg.Hash]int{}
+	for _, l := range now.Lines {
+		gained[l.Text]++
+	}
+	for _, l := range f.Old.Lines {
+		gained[l.Text]--
+	}
+	kept := map[int]bool{}
+	for _, l := range f.Old.Lines {
+		// With fewer such lines than before, this one may be among those that are gone.
+		kept[l.Offset] = gained[l.Text] >= 0
+	}
+	return kept
+}
+
+// stillNamed returns what today's function of f's name calls by name. It returns nothing
+// if that also calls a func value, which could be taken for any of those.
+func stillNamed(q *inquiry, f *match.Sampled) map[string]bool {
 	now := q.Today.Program().Func(f.Name)
 	if now == nil {
-		return false
+		return nil
 	}
-	named := false
+	named := map[string]bool{}
 	for _, l := range now.Lines {
 		for _, s := range l.Sites {
 			if s.Kind == ssacfg.Dynamic {
-				return false
+				return nil
 			}
-			named = named || s.Callee == c.Callee.Name
+			named[s.Callee] = true
 		}
 	}
 	return named

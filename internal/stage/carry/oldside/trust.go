@@ -86,7 +86,8 @@ func (s *Side) Existed(name string) bool {
 	}
 	if s.tree != nil && !s.tree.misfits() {
 		if p := s.tree.Package(pkg); p != nil && s.tree.Owns(p) {
-			return p.Func(linkname.Local(name)) != nil
+			// The folder of today's library may have held package main.
+			return p.Link() == pkg && p.Func(linkname.Local(name)) != nil
 		}
 	}
 	return q.useSnapshot && q.Snapshot.Names.Has(name)

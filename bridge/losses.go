@@ -1,0 +1,63 @@
+package bridge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// losses adds up the lost edges of a profile between each two recorded functions.
+func losses(code *today.Code, lost edges.Weights, p *profile.Profile) []Loss {
+	if len(lost) == 0 {
+		return nil
+	}
+	recorded := recording.RecordedNames(p)
+	merged, causes := edges.Weights{}, map[edges.Edge]Cause{}
+	for _, e := range lost.Sorted() {
+		call := cmp.Or(recorded[e], e)
+		call.Offset = 0
+		merged[call] += lost[e]
+		causes[call] = cmp.Or(causes[call], causeOf(code.Program(), e))
+	}
+	inStd := func(function string) bool {
+		pkg := linkname.Package(function)
+		return pkg != "main" && !linkname.HasDomain(pkg) && code.Module(pkg) == ""
+	}
+	var list []Loss
+	for _, e := range merged.Sorted() {
+		toolchain := compiler.InRuntime(e.Callee) || (inStd(e.Caller) && inStd(e.Callee))
+		list = append(list, Loss{Caller: e.Caller, Callee: e.Callee, Cause: causes[e], Weight: merged[e], Toolchain: toolchain})
+	}
+	return list
+}
+
+// causeOf says why an edge, with the names that a refresh has given it, is lost.
+func causeOf(program *ssacfg.Program, e edges.Edge) Cause {
+	switch {
+	case !mayExist(program, e.Caller):
+		return CallerGone
+	case !mayExist(program, e.Callee):
+		return CalleeGone
+	}
+	return CallGone
+}
+
+// mayExist reports whether a program has a function, or for a closure the
+// function around it. A name that is not Go's cannot be told to be gone.
+func mayExist(program *ssacfg.Program, function string) bool {
+	name := linkname.Parse(function)
+	if !name.IsClosure() {
+		return name.Package == "" || program.Func(name.Key()) != nil
+	}
+	return slices.ContainsFunc(name.Enclosing(), func(local string) bool {
+		return program.Func(linkname.Escape(name.Package)+"."+local) != nil
+	})
+}

@@ -1,0 +1,193 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+)
+
+// A Rule names the rule that accepted or refused a candidate. Later releases may have others.
+type Rule string
+
+// Meaning says in a few words when the rule applies.
+func (r Rule) Meaning() string { return r.row().meaning }
+
+// Accepts reports whether the rule accepts candidates.
+func (r Rule) Accepts() bool { return r.row().verdict > refuse }
+
+func (r Rule) row() rule {
+	for _, row := range append(slices.Clip(rules), tooLittle) {
+		if row.name == r {
+			return row
+		}
+	}
+	return rule{}
+}
+
+// A verdict is what a rule decides.
+type verdict uint8
+
+const (
+	exclude verdict = iota // it is no candidate, and so no rival of the others either
+	refuse
+	guess
+	accept
+)
+
+func (v verdict) quality() Quality {
+	return [...]Quality{guess: Guessed, accept: Adjusted}[v]
+}
+
+type rule struct {
+	name    Rule
+	verdict verdict
+	meaning string
+	applies func(e evidence) bool
+}
+
+// rules decide on a candidate, and the first that applies has the word. So their
+// order says which evidence outweighs which. A match counts as adjusted only if two
+// kinds of evidence agree, or if the body leaves no doubt.
+var rules = []rule{
+	{"into-std", exclude, "code does not move into the standard library", func(e evidence) bool {
+		return e.intoStd
+	}},
+	{"stray-closure", exclude, "a small closure is like many that lie in unrelated functions", func(e evidence) bool {
+		extracted := e.atHome && e.newParent
+		plain := e.short || (!e.atHome && e.size < large)
+		return e.closure && plain && !e.sameParent && !extracted && !e.calledInItsPlace()
+	}},
+	{"loop-body", exclude, "a function does not become the body of a loop", func(e evidence) bool {
+		return !e.closure && compiler.IsLoopBody(e.f.Name)
+	}},
+	{"outclassed", exclude, "another candidate has more of its body, or of its sampled calls", func(e evidence) bool {
+		return e.outclassed
+	}},
+
+	{"tie", refuse, "another candidate is about as good", func(e evidence) bool {
+		return e.tied
+	}},
+	{"keeps-name", refuse, "the function of its old name is still the one that is meant", func(e evidence) bool {
+		return e.namesake != nil && !e.beatsNamesake()
+	}},
+	{"takes-over", guess, "this call now goes to a like function that was there before", func(e evidence) bool {
+		alike := e.sameBareName() || (e.size >= substantial && e.fairBody())
+		return e.existed && e.oneSite && alike
+	}},
+	{"existed", refuse, "that function was already there beside it", func(e evidence) bool {
+		return e.existed
+	}},
+	{"rival", refuse, "another old function has as good a claim, and its callers show no merger", func(e evidence) bool {
+		merged := e.calledInItsPlace() && (e.fairBody() || (e.sameBareName() && e.plausibleBody()))
+		return e.contested && !merged && !e.replacesCaller()
+	}},
+
+	{"same-body", accept, "it has the same instructions", func(e evidence) bool {
+		distinct := e.size >= substantial || e.calledSomewhere() || e.name.atLeast(tuned.Name.Same) || (e.sameBareName() && !e.callers.known)
+		return e.compared && e.body.atLeast(1) && (distinct || e.replacesCaller())
+	}},
+	{"large-body", accept, "it has most of a large body", func(e evidence) bool {
+		return e.compared && e.size == large && e.body.atLeast(tuned.Body.Strong)
+	}},
+
+	{"family", refuse, "its siblings are just as like it, as getters and generated code are", func(e evidence) bool {
+		return e.ofFamily
+	}},
+	{"uncalled", refuse, "nothing is known to call it, and its body and its name have both changed", func(e evidence) bool {
+		return e.uncalled && e.compared && !e.closure && e.body.below(tuned.Body.Strong) && e.name.below(tuned.Name.Same)
+	}},
+	{"std-by-calls", refuse, "without its old text, a function of the standard library needs its name to agree too", func(e evidence) bool {
+		backed := e.likeName() && (e.calledInItsPlace() || (e.calledSomewhere() && e.size >= substantial && e.fairBody()))
+		return e.inStd && !e.compared && !e.closure && !backed && !e.name.atLeast(tuned.Name.Same)
+	}},
+
+	{"body-and-callers", accept, "its body is alike, and its callers call it in the same places", func(e evidence) bool {
+		telling := e.compared || e.sameBareName() || (!e.inStd && (e.size >= substantial || e.likeName()))
+		return e.fairBody() && e.calledInItsPlace() && telling
+	}},
+	{"name-and-callers", accept, "its name is nearly the same, and its callers call it in the same places", func(e evidence) bool {
+		// In another package it may be just another type's method for the same interface.
+		related := e.atHome || !e.body.below(tuned.Body.Fair)
+		return e.sameBareName() && e.calledInItsPlace() && e.plausibleBody() && related
+	}},
+	{"body-and-name", accept, "its body is alike, and its name is nearly the same", func(e evidence) bool {
+		// Read and String are everywhere, so in another package a few calls in common are not enough.
+		telling := (e.compared && e.atHome) || (e.size >= substantial && (e.compared || e.atHome))
+		return e.fairBody() && e.sameBareName() && telling && !e.callers.below(tuned.Callers.Some)
+	}},
+	{"same-place", accept, "it is the closure in that place of its function", func(e evidence) bool {
+		return e.sameParent && e.likeName() && !e.body.below(tuned.Body.Fair)
+	}},
+
+	{"body-alone", guess, "only its body is alike", func(e evidence) bool {
+		strong := e.body.atLeast(tuned.Body.Strong)
+		if !e.compared {
+			unopposed := !e.callers.known || e.namesake != nil
+			return (e.size == large && e.fairBody()) || (strong && (e.sameParent || (e.size == substantial && e.atHome && unopposed)))
+		}
+		stayed := e.body.atLeast(1) && !e.callees.below(1) && !e.callers.known && e.atHome && e.sameFile && e.namesake == nil
+		unopposed := strong || (e.fairBody() && !e.callers.below(tuned.Callers.Some))
+		return stayed || (unopposed && (e.size >= substantial || e.sameParent))
+	}},
+	{"two-clues", guess, "two of its body, its name and its callers are somewhat alike", func(e evidence) bool {
+		body := e.body.atLeast(tuned.Body.Weak)
+		withCallers := (body && e.calledSomewhere()) || (e.likeName() && e.calledInItsPlace())
+		// Read and Write have near names and like bodies, so without callers it takes more of one.
+		telling := (e.size == large && !e.callees.below(tuned.Body.Fair)) || (e.size == substantial && (e.fairBody() || !e.compared))
+		named := e.sameBareName() || (e.likeName() && (telling || e.sameParent || e.body.atLeast(tuned.Body.Strong)))
+		unopposed := !e.callers.below(tuned.Callers.Some) || e.name.atLeast(tuned.Name.Same) || e.body.atLeast(tuned.Body.Strong)
+		withName := body && named && unopposed
+		return (withCallers || (withName && e.atHome)) && e.score >= tuned.Score.Least
+	}},
+	{"callers-alone", guess, "nothing is known of its body, but all its callers call it in the same places", func(e evidence) bool {
+		return !e.body.known && e.callers.atLeast(tuned.Callers.Sure)
+	}},
+	{"name-alone", guess, "only its name, or for a closure its place, is nearly the same", func(e evidence) bool {
+		if ((e.sameType && e.name.atLeast(tuned.Name.Same)) || (e.sameParent && e.sameBareName())) && !e.callers.below(tuned.Callers.Some) {
+			return true
+		}
+		nearby := e.sameFile || e.name.atLeast(tuned.Name.Same)
+		return !e.body.known && e.sameBareName() && e.atHome && (e.calledSomewhere() || (nearby && !e.callers.known))
+	}},
+}
+
+// tooLittle decides if no rule applies.
+var tooLittle = rule{name: "too-little", verdict: refuse, meaning: "too little speaks for it"}
+
+// judge returns the rule that decides on a candidate.
+func judge(e evidence) rule {
+	for _, r := range rules {
+		if r.applies(e) && !off(r.name) {
+			return r
+		}
+	}
+	return tooLittle
+}
+
+func (e evidence) fairBody() bool         { return e.body.atLeast(tuned.Body.Fair) }
+func (e evidence) plausibleBody() bool    { return !e.body.below(tuned.Body.Weak) }
+func (e evidence) likeName() bool         { return e.name.atLeast(tuned.Name.Like) }
+func (e evidence) sameBareName() bool     { return e.name.atLeast(tuned.Name.SameBare) }
+func (e evidence) calledSomewhere() bool  { return e.callers.atLeast(tuned.Callers.Some) }
+func (e evidence) calledInItsPlace() bool { return e.callers.atLeast(tuned.Callers.Strong) }
+
+// replacesCaller reports whether its body is now the whole of a function that used to call it.
+func (e evidence) replacesCaller() bool { return e.wasCaller && e.compared && e.body.atLeast(1) }
+
+// beatsNamesake reports whether the candidate, and not the function that has the old
+// name, is the one that the samples are now about.
+func (e evidence) beatsNamesake() bool {
+	other := e.namesake
+	if e.calledSomewhere() && e.callers.value > other.callers.value {
+		return e.body.value >= other.body.value
+	}
+	if !e.body.known {
+		return e.sameFile && !other.sameFile
+	}
+	// Calls that still have the old name get to the body through a thin adapter. If the
+	// namesake calls it by name, they are followed from there.
+	inUse := (e.wrapped && !other.callers.below(tuned.Callers.Some)) || (!other.thin && (e.wrapped || other.calledSomewhere()))
+	identified := e.compared || e.sameBareName() || (e.sameType && other.thin)
+	ahead := e.body.value-other.body.value >= tuned.Body.Takeover || (e.wrapped && e.body.value > other.body.value)
+	return !inUse && identified && e.fairBody() && ahead
+}

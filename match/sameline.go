@@ -1,0 +1,91 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// This file holds the strategies that keep a call on its line, or put it back by the lines around it.
+
+// onSameLine places a call on the line that its old line became.
+func onSameLine(r request) []place {
+	c := r.callee
+	pl := place{fit: tuned.Fit.Inserted, near: 1, alike: 1}
+	pl.step = step{hop: hop{f: r.f, offset: r.offset}, callee: c.Func, quality: Precise}
+	level := 0.0
+	if r.line != nil {
+		pl.offset = r.line.Offset
+		pl.site, level = r.m.bestSite(r.line, c)
+		pl.callee = r.m.calleeAt(pl.site, c)
+	}
+	if r.same && c.namesake != nil && level < tuned.Fit.Method {
+		pl.callee = c.namesake
+	}
+	if (r.n.settled && r.same && (c.Func != nil || c.passes())) || r.recordingStands() {
+		pl.fit = tuned.Fit.Exact
+		return []place{pl}
+	}
+	if r.line == nil {
+		if r.unspelled && (r.same || (r.whole && r.offset == 0)) {
+			return []place{pl}
+		}
+		return nil
+	}
+	if !r.stillMade(pl, level) {
+		return nil
+	}
+	if level > 0 {
+		pl.fit = level
+	}
+	if !r.sure || (!r.same && r.unforeseeable(pl.step)) {
+		pl.quality = Guessed
+	}
+	return []place{pl}
+}
+
+// stillMade reports whether a call is made on the line that its old line became,
+// whose best site for it fits with the given level.
+func (r request) stillMade(pl place, level float64) bool {
+	c := r.callee
+	wasNamed := r.old != nil && r.named(r.old, c)
+	switch {
+	case r.unspelled:
+		return level > 0 || r.old == nil || r.same || !r.hadOperation()
+	case level == 0:
+		// Where nothing changed, a call that fitted then still does, even if by a way that the model does not show.
+		return r.same && !wasNamed && pl.callee != nil && (pl.callee.Name == c.name || pl.callee.Symbol == c.name)
+	}
+	// A call of a func value that was there beside the call by name has not taken its place.
+	return !wasNamed || pl.site.Kind != ssacfg.Dynamic || r.novel(r.line, pl.site)
+}
+
+// hadOperation reports whether the old line had a map or slice operation, or a
+// deferred call, that accounts for the call.
+func (r request) hadOperation() bool {
+	c := r.callee
+	if compiler.RunsDefers(c.name) {
+		return true // Only a line that runs deferred calls makes this one, though an excerpt does not show them.
+	}
+	return compiler.IsOperation(c.name) && slices.ContainsFunc(r.old.Sites, func(s *ssacfg.Site) bool { return r.m.fit(s, c) == tuned.Fit.Inserted })
+}
+
+// betweenLines places a call that the compiler inserted by the lines around it.
+// It keeps off interface calls, whose devirtualization a stray callee can block.
+func betweenLines(r request) []place {
+	if !r.unspelled {
+		return nil
+	}
+	if r.old != nil && (sameScheme(r.n.old, r.f) || compiler.IsOperation(r.callee.name)) {
+		return nil // Its line or its operation would have been found.
+	}
+	_, _, want := r.window(r.offset)
+	l, quality := r.f.Line(want), Guessed
+	if r.steady(r.offset) {
+		quality = Adjusted
+	} else if l == nil || slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Interface }) {
+		return nil
+	}
+	return []place{{step: step{hop: hop{f: r.f, offset: want}, callee: r.callee.Func, quality: quality}}}
+}
