@@ -67,8 +67,9 @@ func (r request) variantsOn(l *ssacfg.Line) []place {
 		}
 		e := m.weigh(c, f, known(tuned.Callers.Strong))
 		e.oneSite = true
+		hasBody := e.compared && e.fairBody()
 		// A function that only passes the call on is found as a helper, unless an interface hides it.
-		passesOn := s.Kind != ssacfg.Interface && c.Func != nil && f != c.Func && m.wraps(f, c.Func) && !(e.compared && e.fairBody())
+		passesOn := s.Kind != ssacfg.Interface && c.Func != nil && f != c.Func && m.wraps(f, c.Func) && !hasBody
 		verdict := judge(e).verdict
 		if verdict < guess || passesOn || r.extractedInto(e) {
 			continue
