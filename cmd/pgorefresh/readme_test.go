@@ -18,6 +18,9 @@ import (
 
 var fence = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 
+// stdSources matches the summary's words on the standard library's old code, which depend on the toolchain.
+var stdSources = regexp.MustCompile(`, today's code \(.*`)
+
 // readmeBlocks returns the README's fenced blocks, by language and in order.
 func readmeBlocks() (map[string][]string, error) {
 	text, err := os.ReadFile(filepath.Join(scenario.Root, "README.md"))
@@ -49,7 +52,9 @@ func TestReadmeExample(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", cmd, err, &output)
 		}
 	}
-	if diff := cmp.Diff(blocks[""][0], filepath.ToSlash(output.String())); diff != "" {
+	want := stdSources.ReplaceAllString(blocks[""][0], "")
+	got := stdSources.ReplaceAllString(filepath.ToSlash(output.String()), "")
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("output (-README +actual):\n%s", diff)
 	}
 	if diff := cmp.Diff(before, checkout(t)); diff != "" {
