@@ -59,6 +59,7 @@ func (d describer) function(f *match.Sampled) Function {
 		Reason:   m.Reason,
 		Match:    candidate(m.Candidate),
 		RunnerUp: candidate(m.RunnerUp),
+		TiedWith: candidate(m.TiedWith),
 		Rule:     m.Rule,
 		Samples:  d.tally.samples[f],
 		Calls:    d.tally.callsOf(f),

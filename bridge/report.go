@@ -186,6 +186,7 @@ type Function struct {
 
 	Match    *Candidate `json:"match,omitempty"`
 	RunnerUp *Candidate `json:"runnerUp,omitempty"`
+	TiedWith *Candidate `json:"tiedWith,omitempty"` // about as good as the runner-up, so that neither was chosen
 
 	// Rule is the rule that accepted the match, or that refused the runner-up in its place.
 	Rule match.Rule `json:"rule,omitempty"`

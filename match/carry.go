@@ -181,7 +181,7 @@ func (c *carrier) follow(i int, s *step) scope {
 			quality = min(quality, Guessed)
 		}
 	}
-	unknownCallee := callee.passes() && !compiler.InRuntime(callee.name)
+	unknownCallee := callee.passesThrough() && !compiler.InRuntime(callee.name)
 	if quality != Unmatched && (in.disputed || next.disputed || unknownCallee) {
 		quality = Unchecked
 	}
@@ -220,7 +220,7 @@ func (c *carrier) enter(i int, by entrance) scope {
 		f, quality = by.step.callee, by.step.quality
 	}
 	switch {
-	case n.passes():
+	case n.passesThrough():
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unchecked}
 	case f == nil:
 		if in, ok := c.dissolved(n); ok {

@@ -97,12 +97,12 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 	}
 	for l, next := best, (*link)(nil); l != nil; l, next = l.previous, l {
 		inStep := l.previous != nil && l.previous.shift == l.shift || next != nil && next.shift == l.shift || anchored && l.shift == first
-		p.tie(l.i, l.j, inStep || p.telling(l))
+		p.tie(l.i, l.j, inStep || p.distinctive(l))
 	}
 }
 
-// telling reports whether a tie holds without help from its neighbours.
-func (p *pair) telling(l *link) bool {
+// distinctive reports whether a tie holds without help from its neighbours.
+func (p *pair) distinctive(l *link) bool {
 	if sameScheme(p.n.old, p.f) {
 		return l.score >= tuned.Line.Sure
 	}

@@ -91,7 +91,7 @@ func (m *matcher) nearbyClosures(n *node) []*ssacfg.Func {
 
 // expectedStart returns the line at which a closure should start today. If the function
 // around it cannot tell, it returns the old line and false.
-func (m *matcher) expectedStart(n *node) (line int, told bool) {
+func (m *matcher) expectedStart(n *node) (line int, expected bool) {
 	parent := n.parent
 	if parent.Func == nil || parent.old.Start == 0 || parent.Func.Start == 0 { // not sampled, or a package's variables
 		return n.old.Start, false
@@ -104,6 +104,9 @@ func (m *matcher) expectedStart(n *node) (line int, told bool) {
 func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 	w := &tuned.Name
 	if n.parent.Func == nil || f.Outermost() != n.parent.Func.Outermost() {
+		if inLikeInit(n, f) {
+			return w.SameParent
+		}
 		return 0
 	}
 	score := 0.0
@@ -113,8 +116,8 @@ func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 			score = w.NumberBesides
 		}
 	}
-	line, told := m.expectedStart(n)
-	if told {
+	line, expected := m.expectedStart(n)
+	if expected {
 		return min(1, max(w.SameParent, score+w.Place*fade(abs(line-f.Start), w.PlaceHalved)))
 	}
 

@@ -10,6 +10,13 @@
 // sides, by a margin, and a call is placed only where today's code can make
 // it. Whatever is carried has a [Quality].
 //
+// # Words
+//
+// A function of today's is "new" if nothing claims it and the profiled program is not
+// known to have had it; otherwise it "existed". It is "available" to an old function if
+// it is new, or is held only by a name that is in doubt. It is "taken" if it existed or
+// has been matched with another. A "namesake" is today's function of an old one's name.
+//
 // # A worked example
 //
 // A profile has the stack run+1 > (*T).Eval+1 > load, from this code:

@@ -68,7 +68,7 @@ type evidence struct {
 	intoStd    bool // f is in a package of the standard library that it has no tie to
 	closure    bool // it is a closure
 	short      bool // it has few lines, whatever it calls
-	thin       bool // f has too few lines to do more than pass a call on
+	forwards   bool // f is short and makes a call, so it may only pass its own call on
 	sameParent bool // f is a closure of the function that its own function became
 	newParent  bool // f is new code, or a closure of that
 	uncalled   bool // no call of it is known, so no call site can bear a match out
@@ -81,6 +81,7 @@ type evidence struct {
 
 	// A round adds these for the best candidate.
 	tied      bool // another candidate scores about as well
+	hasDouble bool // another candidate has as near a name, and as many votes
 	contested bool // another old function has f, or wants it about as much
 	ofFamily  bool // f's siblings are about as like it
 	namesake  *evidence
@@ -103,6 +104,7 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers measure) evidence {
 		body:      m.bodySimilarity(n, f),
 		name:      m.nameSimilarity(n, f),
 		callers:   callers,
+		sampled:   m.sampledShare(n, f),
 		size:      m.sizeOf(n, f),
 		compared:  sameScheme(n.old, f),
 		sameFile:  path.Base(n.old.File) == path.Base(f.File),
@@ -110,23 +112,21 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers measure) evidence {
 		inStd:     m.wasStd(from),
 		closure:   n.parent != nil,
 		short:     isThin(n.old),
-		thin:      isThin(f),
-		newParent: m.recent(f.Outermost()),
+		forwards:  m.mayForward(f),
+		newParent: m.newOrRenamed(f.Outermost()),
 		uncalled:  len(n.callers) == 0,
 		wasCaller: slices.ContainsFunc(first(n.callers, maxCallers), func(c call) bool { return c.from != n && c.from.Func == f }),
-		existed:   !m.open(n, f) && !m.recent(f),
-		taken:     !m.open(n, f),
+		existed:   !m.available(n, f) && !m.newOrRenamed(f),
+		taken:     !m.available(n, f),
 	}
 	if keys := m.callsOf(n.old); len(keys) > 0 {
 		e.callees = known(m.shareCalled(keys, f))
 	}
-	if keys := sampledKeys(n); len(keys) > 0 {
-		e.sampled = known(m.shareCalled(keys, f))
-	}
 	// The standard library has a look-alike for much. Only its own code moves within it freely.
 	e.intoStd = m.isStd(to) && !e.atHome && !e.inStd
-	if outer := n.outermost().Func; e.closure && f.Parent != nil && outer != nil {
-		e.sameParent = f.Outermost() == outer.Outermost()
+	if e.closure && f.Parent != nil {
+		outer := n.outermost().Func
+		e.sameParent = (outer != nil && f.Outermost() == outer.Outermost()) || inLikeInit(n, f)
 	}
 
 	var score mean
@@ -144,19 +144,38 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers measure) evidence {
 
 // outclasses reports whether e leaves no room for another candidate, however near that one's name is.
 func (e evidence) outclasses(other evidence) bool {
-	if e.taken || !e.compared || e.callers.value < other.callers.value || (other.sameType && !e.sameType && other.likeName()) {
+	if e.taken || !e.compared || (other.sameType && !e.sameType && other.likeName()) {
+		return false
+	}
+	// Where its code went to two places, the one that makes none of the sampled calls did not run.
+	if e.fairBody() && e.calledSomewhere() && e.sampled.atLeast(1) && other.makesNoSampledCall() {
+		return true
+	}
+	if e.callers.value < other.callers.value {
 		return false
 	}
 	if other.taken {
 		return e.fairBody() && e.body.value >= other.body.value
 	}
-	// Where its code went to two places, the samples say which of them ran.
+	// Between two that are otherwise about as good, the samples decide.
 	if e.plausibleBody() && e.sampled.value > other.sampled.value && e.score > other.score-tuned.Score.Margin {
 		return true
 	}
 	sameBody := e.body.atLeast(1) && other.body.below(1)
 	farAhead := e.body.atLeast(tuned.Body.Strong) && other.body.below(e.body.value-tuned.Body.Takeover)
 	return e.size >= substantial && (sameBody || farAhead)
+}
+
+// makesNoSampledCall reports whether the candidate calls none of the functions that the old one was seen to call.
+func (e evidence) makesNoSampledCall() bool { return e.sampled == known(0) }
+
+// sampledShare returns the share that f calls of the functions that n was seen to call by name.
+func (m *matcher) sampledShare(n *node, f *ssacfg.Func) measure {
+	keys := sampledKeys(n)
+	if len(keys) == 0 {
+		return unknown
+	}
+	return known(m.shareCalled(keys, f))
 }
 
 // sampledKeys returns the distinct callees that n was seen to call by name.

@@ -24,16 +24,16 @@ func (m *matcher) siblings(f *ssacfg.Func) (found []*ssacfg.Func) {
 	for _, other := range all[max(0, at-maxSiblings):min(len(all), at+maxSiblings+1)] {
 		was := m.claimed[other]
 		keptName := was != nil && linkname.Bare(was.name) == linkname.Bare(other.Name)
-		if other != f && (keptName || !m.recent(other)) && float64(abs(other.Span-f.Span)) <= tuned.Body.FamilyLength*float64(f.Span) {
+		if other != f && (keptName || !m.newOrRenamed(other)) && float64(abs(other.Span-f.Span)) <= tuned.Body.FamilyLength*float64(f.Span) {
 			found = append(found, other)
 		}
 	}
 	return found
 }
 
-func (m *matcher) modelSiblings(suits []suit) {
+func (m *matcher) modelSiblings(shortlists []shortlist) {
 	var funcs []*ssacfg.Func
-	for _, s := range suits {
+	for _, s := range shortlists {
 		if best := s.candidates[0]; restsOnLikeness(s.n, best) {
 			funcs = append(funcs, m.siblings(best.f)...)
 		}

@@ -147,6 +147,9 @@ func (x *fixture) outcomes(r *Result) []outcome {
 			if m.RunnerUp.Func != nil {
 				o.why = fmt.Sprintf("%s refused %s", m.Rule, short(m.RunnerUp.Func.Name))
 			}
+			if m.Likely {
+				o.what += ", with a likely candidate"
+			}
 			list = append(list, o)
 		default:
 			what := fmt.Sprintf("%s is %s, %s", short(s.Name), short(m.Func.Name), m.Quality)

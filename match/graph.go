@@ -72,8 +72,8 @@ type call struct {
 	offset int
 }
 
-// passes reports whether n's frames stay as they were recorded.
-func (n *node) passes() bool { return n.mode == Foreign || n.mode == Optional && n.Func == nil }
+// passesThrough reports whether n's frames stay as they were recorded.
+func (n *node) passesThrough() bool { return n.mode == Foreign || n.mode == Optional && n.Func == nil }
 
 // outermost returns the declared function that n is, or lies in.
 func (n *node) outermost() *node {
@@ -236,21 +236,21 @@ func (m *matcher) callee(s *ssacfg.Site) *ssacfg.Func {
 	return f
 }
 
-// fresh reports whether f may be new code: nothing claims it, and the
+// isNew reports whether f may be new code: nothing claims it, and the
 // profiled program is not known to have had it.
-func (m *matcher) fresh(f *ssacfg.Func) bool {
+func (m *matcher) isNew(f *ssacfg.Func) bool {
 	return m.claimed[f] == nil && (f.Parent != nil || compiler.IsNumberedInit(f.Name) || !m.Existed(f.Name))
 }
 
-// open reports whether n may have become f: that is new code, or is n's already, or
+// available reports whether n may have become f: that is new code, or is n's already, or
 // is held only by a name that is in doubt.
-func (m *matcher) open(n *node, f *ssacfg.Func) bool {
+func (m *matcher) available(n *node, f *ssacfg.Func) bool {
 	holder := m.claimed[f]
-	return m.fresh(f) || holder == n || (holder != nil && holder.doubted)
+	return m.isNew(f) || holder == n || (holder != nil && holder.doubted)
 }
 
-// recent reports whether f is new code, or has taken over from code of another name.
-func (m *matcher) recent(f *ssacfg.Func) bool {
+// newOrRenamed reports whether f is new code, or has taken over from code of another name.
+func (m *matcher) newOrRenamed(f *ssacfg.Func) bool {
 	n := m.claimed[f]
-	return m.fresh(f) || (n != nil && n.Func == f && !n.seated && !n.settled && n.Reason != Position)
+	return m.isNew(f) || (n != nil && n.Func == f && !n.seated && !n.settled && n.Reason != Position)
 }

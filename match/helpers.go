@@ -30,7 +30,7 @@ func (p *pair) findHelpers() []*helper {
 				}
 				for _, h := range p.m.reached(from, s) {
 					// A call that was there before matters only for a closure that was not.
-					if from.depth == 0 && !p.novel(l, s) && !p.redirected(l, s) && (h.f.Parent == nil || !p.m.fresh(h.f)) {
+					if from.depth == 0 && !p.novel(l, s) && !p.redirected(l, s) && (h.f.Parent == nil || !p.m.isNew(h.f)) {
 						continue
 					}
 					if h.f.Lines != nil && !slices.ContainsFunc(h.via, func(v hop) bool { return v.f == h.f }) {
@@ -42,7 +42,7 @@ func (p *pair) findHelpers() []*helper {
 	}
 	visit(&helper{f: p.f}, p.lines)
 	for i := 0; i < len(found); i++ {
-		if h := found[i]; h.depth < maxDepth && p.m.fresh(h.f) {
+		if h := found[i]; h.depth < maxDepth && p.m.isNew(h.f) {
 			visit(h, h.f.Lines)
 		}
 	}
@@ -53,7 +53,7 @@ func (p *pair) findHelpers() []*helper {
 // redirected reports whether s, on l, has the name of a sampled call of its old line, but goes to a new function.
 func (p *pair) redirected(l *ssacfg.Line, s *ssacfg.Site) bool {
 	old, f := p.source(l), p.m.callee(s)
-	return old != nil && f != nil && p.m.fresh(f) && slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return c.key == s.Key })
+	return old != nil && f != nil && p.m.isNew(f) && slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return c.key == s.Key })
 }
 
 // reached returns the functions whose code runs because of the call s in from.
@@ -68,12 +68,12 @@ func (m *matcher) reached(from *helper, s *ssacfg.Site) (found []*helper) {
 	}
 	if s.Kind == ssacfg.Dynamic && s.Body == nil && s.Signature != 0 {
 		for _, closure := range first(from.f.Outermost().Closures, maxListed) {
-			if closure.Signature == s.Signature && m.fresh(closure) {
+			if closure.Signature == s.Signature && m.isNew(closure) {
 				add(closure, here)
 			}
 		}
 	}
-	if s.Body == nil || !m.fresh(s.Body) {
+	if s.Body == nil || !m.isNew(s.Body) {
 		return found
 	}
 	// A loop body or a callback is called by the callee, or by the iterator that the callee returns.
@@ -126,7 +126,7 @@ func (m *matcher) modelHelpers() {
 			lo, hi, want := p.window(old.Offset)
 			for _, l := range p.around(want, maxScanned) {
 				for _, s := range l.Sites {
-					if lo-maxCandidates <= l.Offset && l.Offset <= hi+maxCandidates && (p.novel(l, s) || l.Offset == want) {
+					if lo-maxAside <= l.Offset && l.Offset <= hi+maxAside && (p.novel(l, s) || l.Offset == want) {
 						add(m.callee(s))
 						for _, c := range n.calls[old.Offset] {
 							add(m.variantAt(s, c))
@@ -141,12 +141,12 @@ func (m *matcher) modelHelpers() {
 		m.Model(level)
 		batch = nil
 		for _, f := range level {
-			if depth == maxDepth || !m.fresh(f) || len(m.callsOf(f)) > maxAlike {
+			if depth == maxDepth || !m.isNew(f) || len(m.callsOf(f)) > maxAlike {
 				continue
 			}
 			for _, l := range f.Lines {
 				for _, s := range l.Sites {
-					if g := m.callee(s); g != nil && m.fresh(g) && samePackage(f, g) {
+					if g := m.callee(s); g != nil && m.isNew(g) && samePackage(f, g) {
 						add(g)
 					}
 				}

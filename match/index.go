@@ -128,7 +128,7 @@ func (x *index) admit(packages []string, home string, limit int) ([]*ssacfg.Func
 			continue
 		}
 		for _, f := range x.packages[pkg] {
-			if !x.m.fresh(f) {
+			if !x.m.isNew(f) {
 				continue
 			}
 			if all = append(all, f); pkg == home {
@@ -177,7 +177,7 @@ func (x *index) hash(f *ssacfg.Func) {
 	for _, key := range x.m.callsOf(f) {
 		x.byCallee[key] = append(x.byCallee[key], f)
 	}
-	if !x.m.fresh(f.Outermost()) {
+	if !x.m.isNew(f.Outermost()) {
 		return
 	}
 	for _, l := range f.Lines {
@@ -209,7 +209,7 @@ func (x *index) sharingWords(n *node) []*ssacfg.Func {
 			break
 		}
 		for _, f := range x.byWord[word] {
-			if x.m.fresh(f) && !slices.Contains(found, f) {
+			if x.m.isNew(f) && !slices.Contains(found, f) {
 				found = append(found, f)
 			}
 		}

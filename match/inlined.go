@@ -102,7 +102,7 @@ func (c *carrier) foldInto(host, frame int) (scope, bool) {
 // next call is. It returns nil if neither is.
 func (c *carrier) fold(p *pair, offset, frame, depth int) (*pair, Quality) {
 	n := c.node(frame)
-	if p.same || n.passes() || n.barred || compiler.MayInsert(c.node(frame-1).name, n.name) {
+	if p.same || n.passesThrough() || n.barred || compiler.MayInsert(c.node(frame-1).name, n.name) {
 		return nil, Unmatched
 	}
 	if old := p.n.old.Line(offset); n.Func != nil && n.Func != p.f && old != nil && dispatches(old, n) {
@@ -189,10 +189,13 @@ func (m *matcher) host(n *node, depth int) *pair {
 	return outer.inlined(n.callers[0].offset, n)
 }
 
+// dissolving is the name by which the evaluation command leaves out dissolved.
+const dissolving = "dissolved"
+
 // dissolved returns the scope of a closure whose code is now plain code of the
 // function around it, as when a loop no longer ranges over a function.
 func (c *carrier) dissolved(n *node) (scope, bool) {
-	if n.barred || n.old.Parent == nil || n.parent.Func == nil || n.parent.Func.Generic || c.m.MinQuality > Adjusted {
+	if n.barred || n.old.Parent == nil || n.parent.Func == nil || n.parent.Func.Generic || c.m.MinQuality > Adjusted || off(dissolving) {
 		return scope{}, false
 	}
 	outer, at := c.m.pair(n.parent, n.parent.Func), n.old.Start-n.parent.old.Start

@@ -62,8 +62,8 @@ func (p *pair) tieUniqueLines() {
 	for i, j := range unique(len(olds), len(p.lines),
 		func(i int) (ssacfg.Hash, bool) { return olds[i].Text & mask, p.to[i] < 0 },
 		func(j int) (ssacfg.Hash, bool) { return p.lines[j].Text & mask, p.from[j] < 0 }) {
-		telling := bits.OnesCount32(p.lines[j].Words) >= tuned.Line.TellingWords || len(p.lines[j].Sites) > 0
-		if telling && !p.n.old.Partial || i > 0 && j > 0 && p.equal(i-1, j-1) || i+1 < len(olds) && j+1 < len(p.lines) && p.equal(i+1, j+1) {
+		distinctive := bits.OnesCount32(p.lines[j].Words) >= tuned.Line.DistinctWords || len(p.lines[j].Sites) > 0
+		if distinctive && !p.n.old.Partial || i > 0 && j > 0 && p.equal(i-1, j-1) || i+1 < len(olds) && j+1 < len(p.lines) && p.equal(i+1, j+1) {
 			p.tie(i, j, true)
 		}
 	}

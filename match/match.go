@@ -86,6 +86,9 @@ type Match struct {
 	// its place. It is empty if there was nothing to decide.
 	Rule Rule
 
+	// TiedWith is the candidate that was about as good as the runner-up, if neither was chosen.
+	TiedWith Candidate
+
 	// Likely says that there is no match, but that the runner-up is worth a look.
 	Likely bool
 }
@@ -112,7 +115,7 @@ func Programs(sampled []*Sampled, today *ssacfg.Program, opts Options) *Result {
 func (r *Result) Match(s *Sampled) Match {
 	n := r.m.nodes[s]
 	match := n.Match
-	if n.passes() {
+	if n.passesThrough() {
 		match.Quality = Unchecked
 	}
 	return match
@@ -123,12 +126,12 @@ func (r *Result) Match(s *Sampled) Match {
 func (r *Result) IsNew(f *ssacfg.Func, s *ssacfg.Site) bool {
 	n := r.m.claimed[f]
 	if n == nil || !n.sampled {
-		return r.m.fresh(f)
+		return r.m.isNew(f)
 	}
 	p := r.m.pair(n, f)
 	if n.old.Scheme == "" || n.old.Partial && p.source(f.Line(s.Offset)) == nil {
 		callee := r.m.callee(s)
-		return !p.same && callee != nil && r.m.fresh(callee)
+		return !p.same && callee != nil && r.m.isNew(callee)
 	}
 	return !p.same && p.novel(f.Line(s.Offset), s)
 }

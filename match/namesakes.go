@@ -66,7 +66,8 @@ func (m *matcher) seatSameNames() {
 		if f == nil {
 			f = m.today.Func(n.old.Name) // It was recorded under a linked name.
 		}
-		if f != nil && f.Parent == nil {
+		numberTaken := compiler.IsNumberedInit(n.name) && m.claimed[f] != nil
+		if f != nil && f.Parent == nil && !numberTaken {
 			m.seat(n, f, SameName, Precise)
 		}
 	}
@@ -98,6 +99,10 @@ func (m *matcher) lostItsBody(n *node) bool {
 	if compiler.IsNumberedInit(n.name) {
 		return !body.atLeast(tuned.Body.Strong)
 	}
+	// Two loops over a slice have many words in common, so the sampled calls are asked too.
+	if body.below(tuned.Body.Strong) && m.sampledShare(n, f) == known(0) {
+		return true
+	}
 	// A short body has much in common with an adapter, such as its parameters.
 	return body.below(tuned.Body.Fair) || (sameScheme(n.old, f) && body.below(1) && (m.isAdapter(f) || wasAdapter(n)))
 }
@@ -106,8 +111,13 @@ func (m *matcher) lostItsBody(n *node) bool {
 func (m *matcher) isAdapter(f *ssacfg.Func) bool {
 	return isThin(f) && slices.ContainsFunc(m.callsIn(f).distinct, func(s *ssacfg.Site) bool {
 		callee := m.callee(s)
-		return callee != nil && samePackage(f, callee) && m.recent(callee)
+		return callee != nil && samePackage(f, callee) && m.newOrRenamed(callee)
 	})
+}
+
+// mayForward reports whether f is short, and makes a call that could lead to new code.
+func (m *matcher) mayForward(f *ssacfg.Func) bool {
+	return isThin(f) && slices.ContainsFunc(m.callsIn(f).distinct, func(s *ssacfg.Site) bool { return s.Kind != ssacfg.Inserted })
 }
 
 // wasAdapter reports whether n did little more than to call a function whose name is gone.

@@ -31,7 +31,7 @@ func (m *matcher) seatMovedPackages() {
 			continue
 		}
 		for _, n := range missing[from] {
-			if f := m.today.Func(linkname.Escape(to) + "." + linkname.Local(n.name)); f != nil && m.fresh(f) {
+			if f := m.today.Func(linkname.Escape(to) + "." + linkname.Local(n.name)); f != nil && m.isNew(f) {
 				m.seat(n, f, Moved, Adjusted)
 			}
 		}
@@ -43,7 +43,7 @@ func (m *matcher) destination(from string, missing []*node) (to string, ok bool)
 	kept := map[string]int{} // how many of the names each package has
 	for _, n := range missing {
 		for _, f := range m.index.byLocal[linkname.Local(n.name)] {
-			if m.fresh(f) {
+			if m.isNew(f) {
 				kept[linkname.Package(f.Name)]++
 			}
 		}

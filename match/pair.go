@@ -120,7 +120,7 @@ func (p *pair) window(offset int) (lo, hi, want int) {
 	}
 	if want < lo || want > hi { // code was moved across it
 		lo, hi = want-(offset-before.old), want+max(0, after.old-offset)
-		for j, _ := find(p.lines, want+1); j < len(p.lines) && p.from[j] < 0 && p.lines[j].Offset <= want+maxCandidates; j++ {
+		for j, _ := find(p.lines, want+1); j < len(p.lines) && p.from[j] < 0 && p.lines[j].Offset <= want+maxAside; j++ {
 			hi = max(hi, p.lines[j].Offset)
 		}
 	}

@@ -39,7 +39,7 @@ func (m *matcher) propose(n *node) []proposal {
 		}
 		for _, f := range p.propose(m, n) {
 			// A name is given up only for a function that nothing else accounts for.
-			wanted := !n.doubted || (f != n.Func && m.open(n, f))
+			wanted := !n.doubted || (f != n.Func && m.available(n, f))
 			if wanted && !slices.ContainsFunc(all, func(other proposal) bool { return other.f == f }) {
 				all = append(all, proposal{f, p.reason})
 			}
@@ -53,14 +53,14 @@ func proposeMoved(m *matcher, n *node) []*ssacfg.Func {
 	if n.parent != nil || compiler.IsNumberedInit(n.name) {
 		return nil
 	}
-	return few(slices.DeleteFunc(slices.Clone(m.index.byLocal[linkname.Local(n.name)]), func(f *ssacfg.Func) bool { return !m.fresh(f) }))
+	return few(slices.DeleteFunc(slices.Clone(m.index.byLocal[linkname.Local(n.name)]), func(f *ssacfg.Func) bool { return !m.isNew(f) }))
 }
 
 // proposeByPosition finds the functions that are named by their order: for a closure those
 // of its function's match, and for an init function the others of its package.
 func proposeByPosition(m *matcher, n *node) []*ssacfg.Func {
 	if n.parent != nil {
-		return m.nearbyClosures(n)
+		return slices.Concat(m.nearbyClosures(n), m.closuresOfLikeInits(n))
 	}
 	if !compiler.IsNumberedInit(n.name) {
 		return nil
@@ -68,7 +68,7 @@ func proposeByPosition(m *matcher, n *node) []*ssacfg.Func {
 	var inits ranking
 	for _, pkg := range m.index.successors(linkname.Package(n.name)) {
 		for _, f := range m.index.packages[pkg] {
-			if compiler.IsNumberedInit(f.Name) && m.open(n, f) {
+			if compiler.IsNumberedInit(f.Name) && m.available(n, f) {
 				inits.add(f, m.nameSimilarity(n, f).value)
 			}
 		}
@@ -134,9 +134,9 @@ func proposeCallGraph(m *matcher, n *node) []*ssacfg.Func {
 	for f, votes := range m.pollCallers(n).votes {
 		called.add(f, votes+m.nameSimilarity(n, f).value)
 	}
-	for _, c := range first(n.callees, maxCallers) {
+	for _, c := range first(n.callees, maxCallees) {
 		if c.Func != nil {
-			callers.share(slices.DeleteFunc(slices.Clone(few(m.index.byCallee[c.newKey])), func(f *ssacfg.Func) bool { return !m.fresh(f) }))
+			callers.share(slices.DeleteFunc(slices.Clone(few(m.index.byCallee[c.newKey])), func(f *ssacfg.Func) bool { return !m.isNew(f) }))
 		}
 	}
 	return slices.Concat(called.best(), callers.best())

@@ -180,10 +180,10 @@ func (r request) weighBranches(places []place) {
 
 // unspelled reports whether the old call of c is one that only its line can place.
 func (p *pair) unspelled(offset int, c *node) bool {
-	if c.passes() && !compiler.InRuntime(c.name) {
+	if c.passesThrough() && !compiler.InRuntime(c.name) {
 		return true
 	}
-	if !compiler.MayInsert(p.n.name, c.name) && !c.passes() {
+	if !compiler.MayInsert(p.n.name, c.name) && !c.passesThrough() {
 		return false
 	}
 	old := p.n.old.Line(offset)

@@ -83,7 +83,7 @@ func (m *matcher) ask(c call, n *node) (said ballot, abstains bool) {
 		needed = tuned.Callers.InItsPlace
 	}
 	for f, vote := range said {
-		if vote >= needed && (m.open(n, f) || m.recent(f)) {
+		if vote >= needed && (m.available(n, f) || m.newOrRenamed(f)) {
 			return said, false
 		}
 	}
@@ -135,7 +135,7 @@ func (p *pair) vote(offset int, n *node) ballot {
 					if l.Offset == want && p.steady(offset) {
 						said.raise(f, w.InItsPlace)
 					}
-				case m.open(n, f):
+				case m.available(n, f):
 					said.raise(f, w.InTheCaller)
 				}
 			}
@@ -144,7 +144,7 @@ func (p *pair) vote(offset int, n *node) ballot {
 	for _, f := range gap {
 		if len(gap) <= w.GapCalls {
 			said.raise(f, w.InTheGap)
-		} else if m.open(n, f) || ssacfg.KeyOf(f.Name) == n.key {
+		} else if m.available(n, f) || ssacfg.KeyOf(f.Name) == n.key {
 			said.raise(f, w.InTheCaller)
 		}
 	}
@@ -155,11 +155,11 @@ func (p *pair) vote(offset int, n *node) ballot {
 // voteThroughHelpers adds the new functions that a call may now reach through a small new helper.
 func (m *matcher) voteThroughHelpers(said ballot) {
 	for _, helper := range slices.Collect(maps.Keys(said)) {
-		if said[helper] < tuned.Callers.InTheGap || !m.fresh(helper) || len(m.callsOf(helper)) > maxCandidates {
+		if said[helper] < tuned.Callers.InTheGap || !m.isNew(helper) || len(m.callsOf(helper)) > maxHelperCallees {
 			continue
 		}
 		for s := range sites(helper) {
-			if f := m.callee(s); f != nil && m.fresh(f) {
+			if f := m.callee(s); f != nil && m.isNew(f) {
 				said.raise(f, tuned.Callers.InTheCaller)
 			}
 		}
@@ -179,7 +179,7 @@ func (m *matcher) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacf
 		return few(others)
 	case s.Kind == ssacfg.Dynamic && n.parent == nil && s.Signature != 0:
 		closures := slices.Clone(first(caller.Outermost().Closures, maxListed))
-		return few(slices.DeleteFunc(closures, func(f *ssacfg.Func) bool { return f.Signature != s.Signature || !m.fresh(f) }))
+		return few(slices.DeleteFunc(closures, func(f *ssacfg.Func) bool { return f.Signature != s.Signature || !m.isNew(f) }))
 	}
 	return nil
 }
@@ -193,7 +193,7 @@ func (m *matcher) methods(n *node, bare string) (own, others []*ssacfg.Func) {
 	}
 	for _, f := range m.index.byBare[linkname.Fold(bare)] {
 		switch to := receiver(f.Name); {
-		case to == "" || !m.open(n, f):
+		case to == "" || !m.available(n, f):
 		case m.sameType(from, to):
 			own = append(own, f)
 		default:

@@ -70,7 +70,7 @@ func (m *matcher) seatRenamedTypes() {
 			continue
 		}
 		for _, it := range kept {
-			if it.n.pending() && m.fresh(it.f) {
+			if it.n.pending() && m.isNew(it.f) {
 				m.seat(it.n, it.f, Receiver, Adjusted)
 			}
 		}
@@ -85,7 +85,7 @@ func (m *matcher) successorType(from string, missing []*node) (to string, method
 	for _, n := range missing {
 		bare := linkname.Bare(n.name)
 		for _, f := range first(m.index.byBare[linkname.Fold(bare)], maxListed) {
-			if typ := typeOf(f.Name); typ != "" && linkname.Bare(f.Name) == bare && m.fresh(f) && slices.Contains(homes, linkname.Package(f.Name)) {
+			if typ := typeOf(f.Name); typ != "" && linkname.Bare(f.Name) == bare && m.isNew(f) && slices.Contains(homes, linkname.Package(f.Name)) {
 				kept[typ] = append(kept[typ], keptMethod{n, f})
 			}
 		}

@@ -12,6 +12,7 @@ import (
 // names, and then runs the passes in rounds for as long as they find more.
 func (m *matcher) matchFunctions() {
 	m.matchForced()
+	m.matchUnchangedInits()
 	m.seatSameNames()
 	m.prepareRound()
 	if slices.ContainsFunc(m.all, m.sought) {
@@ -79,11 +80,12 @@ func (m *matcher) modelMatched() {
 
 // unreadable reports whether a function that was to be modelled has got no body from its source.
 func unreadable(f *ssacfg.Func) bool {
-	return f.Scheme == ssacfg.SourceScheme && f.Lines == nil && f.Closures == nil && !f.External
+	declared := f.Start != 0 // A package's variables have no body to get.
+	return declared && f.Scheme == ssacfg.SourceScheme && f.Lines == nil && f.Closures == nil && !f.External
 }
 
-// A suit is a sought function with its candidates.
-type suit struct {
+// A shortlist is a sought function with its candidates.
+type shortlist struct {
 	n          *node
 	proposed   []proposal
 	candidates []evidence // best first, without those that a rule excludes
@@ -101,46 +103,45 @@ type proposal struct {
 func (m *matcher) round() bool {
 	clear(m.pairs)
 	m.index.widen()
-	suits := m.gather()
-	m.modelSiblings(suits)
-	bids := bidsIn(suits)
+	shortlists := m.gather()
+	m.modelSiblings(shortlists)
+	bids := bidsIn(shortlists)
 
-	rulings := make([]rule, len(suits))
-	for i, s := range suits {
-		rulings[i] = judge(m.examine(s, bids))
+	for _, s := range shortlists {
+		s.candidates[0] = m.examine(s, bids)
 	}
 	progress := false
-	for i, s := range suits {
-		progress = m.apply(s, rulings[i]) || progress
+	for _, s := range shortlists {
+		progress = m.apply(s) || progress
 	}
 	return progress
 }
 
 // gather collects and weighs every pass's candidates for the sought functions.
-func (m *matcher) gather() []suit {
-	var suits []suit
+func (m *matcher) gather() []shortlist {
+	var shortlists []shortlist
 	var funcs []*ssacfg.Func
 	for _, n := range m.all {
 		if !m.sought(n) || m.waits(n) {
 			continue
 		}
-		s := suit{n: n, proposed: m.propose(n)}
+		s := shortlist{n: n, proposed: m.propose(n)}
 		for _, p := range s.proposed {
 			if p.f.Lines == nil {
 				funcs = append(funcs, p.f)
 			}
 		}
-		suits = append(suits, s)
+		shortlists = append(shortlists, s)
 	}
 	m.Model(funcs)
-	for i := range suits {
-		m.weighAll(&suits[i])
+	for i := range shortlists {
+		m.weighAll(&shortlists[i])
 	}
-	return slices.DeleteFunc(suits, func(s suit) bool { return s.candidates == nil })
+	return slices.DeleteFunc(shortlists, func(s shortlist) bool { return s.candidates == nil })
 }
 
 // weighAll fills in the evidence for what has been proposed.
-func (m *matcher) weighAll(s *suit) {
+func (m *matcher) weighAll(s *shortlist) {
 	n, callers := s.n, m.pollCallers(s.n)
 	var weighed []evidence
 	for _, p := range s.proposed {
@@ -161,9 +162,9 @@ func (m *matcher) weighAll(s *suit) {
 }
 
 // bidsIn returns the scores that each of today's functions has for the old ones, highest first.
-func bidsIn(suits []suit) map[*ssacfg.Func][]float64 {
+func bidsIn(shortlists []shortlist) map[*ssacfg.Func][]float64 {
 	bids := map[*ssacfg.Func][]float64{}
-	for _, s := range suits {
+	for _, s := range shortlists {
 		for _, e := range s.candidates {
 			bids[e.f] = append(bids[e.f], e.score)
 		}
@@ -175,25 +176,35 @@ func bidsIn(suits []suit) map[*ssacfg.Func][]float64 {
 	return bids
 }
 
-// examine returns the evidence for a suit's best candidate, with how that stands beside the others.
-func (m *matcher) examine(s suit, bids map[*ssacfg.Func][]float64) evidence {
+// examine returns the evidence for a shortlist's best candidate, with how that stands beside the others.
+func (m *matcher) examine(s shortlist, bids map[*ssacfg.Func][]float64) evidence {
 	e := s.candidates[0]
 	e.tied = len(s.candidates) > 1 && e.score-s.candidates[1].score < tuned.Score.Margin
+	e.hasDouble = slices.ContainsFunc(s.candidates[1:], func(other evidence) bool {
+		return other.name.value >= e.name.value && other.callers.value >= e.callers.value
+	})
 	scores := bids[e.f]
 	outbid := e.score < scores[0] || (len(scores) > 1 && scores[0]-scores[1] < tuned.Score.Margin)
-	e.contested = outbid || !m.open(s.n, e.f)
+	e.contested = outbid || !m.available(s.n, e.f)
 	e.ofFamily = m.ofFamily(s.n, e)
 	e.namesake = s.namesake
 	e.wrapped = s.namesake != nil && (m.leadsTo(s.namesake.f, e.f, maxDepth) || e.f.Outermost() == s.namesake.f)
 	return e
 }
 
-// apply carries out the ruling on a suit's best candidate, and reports whether that is a match.
-func (m *matcher) apply(s suit, r rule) bool {
+// apply lets the rules decide on a shortlist's best candidate, and reports whether that is a match.
+func (m *matcher) apply(s shortlist) bool {
 	n, best := s.n, s.candidates[0]
-	n.Rule, n.RunnerUp, n.Likely = r.name, best.candidate(), false
+	r := judge(best)
+	n.Rule, n.RunnerUp, n.TiedWith, n.Likely = r.name, best.candidate(), Candidate{}, false
 	if r.verdict == refuse {
-		n.Likely = n.Func == nil && best.score >= tuned.Score.Likely && !best.existed && !best.ofFamily
+		n.Likely = n.Func == nil && best.worthALook()
+		if best.tied {
+			n.TiedWith = s.candidates[1].candidate()
+		}
+		if s.namesake != nil {
+			n.Candidate = s.namesake.candidate() // These figures can be compared with the runner-up's.
+		}
 		return false
 	}
 

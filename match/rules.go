@@ -87,7 +87,7 @@ var rules = []rule{
 		return e.compared && e.body.atLeast(1) && (distinct || e.replacesCaller())
 	}},
 	{"large-body", accept, "it has most of a large body", func(e evidence) bool {
-		return e.compared && e.size == large && e.body.atLeast(tuned.Body.Strong)
+		return e.compared && e.size == large && e.strongBody()
 	}},
 
 	{"family", refuse, "its siblings are just as like it, as getters and generated code are", func(e evidence) bool {
@@ -102,50 +102,58 @@ var rules = []rule{
 	}},
 
 	{"body-and-callers", accept, "its body is alike, and its callers call it in the same places", func(e evidence) bool {
-		telling := e.compared || e.sameBareName() || (!e.inStd && (e.size >= substantial || e.likeName()))
-		return e.fairBody() && e.calledInItsPlace() && telling
+		distinctive := e.compared || e.sameBareName() || (!e.inStd && (e.size >= substantial || e.likeName()))
+		return e.fairBody() && e.calledInItsPlace() && distinctive
 	}},
 	{"name-and-callers", accept, "its name is nearly the same, and its callers call it in the same places", func(e evidence) bool {
 		// In another package it may be just another type's method for the same interface.
 		related := e.atHome || !e.body.below(tuned.Body.Fair)
-		return e.sameBareName() && e.calledInItsPlace() && e.plausibleBody() && related
+		// A call through an interface speaks for every method of that name.
+		singledOut := !e.hasDouble || e.fairBody()
+		return e.sameBareName() && e.calledInItsPlace() && e.plausibleBody() && related && singledOut
 	}},
 	{"body-and-name", accept, "its body is alike, and its name is nearly the same", func(e evidence) bool {
 		// Read and String are everywhere, so in another package a few calls in common are not enough.
-		telling := (e.compared && e.atHome) || (e.size >= substantial && (e.compared || e.atHome))
-		return e.fairBody() && e.sameBareName() && telling && !e.callers.below(tuned.Callers.Some)
+		distinctive := (e.compared && e.atHome) || (e.size >= substantial && (e.compared || e.atHome))
+		// Without old text, nothing but the callers shows that it is not some other type's method.
+		borneOut := e.compared || e.calledSomewhere() || e.name.atLeast(tuned.Name.Same)
+		return e.fairBody() && e.sameBareName() && distinctive && borneOut && !e.callers.below(tuned.Callers.Some)
 	}},
 	{"same-place", accept, "it is the closure in that place of its function", func(e evidence) bool {
 		return e.sameParent && e.likeName() && !e.body.below(tuned.Body.Fair)
 	}},
 
+	{"calls-alone", guess, "its old text is missing, and only the calls that it makes are alike", func(e evidence) bool {
+		unopposed := !e.callers.known || e.namesake != nil
+		placed := e.sameParent || (e.size == substantial && e.atHome && unopposed)
+		return !e.compared && ((e.size == large && e.fairBody()) || (e.strongBody() && placed))
+	}},
+	{"short-body", guess, "it has the same few instructions and callees, in the same file", func(e evidence) bool {
+		unopposed := !e.callers.known && e.namesake == nil
+		return e.compared && e.body.atLeast(1) && !e.callees.below(1) && e.atHome && e.sameFile && unopposed
+	}},
 	{"body-alone", guess, "only its body is alike", func(e evidence) bool {
-		strong := e.body.atLeast(tuned.Body.Strong)
-		if !e.compared {
-			unopposed := !e.callers.known || e.namesake != nil
-			return (e.size == large && e.fairBody()) || (strong && (e.sameParent || (e.size == substantial && e.atHome && unopposed)))
-		}
-		stayed := e.body.atLeast(1) && !e.callees.below(1) && !e.callers.known && e.atHome && e.sameFile && e.namesake == nil
-		unopposed := strong || (e.fairBody() && !e.callers.below(tuned.Callers.Some))
-		return stayed || (unopposed && (e.size >= substantial || e.sameParent))
+		unopposed := e.strongBody() || (e.fairBody() && !e.callers.below(tuned.Callers.Some))
+		return e.compared && unopposed && (e.size >= substantial || e.sameParent)
 	}},
 	{"two-clues", guess, "two of its body, its name and its callers are somewhat alike", func(e evidence) bool {
 		body := e.body.atLeast(tuned.Body.Weak)
 		withCallers := (body && e.calledSomewhere()) || (e.likeName() && e.calledInItsPlace())
 		// Read and Write have near names and like bodies, so without callers it takes more of one.
-		telling := (e.size == large && !e.callees.below(tuned.Body.Fair)) || (e.size == substantial && (e.fairBody() || !e.compared))
-		named := e.sameBareName() || (e.likeName() && (telling || e.sameParent || e.body.atLeast(tuned.Body.Strong)))
-		unopposed := !e.callers.below(tuned.Callers.Some) || e.name.atLeast(tuned.Name.Same) || e.body.atLeast(tuned.Body.Strong)
+		distinctive := (e.size == large && !e.callees.below(tuned.Body.Fair)) || (e.size == substantial && (e.fairBody() || !e.compared))
+		named := e.sameBareName() || (e.likeName() && (distinctive || e.sameParent || e.strongBody()))
+		unopposed := !e.callers.below(tuned.Callers.Some) || e.name.atLeast(tuned.Name.Same) || e.strongBody()
 		withName := body && named && unopposed
 		return (withCallers || (withName && e.atHome)) && e.score >= tuned.Score.Least
 	}},
 	{"callers-alone", guess, "nothing is known of its body, but all its callers call it in the same places", func(e evidence) bool {
 		return !e.body.known && e.callers.atLeast(tuned.Callers.Sure)
 	}},
-	{"name-alone", guess, "only its name, or for a closure its place, is nearly the same", func(e evidence) bool {
-		if ((e.sameType && e.name.atLeast(tuned.Name.Same)) || (e.sameParent && e.sameBareName())) && !e.callers.below(tuned.Callers.Some) {
-			return true
-		}
+	{"rewritten", guess, "its body is another, but it has its name on the same type, or for a closure its place", func(e evidence) bool {
+		named := (e.sameType && e.name.atLeast(tuned.Name.Same)) || (e.sameParent && e.sameBareName())
+		return named && !e.callers.below(tuned.Callers.Some)
+	}},
+	{"name-alone", guess, "nothing is known of its body, but its name is nearly the same", func(e evidence) bool {
 		nearby := e.sameFile || e.name.atLeast(tuned.Name.Same)
 		return !e.body.known && e.sameBareName() && e.atHome && (e.calledSomewhere() || (nearby && !e.callers.known))
 	}},
@@ -164,12 +172,19 @@ func judge(e evidence) rule {
 	return tooLittle
 }
 
+func (e evidence) strongBody() bool       { return e.body.atLeast(tuned.Body.Strong) }
 func (e evidence) fairBody() bool         { return e.body.atLeast(tuned.Body.Fair) }
 func (e evidence) plausibleBody() bool    { return !e.body.below(tuned.Body.Weak) }
 func (e evidence) likeName() bool         { return e.name.atLeast(tuned.Name.Like) }
 func (e evidence) sameBareName() bool     { return e.name.atLeast(tuned.Name.SameBare) }
 func (e evidence) calledSomewhere() bool  { return e.callers.atLeast(tuned.Callers.Some) }
 func (e evidence) calledInItsPlace() bool { return e.callers.atLeast(tuned.Callers.Strong) }
+
+// worthALook reports whether a refused candidate should be shown to the user as a likely rename.
+func (e evidence) worthALook() bool {
+	alike := e.plausibleBody() || e.likeName()
+	return e.score >= tuned.Score.Likely && alike && !e.existed && !e.ofFamily
+}
 
 // replacesCaller reports whether its body is now the whole of a function that used to call it.
 func (e evidence) replacesCaller() bool { return e.wasCaller && e.compared && e.body.atLeast(1) }
@@ -186,8 +201,8 @@ func (e evidence) beatsNamesake() bool {
 	}
 	// Calls that still have the old name get to the body through a thin adapter. If the
 	// namesake calls it by name, they are followed from there.
-	inUse := (e.wrapped && !other.callers.below(tuned.Callers.Some)) || (!other.thin && (e.wrapped || other.calledSomewhere()))
-	identified := e.compared || e.sameBareName() || (e.sameType && other.thin)
+	inUse := (e.wrapped && !other.callers.below(tuned.Callers.Some)) || (!other.forwards && (e.wrapped || other.calledSomewhere()))
+	identified := e.compared || e.sameBareName() || (e.sameType && other.forwards)
 	ahead := e.body.value-other.body.value >= tuned.Body.Takeover || (e.wrapped && e.body.value > other.body.value)
 	return !inUse && identified && e.fairBody() && ahead
 }

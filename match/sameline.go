@@ -23,7 +23,7 @@ func onSameLine(r request) []place {
 	if r.same && c.namesake != nil && level < tuned.Fit.Method {
 		pl.callee = c.namesake
 	}
-	if (r.n.settled && r.same && (c.Func != nil || c.passes())) || r.recordingStands() {
+	if (r.n.settled && r.same && (c.Func != nil || c.passesThrough())) || r.recordingStands() {
 		pl.fit = tuned.Fit.Exact
 		return []place{pl}
 	}

@@ -91,7 +91,7 @@ func inHelper(r request) []place {
 			pl.near = near(h.via[0].offset)
 			pl.whole = r.m.bodySimilarity(r.n, h.f).value
 			pl.detour = tuned.Place.Detour * float64(h.depth-1)
-			if !r.m.recent(h.f) {
+			if !r.m.newOrRenamed(h.f) {
 				pl.detour += tuned.Place.Old
 			}
 			places = append(places, pl)
@@ -104,7 +104,7 @@ func inHelper(r request) []place {
 func (r request) placesIn(helper *ssacfg.Func) []place {
 	m, c := r.m, r.callee
 	mayCall := slices.ContainsFunc(m.sitesFor(helper, c), func(s *ssacfg.Site) bool { return m.calls(s, c) >= tuned.Fit.Dynamic })
-	if !mayCall && !r.unspelled && (!m.fresh(helper) || !sameScheme(r.n.old, helper)) {
+	if !mayCall && !r.unspelled && (!m.isNew(helper) || !sameScheme(r.n.old, helper)) {
 		return nil
 	}
 	inner := m.aligned(pairKey{n: r.n, f: helper, helper: true}, func() []*ssacfg.Line { return helper.Lines }).request(r.offset, c)

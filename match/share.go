@@ -52,7 +52,7 @@ func duplicates(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 		return nil
 	}
 	lo, hi, _ := r.window(r.offset)
-	for _, l := range r.around(placed.Offset, maxCandidates) {
+	for _, l := range r.around(placed.Offset, maxAside) {
 		if l == placed || l.Offset < lo || l.Offset > hi || r.source(l) != nil || l.Block == placed.Block {
 			continue
 		}
@@ -83,7 +83,7 @@ func twins(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 			lines = append(lines, l)
 		}
 	}
-	return first(lines, maxSiblings)
+	return first(lines, maxSharing)
 }
 
 // asLikely reports whether l is at least as likely to run as another line.
@@ -111,7 +111,7 @@ func doubles(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 			lines = append(lines, l)
 		}
 	}
-	return first(lines, maxSiblings)
+	return first(lines, maxSharing)
 }
 
 // sampledNeighbours returns the nearest calls by name before and after a call that were sampled

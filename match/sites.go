@@ -29,7 +29,7 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 		case c.Func != nil && (s.Key == c.newKey || s.Key == c.key || m.pulled[c.Func]) && m.callee(s) == c.Func:
 			return tuned.Fit.Exact
 		case c.parent != nil:
-		case s.Key == c.key && c.passes():
+		case s.Key == c.key && c.passesThrough():
 			return tuned.Fit.Method
 		case s.Key == c.key || s.Key == c.newKey:
 			return tuned.Fit.Namesake
@@ -67,7 +67,7 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 
 // calls returns the fit of s if s can call c as it is matched, and else 0.
 func (m *matcher) calls(s *ssacfg.Site, c *node) float64 {
-	if c.Func == nil && !c.passes() && s.Kind != ssacfg.Inserted {
+	if c.Func == nil && !c.passesThrough() && s.Kind != ssacfg.Inserted {
 		return 0
 	}
 	if s.Deferred && compiler.RunsDefers(c.name) {

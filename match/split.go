@@ -35,7 +35,7 @@ func splitNearby(r request) []place {
 	var places []place
 	lo, hi, want := r.window(r.offset)
 	near := r.near()
-	for _, l := range r.around(want, maxCandidates) {
+	for _, l := range r.around(want, maxAside) {
 		if l != r.line && (l.Offset < lo || l.Offset > hi) {
 			continue
 		}
@@ -103,7 +103,7 @@ func (m *matcher) variantAt(s *ssacfg.Site, c *node) *ssacfg.Func {
 	}
 	typ := strings.TrimSuffix(method, linkname.Bare(method))
 	f := m.today.Func(typ + s.Callee)
-	if f != nil && receiver(method) != "" && (m.recent(f) || slices.Contains(m.keys[c.key], s.Key)) {
+	if f != nil && receiver(method) != "" && (m.newOrRenamed(f) || slices.Contains(m.keys[c.key], s.Key)) {
 		return f
 	}
 	return nil
@@ -118,6 +118,6 @@ func (m *matcher) wraps(f, g *ssacfg.Func) bool {
 func (m *matcher) leadsTo(f, g *ssacfg.Func, depth int) bool {
 	return slices.ContainsFunc(first(m.callsIn(f).distinct, maxScanned), func(s *ssacfg.Site) bool {
 		next := m.callee(s)
-		return next == g || (depth > 1 && next != nil && isThin(next) && m.recent(next) && m.leadsTo(next, g, depth-1))
+		return next == g || (depth > 1 && next != nil && isThin(next) && m.newOrRenamed(next) && m.leadsTo(next, g, depth-1))
 	}) || m.wraps(f, g)
 }

@@ -115,11 +115,11 @@ var tuned = weights{
 		ShiftFromFree: 1.0 / 8, // the part of it that is paid where no tied line comes before
 		ShiftToNext:   0.5,     // the part of it that is paid to the next tied line
 
-		TellingWords: 3,   // This many words identify a line that makes no call.
-		CopyWords:    0.6, // A line with this share of another's words is a copy of it.
-		ExcerptSlack: 2,   // Neighbours in an excerpt may have come this many lines closer.
-		Drift:        3,   // This many lines after the last tied one are taken to have moved with it.
-		Covered:      0.5, // A function is found within another if this share of its lines is.
+		DistinctWords: 3,   // This many words identify a line that makes no call.
+		CopyWords:     0.6, // A line with this share of another's words is a copy of it.
+		ExcerptSlack:  2,   // Neighbours in an excerpt may have come this many lines closer.
+		Drift:         3,   // This many lines after the last tied one are taken to have moved with it.
+		Covered:       0.5, // A function is found within another if this share of its lines is.
 	},
 	Place: placeWeights{
 		// A place for a call scores about 1 if it is where it is expected, and says the same.
@@ -164,8 +164,18 @@ const (
 	// compared along its diagonal only.
 	maxCells = 1 << 16
 
-	// maxCallers bounds the callers that are asked about one function.
+	// maxAside is how many lines beside the expected ones still count as the place of a call.
+	maxAside = 8
+
+	// maxSharing is how many other lines may share the weight of one call.
+	maxSharing = 3
+
+	// maxHelperCallees is how many functions a helper may call if a vote is to go on to them.
+	maxHelperCallees = 8
+
+	// maxCallers and maxCallees bound the neighbours that are asked about one function.
 	maxCallers = 24
+	maxCallees = 24
 
 	// maxSiblings is how many functions on each side of a candidate, by name, may be of its family.
 	maxSiblings = 3
@@ -235,7 +245,7 @@ type lineWeights struct {
 	SameText, PerWord, Words, LeastWords, Calls, HiddenCall, SameBlock, MostForCalls float64
 	Least, Sure, Moved, Shift, ShiftDoubling, ShiftFromFree, ShiftToNext             float64
 	CopyWords, Covered                                                               float64
-	TellingWords, ExcerptSlack, Drift                                                int
+	DistinctWords, ExcerptSlack, Drift                                               int
 }
 
 type placeWeights struct {

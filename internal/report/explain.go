@@ -70,6 +70,9 @@ func (p Printer) match(f bridge.Function) {
 	} else if f.Quality != match.Unchecked {
 		p.note("runner-up", "none")
 	}
+	if f.TiedWith != nil {
+		p.note("tied with", f.TiedWith.Name+", "+evidence(f.TiedWith))
+	}
 	p.note(ruling(f))
 	p.note("old code", sourceWords(f.Source, "", unquoted))
 	if f.Old != nil && f.Old.File != "" {

@@ -101,6 +101,9 @@ func newFunctionDetail(f bridge.Function) functionDetail {
 	if f.RunnerUp != nil {
 		fact("Runner-up", f.RunnerUp.Name+", "+evidence(f.RunnerUp))
 	}
+	if f.TiedWith != nil {
+		fact("Tied with", f.TiedWith.Name+", "+evidence(f.TiedWith))
+	}
 	if label, text := ruling(f); text != "" {
 		fact(sentence(label), text)
 	}

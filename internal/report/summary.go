@@ -145,10 +145,10 @@ func (p Printer) losses(r Result) {
 func (p Printer) likely(r Result) {
 	var rows [][]span
 	for _, l := range r.Likely {
-		rows = append(rows, []span{{yellow, pct(r.share(l.Weight))}, {plain, renameCommand(l)}})
+		rows = append(rows, []span{{yellow, pct(r.share(l.Weight))}, {plain, renameFlag(l)}})
 	}
 	p.table("likely", "rl", rows)
 	if rows != nil {
-		p.field("", dim.of("run that if the rename is right; pgorefresh explain says why it was refused"))
+		p.field("", dim.of("if that is right, refresh this package with it; pgorefresh explain says why it was refused"))
 	}
 }

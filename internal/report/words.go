@@ -31,13 +31,13 @@ var reasonMeanings = map[match.Reason]string{
 	match.SameName:   "the name is the same",
 	match.Receiver:   "its receiver's type was renamed, or became a pointer or a value",
 	match.Moved:      "its package or module moved",
-	match.Position:   "it has the same place in the enclosing function",
+	match.Position:   "found by its place among the closures or init functions",
 	match.StrictHash: "the operations and operands are the same",
 	match.LooseHash:  "the kinds of operation are the same",
 	match.CallNames:  "it calls the same functions",
-	match.CallGraph:  "its callers and callees agree",
+	match.CallGraph:  "found through its callers or callees",
 	match.SameLines:  "it has many of the same lines",
-	match.NearName:   "the name is near, and other evidence agrees",
+	match.NearName:   "the name is near",
 }
 
 // A slice is the part of a weight that has one quality.
@@ -249,9 +249,9 @@ func (r Result) losses() []bridge.Loss {
 	return append(own, toolchain...)
 }
 
-// renameCommand returns the command that accepts a likely rename, quoted for a shell.
-func renameCommand(l bridge.Likely) string {
-	return "pgorefresh -rename '" + strings.ReplaceAll(l.Old+"="+l.New, "'", `'\''`) + "'"
+// renameFlag returns the flag that accepts a likely rename, quoted for a shell.
+func renameFlag(l bridge.Likely) string {
+	return "-rename '" + strings.ReplaceAll(l.Old+"="+l.New, "'", `'\''`) + "'"
 }
 
 const noSamples = "the profile has no samples with a call in them, so there is nothing to carry"
@@ -277,7 +277,7 @@ func (r Result) notes(quote quoter) []note {
 	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()},
 		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)}}
 	for _, l := range r.Likely {
-		notes = append(notes, note{"Likely rename", "if it is right, " + quote(renameCommand(l)) + " brings back up to " + pct(r.share(l.Weight))})
+		notes = append(notes, note{"Likely rename", "if it is right, a refresh of this package with " + quote(renameFlag(l)) + " brings back up to " + pct(r.share(l.Weight))})
 	}
 	for _, w := range r.Warnings {
 		notes = append(notes, note{"Warning", quote(w)})

@@ -25,6 +25,11 @@ func (n Name) numbered(i int) bool {
 	return word == "func" || word == "gowrap" || word == "deferwrap"
 }
 
+// inNumberedInit reports whether n starts with the name of a declared init function, such as "init.0".
+func (n Name) inNumberedInit() bool {
+	return len(n.Parts) > 1 && n.Parts[0].Ident == "init" && n.Parts[1].Ident != "" && strings.Trim(n.Parts[1].Ident, "0123456789") == ""
+}
+
 // Enclosing returns the local names, such as "F" or "(*T).M", of the declared
 // functions that may hold the closure n, likeliest first. There are several
 // because a closure copied by inlining is named after every function that it
@@ -36,6 +41,8 @@ func (n Name) Enclosing() []string {
 		p := n.Parts[i]
 		switch {
 		case i > 0 && n.numbered(i) || p.Pointer || p.Ident == "":
+		case n.inNumberedInit() && i <= 1:
+			return append(names, "init."+n.Parts[1].Ident)
 		case i == 0 && p.Ident == "glob": // Go 1.20's name for init
 			names = append(names, "init")
 		case i > 0 && n.Parts[i-1].Pointer:

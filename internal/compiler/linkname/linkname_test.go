@@ -24,6 +24,7 @@ var names = []struct {
 	{link: "p.init.func1", pkg: "p", enclosing: "init"},
 	{link: "p.glob..func1", pkg: "p", enclosing: "init"},
 	{link: "p.init.0.func1", pkg: "p", enclosing: "init.0"},
+	{link: "p.init.1.func2.1", pkg: "p", enclosing: "init.1"},
 	{link: "p.u.(*T).mk.func3", pkg: "p", enclosing: "(*T).mk"},
 	{link: "p.f-range2", pkg: "p", enclosing: "f"},
 	{link: "p.f-range1-range1", pkg: "p", enclosing: "f"},
@@ -38,6 +39,12 @@ var names = []struct {
 	{link: "gcWriteBarrier"},
 	{link: "type:.eq.p.T"},
 	{link: "DO NOT INLINE: p.f"},
+}
+
+func TestClosureOfNumberedInitIsNotOneOfThePackagesVariables(t *testing.T) {
+	if got := Parse("p.init.1.func1").Enclosing(); !slices.Equal(got, []string{"init.1"}) {
+		t.Errorf("got %q, want only init.1", got)
+	}
 }
 
 func TestParse(t *testing.T) {

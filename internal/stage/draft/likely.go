@@ -31,11 +31,14 @@ func (d Draft) likely(fit Fit) []recording.Likely {
 			m, weight := c.Matches.Match(f), lost[f.Name]
 			if m.Likely && weight > 0 && float64(weight) >= minLikelyShare*float64(fit.Hot.Checked()) {
 				list = append(list, recording.Likely{Old: f.Name, New: m.RunnerUp.Func.Name, Weight: weight})
+				if other := m.TiedWith.Func; other != nil {
+					list = append(list, recording.Likely{Old: f.Name, New: other.Name, Weight: weight})
+				}
 				delete(lost, f.Name)
 			}
 		}
 	}
-	slices.SortFunc(list, func(a, b recording.Likely) int {
+	slices.SortStableFunc(list, func(a, b recording.Likely) int {
 		return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(a.Old, b.Old))
 	})
 	return list[:min(len(list), maxLikely)]
