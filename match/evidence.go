@@ -74,6 +74,7 @@ type evidence struct {
 	uncalled   bool // no call of it is known, so no call site can bear a match out
 	wasCaller  bool // f is the match of a function that called it
 	existed    bool // f was there beside it, or is another function's under that one's name
+	held       bool // f is the match of a function that was sampled
 	taken      bool // f existed, or another function has been matched with it
 
 	// outclassed says that another candidate is as good by its callers, and clearly better by its body or its sampled calls.
@@ -117,6 +118,7 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers measure) evidence {
 		uncalled:  len(n.callers) == 0,
 		wasCaller: slices.ContainsFunc(first(n.callers, maxCallers), func(c call) bool { return c.from != n && c.from.Func == f }),
 		existed:   !m.available(n, f) && !m.newOrRenamed(f),
+		held:      m.claimed[f] != nil && m.claimed[f].sampled,
 		taken:     !m.available(n, f),
 	}
 	if keys := m.callsOf(n.old); len(keys) > 0 {

@@ -74,6 +74,9 @@ var rules = []rule{
 		alike := e.sameBareName() || (e.size >= substantial && e.fairBody())
 		return e.existed && e.oneSite && alike
 	}},
+	{"absorbed", accept, "a function that was there before now has its body and its callers", func(e evidence) bool {
+		return e.existed && !e.held && e.compared && e.size >= substantial && e.strongBody() && e.calledInItsPlace()
+	}},
 	{"existed", refuse, "that function was already there beside it", func(e evidence) bool {
 		return e.existed
 	}},
