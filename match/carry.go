@@ -142,12 +142,15 @@ func (c *carrier) call(i int) scope {
 	return c.enter(i+1, entrance{})
 }
 
-// behindAdapter is the name by which the evaluation command leaves out the second half of [carrier.step].
+// behindAdapter is the name by which the evaluation command leaves out the search behind an adapter.
 const behindAdapter = "adapter"
 
 // step returns the place of frame i's call, or nil.
 func (c *carrier) step(i int) *step {
 	p, n := c.scopes[i].pair, c.node(i)
+	if s := c.stepInRecursion(i); s != nil {
+		return s
+	}
 	if s := p.step(c.offset(i), c.node(i+1)); s != nil || p.f != n.namesake || off(behindAdapter) {
 		return s
 	}
@@ -159,6 +162,28 @@ func (c *carrier) step(i int) *step {
 	behind := *s
 	behind.via, behind.quality = slices.Concat([]hop{{f: p.f, parked: true}}, s.via), Guessed
 	return &behind
+}
+
+// stepInRecursion places a call of a recursive function whose frame is in an adapter. The
+// adapter's call of the body looks like the recursion, but all the old calls lie behind it.
+func (c *carrier) stepInRecursion(i int) *step {
+	p, n := c.scopes[i].pair, c.node(i)
+	if p.f != n.namesake || !isThin(p.f) || !n.recursive() || off(behindAdapter) {
+		return nil
+	}
+	for site := range sites(p.f) {
+		if c.m.callee(site) != n.Func {
+			continue
+		}
+		s := c.m.pair(n, n.Func).step(c.offset(i), c.node(i+1))
+		if s == nil {
+			return nil
+		}
+		behind := *s
+		behind.via = slices.Concat([]hop{{f: p.f, offset: site.Offset, site: site}}, s.via)
+		return &behind
+	}
+	return nil
 }
 
 // follow emits frame i at a step, with the frames on the way to that, and returns its callee's scope.

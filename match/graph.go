@@ -72,6 +72,11 @@ type call struct {
 	offset int
 }
 
+// recursive reports whether n calls itself.
+func (n *node) recursive() bool {
+	return slices.ContainsFunc(n.callers, func(c call) bool { return c.from == n })
+}
+
 // passesThrough reports whether n's frames stay as they were recorded.
 func (n *node) passesThrough() bool { return n.mode == Foreign || n.mode == Optional && n.Func == nil }
 

@@ -84,7 +84,8 @@ func (r request) variantsOn(l *ssacfg.Line) []place {
 // extractedInto reports whether a candidate for the callee rather has code of the caller, and so is a helper.
 func (r request) extractedInto(e evidence) bool {
 	if c := r.callee; c == r.n { // Its body cannot tell, so a function that calls itself keeps its match.
-		return c.Func != nil && e.f != c.Func && e.f != r.f && e.name.below(tuned.Name.Same)
+		leftAsAdapter := isThin(r.f) && !isThin(c.old)
+		return c.Func != nil && e.f != c.Func && e.f != r.f && (leftAsAdapter || e.name.below(tuned.Name.Same))
 	}
 	return e.compared && r.m.bodySimilarity(r.n, e.f).value > e.body.value
 }
