@@ -155,12 +155,22 @@ func (c *carrier) step(i int) *step {
 		return s
 	}
 	// The frame is in an adapter, which gets to the body by a way that the model does not show.
+	s := c.stepBehind(i, hop{f: p.f, parked: true})
+	if s != nil {
+		s.quality = Guessed
+	}
+	return s
+}
+
+// stepBehind returns a new step that places frame i's call in the body behind an adapter, or nil.
+func (c *carrier) stepBehind(i int, adapter hop) *step {
+	n := c.node(i)
 	s := c.m.pair(n, n.Func).step(c.offset(i), c.node(i+1))
 	if s == nil {
 		return nil
 	}
 	behind := *s
-	behind.via, behind.quality = slices.Concat([]hop{{f: p.f, parked: true}}, s.via), Guessed
+	behind.via = slices.Concat([]hop{adapter}, s.via)
 	return &behind
 }
 
@@ -172,16 +182,9 @@ func (c *carrier) stepInRecursion(i int) *step {
 		return nil
 	}
 	for site := range sites(p.f) {
-		if c.m.callee(site) != n.Func {
-			continue
+		if c.m.callee(site) == n.Func {
+			return c.stepBehind(i, hop{f: p.f, offset: site.Offset, site: site})
 		}
-		s := c.m.pair(n, n.Func).step(c.offset(i), c.node(i+1))
-		if s == nil {
-			return nil
-		}
-		behind := *s
-		behind.via = slices.Concat([]hop{{f: p.f, offset: site.Offset, site: site}}, s.via)
-		return &behind
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func argsOnTheWay(in scope, hops []hop) [][]string {
 // siteArgs returns the type arguments that the placed call of frame i gives its
 // callee, or nil if it tells none. A line may instantiate one function in several
 // ways. The recorded way is meant if it is among them, and else the one that has
-// taken its place. If neither can be expected, the call is ambiguous.
+// taken its place. If neither can be told, the call is ambiguous.
 func (c *carrier) siteArgs(i int, p *pair, s *step, caller []string) (args []string, ambiguous bool) {
 	if s.site == nil || s.site.Kind != ssacfg.Static {
 		return nil, false
@@ -84,7 +84,7 @@ func (c *carrier) siteArgs(i int, p *pair, s *step, caller []string) (args []str
 }
 
 // instantiations returns the distinct type arguments with which a line, which may be
-// nil, calls a function. Those that cannot be expected are nil.
+// nil, calls a function. Those that cannot be told are nil.
 func instantiations(l *ssacfg.Line, callee string, caller []string) [][]string {
 	if l == nil {
 		return nil
