@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,9 @@ import (
 )
 
 var fence = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+
+// readmeRelease is the release of Go whose output the README shows.
+const readmeRelease = "go1.26"
 
 // stdSources matches the summary's words on the standard library's old code, which depend on the toolchain.
 var stdSources = regexp.MustCompile(`, today's code \(.*`)
@@ -52,8 +56,10 @@ func TestReadmeExample(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", cmd, err, &output)
 		}
 	}
-	want := stdSources.ReplaceAllString(blocks[""][0], "")
-	got := stdSources.ReplaceAllString(filepath.ToSlash(output.String()), "")
+	want, got := blocks[""][0], filepath.ToSlash(output.String())
+	if !strings.HasPrefix(runtime.Version(), readmeRelease) {
+		want, got = stdSources.ReplaceAllString(want, ""), stdSources.ReplaceAllString(got, "")
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("output (-README +actual):\n%s", diff)
 	}
