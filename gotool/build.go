@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
 // Build compiles a package with the given profile and flags for every
@@ -21,7 +23,7 @@ func (c Command) Build(ctx context.Context, pkg, profile, gcflags string, w io.W
 // BuildTo is like [Command.Build], but writes the executable to a file. A
 // relative name is resolved in c.Dir. The profile "off" builds without PGO.
 func (c Command) BuildTo(ctx context.Context, executable, pkg, profile, gcflags string, w io.Writer) error {
-	args := append(c.buildFlags("build"), "-json", "-trimpath", "-buildvcs=false", "-o", executable, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
+	args := append(c.runner().Args("build"), "-json", "-trimpath", "-buildvcs=false", "-o", executable, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
 	// An interrupted go command leaves its work folder behind, so give it one to remove.
 	work, err := os.MkdirTemp("", "pgorefresh-build-")
 	if err != nil {
@@ -30,10 +32,10 @@ func (c Command) BuildTo(ctx context.Context, executable, pkg, profile, gcflags 
 	defer os.RemoveAll(work) //nolint:errcheck // nothing is lost with it
 	var stderr bytes.Buffer
 	events := &buildEvents{w: w}
-	cmd := c.command(ctx, []string{"GOTMPDIR=" + work}, args...)
+	cmd := c.runner().Prepare(ctx, []string{"GOTMPDIR=" + work}, args...)
 	cmd.Stdout, cmd.Stderr = events, &stderr
 	if err := cmd.Run(); err != nil {
-		return c.explain(ctx, "build", cmp.Or(events.failure, stderr.String()), err)
+		return gocmd.Explain(ctx, "build", cmp.Or(events.failure, stderr.String()), err)
 	}
 	return nil
 }

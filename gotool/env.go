@@ -33,7 +33,7 @@ func (c Command) Env(ctx context.Context) (Env, error) {
 
 func (c Command) env(ctx context.Context, args ...string) (Env, error) {
 	var env Env
-	out, err := c.output(ctx, nil, append([]string{"env", "-json"}, args...)...)
+	out, err := c.runner().Output(ctx, nil, append([]string{"env", "-json"}, args...)...)
 	if err != nil {
 		return env, err
 	}
@@ -77,6 +77,6 @@ func (e Env) Flag(name string) string {
 // "go1.26", "amd64.v1" and those of its experiments.
 func (c Command) ImpliedTags(ctx context.Context) ([]string, error) {
 	const format = `{{join context.ReleaseTags " "}} {{join context.ToolTags " "}}`
-	out, err := c.output(ctx, nil, append(c.buildFlags("list"), "-e", "-f", format, "unsafe")...)
+	out, err := c.runner().Output(ctx, nil, append(c.runner().Args("list"), "-e", "-f", format, "unsafe")...)
 	return strings.Fields(string(out)), err
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 
 	"golang.org/x/mod/module"
+
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
 // A Package is part of what "go list" says about a package.
@@ -38,12 +40,12 @@ const listFields = "-json=ImportPath,Name,Dir,Standard,DepOnly,Module,GoFiles,Cg
 // import, dependencies first. It compiles nothing. A package with errors is
 // listed with them.
 func (c Command) List(ctx context.Context, patterns ...string) ([]*Package, error) {
-	args := append(c.buildFlags("list"), "-e", "-deps", "-pgo=off", "-buildvcs=false", listFields, "--")
-	out, err := c.output(ctx, nil, append(args, patterns...)...)
+	args := append(c.runner().Args("list"), "-e", "-deps", "-pgo=off", "-buildvcs=false", listFields, "--")
+	out, err := c.runner().Output(ctx, nil, append(args, patterns...)...)
 	if err != nil {
 		return nil, err
 	}
-	return decodeAll[Package](out)
+	return gocmd.DecodeAll[Package](out)
 }
 
 // Download puts the given versions into the module cache and returns them
@@ -67,11 +69,11 @@ func (c Command) Download(ctx context.Context, mods []Module) ([]Module, error) 
 		defer os.RemoveAll(empty) //nolint:errcheck // nothing is lost with it
 		c.Dir = empty
 		// The exit status only repeats what the output says of each module.
-		out, _ := c.output(ctx, []string{"GOWORK=off"}, args...)
+		out, _ := c.runner().Output(ctx, []string{"GOWORK=off"}, args...)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if got, err = decodeAll[Module](out); err != nil {
+		if got, err = gocmd.DecodeAll[Module](out); err != nil {
 			return nil, err
 		}
 	}
