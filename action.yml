@@ -10,9 +10,10 @@ inputs:
       check fails if the profile is too stale. refresh rewrites default.pgo.
       release writes the refreshed profile outside the work tree.
       verify asks the compiler what a refresh changes.
+      bench measures the CPU time that each profile saves.
     default: check
   packages:
-    description: Main packages, separated by spaces. By default "." if that is one, else "./...". release takes one.
+    description: Main packages, separated by spaces. By default "." if that is one, else "./...". release and bench take one.
     default: ""
   working-directory:
     description: The folder to run in.
@@ -22,6 +23,15 @@ inputs:
     default: ""
   max-lost:
     description: For check, the percentage of the hot weight that may be lost for good.
+    default: ""
+  bench:
+    description: For bench, a regular expression for the benchmarks to run.
+    default: ""
+  args:
+    description: For bench without benchmarks, the program's arguments, separated by white space.
+    default: ""
+  budget:
+    description: For bench, how long to measure, as in 90s.
     default: ""
   html:
     description: A file to write the HTML report to. The report holds source code.
@@ -52,23 +62,28 @@ runs:
         INPUT_PACKAGES: ${{ inputs.packages }}
         INPUT_MAX_STALE: ${{ inputs.max-stale }}
         INPUT_MAX_LOST: ${{ inputs.max-lost }}
+        INPUT_BENCH: ${{ inputs.bench }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_HTML: ${{ inputs.html }}
         INPUT_FLAGS: ${{ inputs.flags }}
       run: |
         case $INPUT_COMMAND in
-          check | refresh | verify) args=("$INPUT_COMMAND") ;;
+          check | refresh | verify | bench) args=("$INPUT_COMMAND") ;;
           release)
             profile=$(mktemp -d "$RUNNER_TEMP/pgorefresh.XXXXXX")/default.pgo
             args=(refresh -o "$profile")
             echo "profile=$profile" >>"$GITHUB_OUTPUT"
             ;;
           *)
-            echo "::error::pgorefresh: command must be check, refresh, release or verify"
+            echo "::error::pgorefresh: command must be check, refresh, release, verify or bench"
             exit 2
             ;;
         esac
         if [[ -n $INPUT_MAX_STALE ]]; then args+=(-max-stale "$INPUT_MAX_STALE"); fi
         if [[ -n $INPUT_MAX_LOST ]]; then args+=(-max-lost "$INPUT_MAX_LOST"); fi
+        if [[ -n $INPUT_BENCH ]]; then args+=(-bench "$INPUT_BENCH"); fi
+        if [[ -n $INPUT_BUDGET ]]; then args+=(-budget "$INPUT_BUDGET"); fi
         if [[ -n $INPUT_HTML ]]; then args+=(-html "$INPUT_HTML"); fi
-        set -f # the last two are split into words, but not matched against files
-        "$RUNNER_TEMP/pgorefresh-bin/pgorefresh" "${args[@]}" -markdown "$GITHUB_STEP_SUMMARY" $INPUT_FLAGS $INPUT_PACKAGES
+        set -f # the last three are split into words, but not matched against files
+        "$RUNNER_TEMP/pgorefresh-bin/pgorefresh" "${args[@]}" -markdown "$GITHUB_STEP_SUMMARY" $INPUT_FLAGS $INPUT_PACKAGES ${INPUT_ARGS:+-- $INPUT_ARGS}

@@ -38,6 +38,7 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 	if outcome.Verdict != decide.Write {
 		r.setPlanned(req.given[0].State.Totals)
 		r.Incomplete = req.prior.Incomplete
+		r.Tuned = tunedFunctions(req.Settings.Choices, req.Tuned)
 	}
 	r.warn(req.notes)
 	r.warn(req.given.Warnings())
@@ -53,6 +54,7 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 		r.setPlanned(d.Totals())
 		r.Incomplete = d.Carried.Any((*oldside.Side).Incomplete)
 	}
+	r.Tuned = tunedFunctions(req.Settings.Choices, d.Tuned)
 	r.Sources = sources(d.Carried)
 	r.Renames = renames(d.Carried)
 	r.Undecoded = undecoded(d.Carried)

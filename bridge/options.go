@@ -54,6 +54,10 @@ type Options struct {
 	// and the value false forgets one of those.
 	NoInline map[string]bool
 
+	// Choices, unless it is nil, replaces the choices that the profile remembers. Its
+	// keys are today's link names, and later refreshes follow them through renames.
+	Choices map[string]Choice
+
 	// Exact asks for a result for a build that follows at once. It has no stale nested
 	// keys, and what the environment sets overrules what the profile remembers. Without
 	// Exact, a profile is kept while only a few of its nested keys have moved.
@@ -95,6 +99,9 @@ func (o Options) settings(given input.Files) (recording.Settings, error) {
 	if s.NoInline, err = o.noInline(given); err != nil {
 		return s, err
 	}
+	if s.Choices, err = o.choices(s.Choices); err != nil {
+		return s, err
+	}
 	if s.MinQuality > match.Precise {
 		return s, problem.Newf(problem.BadSetting, "the least quality cannot be %v: use precise, adjusted or guessed", s.MinQuality)
 	}
@@ -122,11 +129,11 @@ func (o Options) noInline(given input.Files) ([]string, error) {
 	for _, full := range slices.Sorted(maps.Keys(o.NoInline)) {
 		name := linkname.Key(full)
 		if o.NoInline[full] {
-			bars[name] = recording.Bar{}
+			bars[name] = recording.Followed{}
 			continue
 		}
 		before := len(bars)
-		maps.DeleteFunc(bars, func(key string, bar recording.Bar) bool {
+		maps.DeleteFunc(bars, func(key string, bar recording.Followed) bool {
 			return key == name || slices.Contains(bar.Today, name) || slices.Contains(bar.Recorded, name)
 		})
 		if len(bars) == before {

@@ -42,11 +42,7 @@ func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile,
 		return out, report, nil
 	}
 
-	recordings, err := req.given.Recordings()
-	if err != nil {
-		return nil, nil, err
-	}
-	carried, err := req.carry(ctx, recordings)
+	carried, err := req.carry(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -54,6 +54,9 @@ type Report struct {
 	Withheld  []Withheld `json:"withheld,omitempty"`
 	Functions []Function `json:"functions,omitempty"` // only with Options.Detail
 
+	// Tuned lists the functions that have a choice, by name.
+	Tuned []Tuned `json:"tuned,omitempty"`
+
 	// Undecoded counts the machine instructions that could not be decoded.
 	Undecoded int `json:"undecoded,omitempty"`
 
@@ -174,6 +177,7 @@ const (
 	WithheldNoInline WithheldReason = "noinline" // the callee is barred
 	WithheldFrame    WithheldReason = "frame"    // the caller's stack frame would grow too much
 	WithheldSize     WithheldReason = "size"     // the caller's code would grow too much
+	WithheldTuned    WithheldReason = "tuned"    // the caller has the choice [InlineNone]
 )
 
 // A Function is one sampled function, with all its instantiations.

@@ -69,6 +69,9 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	req.Config = carry.Config{Config: old, Settings: settings, Bars: given.Bars(), OldBinary: opts.path(opts.OldBinary)}
 	if state := given.State(); state != nil {
 		req.Remembered = state.Settings.Renames
+		if opts.Choices == nil {
+			req.Tuned = state.Tuned
+		}
 	}
 	req.prior = decide.Survey(ctx, given, req.Config, opts.Exact)
 	return req, nil
@@ -90,7 +93,11 @@ func (req *request) shortcut() (*profile.Profile, *Report) {
 // carry carries the recordings. A snapshot says less than the source that it was
 // made from, so if it gives a worse result than the given profile, carry looks
 // for that source before it settles for less.
-func (req *request) carry(ctx context.Context, recordings []input.Recording) (carry.Set, error) {
+func (req *request) carry(ctx context.Context) (carry.Set, error) {
+	recordings, err := req.given.Recordings()
+	if err != nil {
+		return carry.Set{}, err
+	}
 	cfg := req.Config
 	// The result of a newer matcher always wins, so it gets the best evidence from the start.
 	cfg.SearchAgain = req.prior.OlderMatcher

@@ -38,7 +38,9 @@ func TestActionScript(t *testing.T) {
 		{[]string{"INPUT_COMMAND=check", "INPUT_MAX_STALE=2", "INPUT_HTML=a b.html"}, "[check][-max-stale][2][-html][a b.html][-markdown][summary]", exitStale},
 		{[]string{"INPUT_COMMAND=refresh", "INPUT_FLAGS=-v\n$(false);", "INPUT_PACKAGES=* ./a"}, "[refresh][-markdown][summary][-v][$(false);][*][./a]", exitOK},
 		{[]string{"INPUT_COMMAND=release"}, "[refresh][-o][TEMP/default.pgo][-markdown][summary]", exitOK},
-		{[]string{"INPUT_COMMAND=other"}, "::error::pgorefresh: command must be check, refresh, release or verify\n", exitUsage},
+		{[]string{"INPUT_COMMAND=bench", "INPUT_BENCH=A|B c", "INPUT_BUDGET=1m"}, "[bench][-bench][A|B c][-budget][1m][-markdown][summary]", exitOK},
+		{[]string{"INPUT_COMMAND=bench", "INPUT_PACKAGES=./a", "INPUT_ARGS=-n *"}, "[bench][-markdown][summary][./a][--][-n][*]", exitOK},
+		{[]string{"INPUT_COMMAND=other"}, "::error::pgorefresh: command must be check, refresh, release, verify or bench\n", exitUsage},
 	} {
 		cmd := exec.Command("bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script)
 		cmd.Dir = temp

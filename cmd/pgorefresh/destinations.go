@@ -8,7 +8,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
 )
 
-// This file decides whether the files that -o, -markdown and -html name may be
+// This file decides whether the files that -o and the report flags name may be
 // written. It does so before any work, so that a refusal changes nothing.
 
 // A format is what an output flag writes.
@@ -20,9 +20,10 @@ type format struct {
 }
 
 var (
-	profileFormat  = &format{"-o", "profile", "new.pgo", []string{".pgo", ".pprof", ".prof"}}
-	markdownFormat = &format{"-markdown", "report", "report.md", []string{".md", ".markdown"}}
-	htmlFormat     = &format{"-html", "report", "report.html", []string{".html", ".htm"}}
+	profileFormat   = &format{"-o", "profile", "new.pgo", []string{".pgo", ".pprof", ".prof"}}
+	markdownFormat  = &format{"-markdown", "report", "report.md", []string{".md", ".markdown"}}
+	htmlFormat      = &format{"-html", "report", "report.html", []string{".html", ".htm"}}
+	benchstatFormat = &format{"-benchstat", "report", "bench.txt", []string{".txt", ".bench"}}
 )
 
 // announcedBy reports whether a file's extension is one of the format's.
@@ -50,6 +51,7 @@ func (c *command) destinations() []destination {
 		{format: profileFormat, name: c.output},
 		{format: markdownFormat, name: c.markdown},
 		{format: htmlFormat, name: c.html},
+		{format: benchstatFormat, name: c.benchstat},
 	} {
 		d.path = c.path(d.name)
 		if d.name != "" && !sameFile(d.path, os.DevNull) {

@@ -10,25 +10,39 @@ It then predicts what the compiler will inline, and tells it what pays.
 
 Usage:
 
-	pgorefresh [refresh] [flags] [packages]      rewrite each main package's default.pgo
-	pgorefresh check     [flags] [packages]      write nothing; fail when the profile is too stale
-	pgorefresh explain   [flags] func [package]  say why a function was matched as it was
-	pgorefresh verify    [flags] [packages]      ask the compiler what a refresh changes
+	pgorefresh [refresh] [flags] [packages]           rewrite each main package's default.pgo
+	pgorefresh check     [flags] [packages]           write nothing; fail when the profile is too stale
+	pgorefresh bench     [flags] [package] [-- args]  measure the CPU time that each profile saves
+	pgorefresh tune      [flags] [package] [-- args]  search for the profile that saves the most
+	pgorefresh explain   [flags] func [package]       say why a function was matched as it was
+	pgorefresh verify    [flags] [packages]           ask the compiler what a refresh changes
 	pgorefresh version
-	pgorefresh help
+	pgorefresh help      [command]
 
 With no packages it takes "." if that is a main package, and else "./...".
 Under go generate it is silent when there is nothing to do:
 
 	//go:generate go tool pgorefresh
 
-Input and output:
+The exit status is 0 on success, 1 on failure, 2 for wrong usage, and 3 when
+check finds a profile too stale.
+
+# Input
+
+Each main package has its own default.pgo, which is the input.
 
 	-C dir             change to dir first
 	-i file            read file in place of default.pgo; repeat it to merge profiles
+	-mod mode          as for go build
+
+# Writing
+
+A profile is rewritten only if there is a reason to.
+
 	-o file            write file in place of default.pgo, even if nothing changes
 	-n                 write no profile
-	-mod mode          as for go build
+
+# The profiled code
 
 The profiled code is looked for in the profile's snapshot, in git history and
 in the module cache. To name it:
@@ -37,6 +51,8 @@ in the module cache. To name it:
 	                   or none to match from the profile alone
 	-old-binary file   the profiled executable
 	-binary file       today's executable; with it, no source is needed
+
+# Settings
 
 The profile remembers these flags, so that a bare run gives the same file on
 any machine. Give one anew to change it, as in -nested=false:
@@ -60,23 +76,53 @@ For a profile that has not been refreshed before, -guess, -nested and -withhold
 are on, and the first five come from the environment. Later the environment
 counts only for what -o writes.
 
-The limits of check, in percent of the hot weight:
+# Check
+
+The limits are in percent of the hot weight:
 
 	-max-stale percent  what a refresh would bring back (default 5)
 	-max-lost percent   what has no place in today's code (default 30)
 
-The baseline of verify:
+# Verify
+
+Verify builds with the current and the refreshed profile, and runs neither.
 
 	-off               compare with no PGO in place of the current profile
 
-Reports:
+# Bench
+
+Bench builds without PGO, with the current profile and with the refreshed one.
+It prints the CPU time that each profile saves, and changes no file.
+
+	-benchstat file    write each round's times for "benchstat -col pgo file"
+
+# Tune
+
+Tune tries other choices of inlining for the hottest functions. It stores those
+that it confirms to be faster in default.pgo, and later refreshes apply them.
+After Ctrl-C it keeps what it has confirmed.
+
+	-clear             forget the stored choices, and run nothing
+
+# The workload
+
+Bench and tune run your code: the program with the arguments after --, which
+must do a fixed amount of work and exit, or else benchmarks.
+
+	-bench regexp      run these benchmarks, as for go test
+	-in packages       look for them here (default: the program's packages in its module)
+	-budget duration   how long bench measures after its builds (default 2m),
+	                   or how long tune takes in all (default 10m)
+	-alternate         run the builds in turns, and not at once on one core; that is
+	                   the default where they clash or use several cores
+
+# Reports
+
+Every command prints a summary.
 
 	-v                 list modules, renames and all losses
 	-json              print a JSON object for each package
 	-markdown file     write a summary for a pull request
 	-html file         write a page that shows every function, old and new
-
-The exit status is 0 on success, 1 on failure, 2 for wrong usage, and 3 when
-check finds a profile too stale.
 */
 package main

@@ -92,8 +92,8 @@ func holdsProfile(file string) bool {
 	return err == nil
 }
 
-// reportStart matches the first reportStartSize bytes of a Markdown or HTML report.
-var reportStart = regexp.MustCompile(`(?s)\A(### pgorefresh: |<!doctype html>.*<title>pgorefresh( · |<))`)
+// reportStart matches the first reportStartSize bytes of a report.
+var reportStart = regexp.MustCompile(`(?s)\A(### pgorefresh: |tool: pgorefresh\n|<!doctype html>.*<title>pgorefresh( · |<))`)
 
 const reportStartSize = 4096
 

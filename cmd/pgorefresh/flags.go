@@ -6,10 +6,14 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/report"
@@ -27,6 +31,13 @@ type flags struct {
 	maxStale, maxLost float64
 	verbose, json     bool
 	markdown, html    string
+
+	benchmarks string
+	in         []string
+	budget     time.Duration // 0 for the subcommand's default
+	alternate  *bool
+	benchstat  string
+	clear      bool
 }
 
 // defaultMaxStale lets small edits pass check, since each rewritten profile
@@ -43,14 +54,16 @@ func (f *flags) set() *flag.FlagSet {
 		fs.StringVar(value, name, "", "")
 	}
 	for name, value := range map[string]*string{
-		"o": &f.output, "old-binary": &o.OldBinary, "binary": &o.Binary, "markdown": &f.markdown, "html": &f.html,
+		"o": &f.output, "old-binary": &o.OldBinary, "binary": &o.Binary, "markdown": &f.markdown, "html": &f.html, "benchstat": &f.benchstat,
 	} {
 		fileFlag(fs, name, func(file string) { *value = file })
 	}
-	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain, "off": &f.off} {
+	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain, "off": &f.off, "clear": &f.clear} {
 		fs.BoolVar(value, name, false, "")
 	}
-	for name, value := range map[string]**bool{"guess": &o.Guess, "nested": &o.Nested, "withhold": &o.Withhold, "compact": &o.Compact, "cgo": &o.CGOEnabled} {
+	for name, value := range map[string]**bool{
+		"guess": &o.Guess, "nested": &o.Nested, "withhold": &o.Withhold, "compact": &o.Compact, "cgo": &o.CGOEnabled, "alternate": &f.alternate,
+	} {
 		fs.BoolFunc(name, "", func(text string) error {
 			on, err := strconv.ParseBool(text)
 			if *value = &on; err != nil {
@@ -107,45 +120,97 @@ func (f *flags) set() *flag.FlagSet {
 		o.Renames[from] = to
 		return nil
 	})
+	f.setWorkload(fs)
 	return fs
 }
 
-// parse reads the command line and returns the subcommand. Flags may stand
-// before it, after it and among the arguments.
-func (c *command) parse(args []string) (name string, err error) {
+func (f *flags) setWorkload(fs *flag.FlagSet) {
+	fs.Func("bench", "", func(pattern string) error {
+		if _, err := regexp.Compile(pattern); err != nil || pattern == "" || strings.HasPrefix(pattern, "-") {
+			return errors.New("want a regular expression, as in -bench . or -bench Parse")
+		}
+		f.benchmarks = pattern
+		return nil
+	})
+	fs.Func("in", "", func(list string) error {
+		patterns := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+		if len(patterns) == 0 || strings.HasPrefix(list, "-") {
+			return errors.New("want packages, as in -in ./...")
+		}
+		f.in = append(f.in, patterns...)
+		return nil
+	})
+	fs.Func("budget", "", func(text string) (err error) {
+		if f.budget, err = time.ParseDuration(text); err != nil || f.budget <= 0 {
+			return errors.New("want a duration, as in 90s or 5m")
+		}
+		return nil
+	})
+}
+
+// parse reads the command line. Flags may stand before the subcommand, after it and
+// among the arguments.
+func (c *command) parse(args []string) error {
 	if len(args) == 1 && (args[0] == "-version" || args[0] == "--version") {
-		return "version", nil
+		c.name = "version"
+		return nil
 	}
 	fs := c.set()
 	for len(args) > 0 {
-		if err := fs.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return "", err
-		} else if err != nil {
-			return "", usageError{err}
+		err := fs.Parse(args)
+		if errors.Is(err, flag.ErrHelp) {
+			return err
 		}
-		if args = fs.Args(); len(args) > 0 {
-			c.args, args = append(c.args, args[0]), args[1:]
+		if err != nil {
+			return usageError{err}
+		}
+		rest := fs.Args()
+		parsed := args[:len(args)-len(rest)]
+		if subcommands()[c.name].runsProgram() && len(parsed) > 0 && parsed[len(parsed)-1] == "--" {
+			c.programArgs = append([]string{}, rest...)
+			break
+		}
+		if args = rest; len(args) > 0 {
+			c.addArgument(args[0])
+			args = args[1:]
 		}
 	}
-	name = "refresh"
-	if len(c.args) > 0 && (subcommands()[c.args[0]] != nil || c.args[0] == "help" || c.args[0] == "version") {
-		name, c.args = c.args[0], c.args[1:]
-	}
-	if c.output != "" && name != "refresh" {
-		return "", usagef("%s writes no profile, so it takes no -o", name)
-	}
-	if c.off && name != "verify" {
-		return "", usagef("%s builds nothing, so it takes no -off", name)
+	c.name = cmp.Or(c.name, "refresh")
+	if err := c.checkFlagsApply(fs); err != nil {
+		return err
 	}
 	if dir := c.opts.Dir; dir != "" {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return "", fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
+			return fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
 		}
 	}
 	// Without Detail, a profile that is up to date has no renames or modules to list.
 	c.opts.Detail = c.json || c.verbose || c.html != "" || c.markdown != ""
 	c.opts.Workspace = new(bridge.Workspace)
-	return name, nil
+	return nil
+}
+
+// addArgument takes a word that is no flag. The first may name the subcommand.
+func (c *command) addArgument(word string) {
+	_, known := subcommands()[word]
+	if c.name == "" && c.args == nil && (known || word == "help" || word == "version") {
+		c.name = word
+		return
+	}
+	c.args = append(c.args, word)
+}
+
+// checkFlagsApply refuses a flag of another subcommand.
+func (c *command) checkFlagsApply(fs *flag.FlagSet) (err error) {
+	s, ok := subcommands()[c.name]
+	fs.Visit(func(f *flag.Flag) {
+		if !ok || s.takes(f.Name) {
+			return
+		}
+		takers := slices.DeleteFunc(slices.Sorted(maps.Keys(subcommands())), func(name string) bool { return !subcommands()[name].takes(f.Name) })
+		err = usagef("%s takes no -%s, which is for %s", c.name, f.Name, strings.Join(takers, ", "))
+	})
+	return err
 }
 
 // path resolves a file named on the command line, which -C applies to.

@@ -15,7 +15,7 @@ import (
 // helpWords returns the sorted first submatches of a pattern in the help text.
 func helpWords(pattern string) []string {
 	var words []string
-	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(help(), -1) {
+	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(manual(), -1) {
 		words = append(words, m[1])
 	}
 	slices.Sort(words)
@@ -35,21 +35,43 @@ func TestHelpListsFlagsAndCommands(t *testing.T) {
 	}
 }
 
+func TestEachCommandHasItsOwnHelp(t *testing.T) {
+	for name, s := range subcommands() {
+		stdout, _ := runWanting(t, exitOK, name, "-h")
+		if asked, _ := runWanting(t, exitOK, "help", name); asked != stdout || strings.Count(stdout, "\tpgorefresh ") != 1 {
+			t.Errorf("%s -h prints\n%s\nand help %[1]s prints\n%[3]s", name, stdout, asked)
+		}
+		for _, section := range slices.Concat(s.sections, commonSections) {
+			if !strings.Contains(section.text(), "\n\t-") {
+				t.Errorf("doc.go has no flags under %q", section)
+			}
+		}
+		if listed := strings.Contains(stdout, "\t-budget "); listed != s.runsProgram() {
+			t.Errorf("%s -h lists -budget: %v", name, listed)
+		}
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	dir := shiftedModule(t, []string{"app"})
 	before := fileText(t, dir, "app", profileName)
 	for args, want := range map[string]string{
-		"chekc":           "the nearest command is check",
-		"status ./app":    "status is neither a command nor a package;",
-		"app":             "write ./app for the folder",
-		"app/default.pgo": "read it with -i",
-		"-nested false":   "as in -nested=false",
-		"-html -n":        "want a file's name",
-		"-o -":            "want a file's name",
-		"-max-stale 200":  "want a percentage",
-		"-off":            "refresh builds nothing, so it takes no -off",
-		"check -off":      "takes no -off",
-		"check -o x.pgo":  "takes no -o",
+		"chekc":              "the nearest command is check",
+		"status ./app":       "status is neither a command nor a package;",
+		"app":                "write ./app for the folder",
+		"app/default.pgo":    "read it with -i",
+		"-nested false":      "as in -nested=false",
+		"-html -n":           "want a file's name",
+		"-o -":               "want a file's name",
+		"-max-stale 200":     "want a percentage",
+		"-off":               "refresh takes no -off, which is for verify",
+		"check -off":         "takes no -off",
+		"bench -o x.pgo":     "takes no -o, which is for refresh, tune",
+		"-bench .":           "refresh takes no -bench, which is for bench, tune",
+		"bench -budget 10":   "want a duration",
+		"bench -bench -v":    "want a regular expression",
+		"tune -binary a.out": "takes no -binary",
+		"check -o x.pgo":     "takes no -o",
 	} {
 		if _, stderr := runWanting(t, exitUsage, append([]string{"-C", dir}, strings.Fields(args)...)...); !strings.Contains(stderr, want) {
 			t.Errorf("pgorefresh %s: got %q, want %q", args, stderr, want)

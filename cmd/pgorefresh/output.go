@@ -29,7 +29,7 @@ func (c *command) print(result report.Result, quiet bool) error {
 	return nil
 }
 
-// writeReports writes the files that -markdown and -html name.
+// writeReports writes the files that the report flags name.
 func (c *command) writeReports() {
 	for _, form := range []struct {
 		flag, file string
@@ -37,6 +37,7 @@ func (c *command) writeReports() {
 	}{
 		{"-markdown", c.markdown, report.Markdown},
 		{"-html", c.html, report.HTML},
+		{"-benchstat", c.benchstat, report.Benchstat},
 	} {
 		if form.file == "" || c.results == nil {
 			continue

@@ -117,6 +117,10 @@ func (c *command) each(patterns []string, do func(target) error) error {
 	if err != nil {
 		return err
 	}
+	return c.eachOf(targets, do)
+}
+
+func (c *command) eachOf(targets []target, do func(target) error) error {
 	if err := c.checkReportsSpare(targets); err != nil {
 		return err
 	}
@@ -168,12 +172,17 @@ func (c *command) read(t target) (inputs []bridge.Input, err error) {
 	return inputs, nil
 }
 
-func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, report.Result, error) {
-	settings := remembered(inputs)
-	opts, files := c.options(settings), strings.Join(t.inputs, ", ")
+// optionsFor returns the library's options for a target.
+func (c *command) optionsFor(t target, inputs []bridge.Input) bridge.Options {
+	opts := c.options(remembered(inputs))
 	opts.Package = t.pkg
-	opts.Progress = func(step string) { c.progress.Set(step + " (" + files + ")") }
-	out, r, err := bridge.Merge(c.ctx, inputs, opts)
+	opts.Progress = func(step string) { c.progress.Set(step + " (" + strings.Join(t.inputs, ", ") + ")") }
+	return opts
+}
+
+func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, report.Result, error) {
+	files := strings.Join(t.inputs, ", ")
+	out, r, err := bridge.Merge(c.ctx, inputs, c.optionsFor(t, inputs))
 	c.progress.Clear()
 	if err != nil {
 		return nil, report.Result{}, fmt.Errorf("%s: %w", files, withFlags(err))
@@ -187,5 +196,5 @@ func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, repo
 			c.note(files + ": " + warning)
 		}
 	}
-	return out, report.Result{Report: r, Inputs: t.inputs, CouldGainMore: c.couldGainMore(settings)}, nil
+	return out, report.Result{Report: r, Inputs: t.inputs, CouldGainMore: c.couldGainMore(remembered(inputs))}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
@@ -42,11 +43,16 @@ func (c *command) verify() error {
 	})
 }
 
-// builder builds a target for the platform and tags that p was refreshed for.
-func (c *command) builder(t target, p *profile.Profile) verify.Build {
-	s := cmp.Or(recording.ReadState(p), new(recording.State)).Settings
-	cmd := s.Command()
+// goCommand returns the go command for the platform and tags that p was refreshed for.
+func (c *command) goCommand(p *profile.Profile) gotool.Command {
+	cmd := cmp.Or(recording.ReadState(p), new(recording.State)).Settings.Command()
 	cmd.Dir, cmd.Mod = c.opts.Dir, c.opts.Mod
+	return cmd
+}
+
+// builder builds a target with that command.
+func (c *command) builder(t target, p *profile.Profile) verify.Build {
+	cmd := c.goCommand(p)
 	return func(ctx context.Context, executable, profile, gcflags string, w io.Writer) error {
 		return cmd.BuildTo(ctx, executable, cmp.Or(t.pkg, "."), profile, gcflags, w)
 	}

@@ -122,6 +122,9 @@ func newSection(r Result) section {
 	if advice := r.advice(); advice != "" {
 		s.Advice = sentence(advice)
 	}
+	if r.Bench != nil {
+		s.Notes = append(benchNotes(r.Bench), s.Notes...)
+	}
 	if c := r.Check; c != nil {
 		s.Notes = append(s.Notes, note{"Profile", r.age()},
 			note{"Limits", fmt.Sprintf("%s is stale, of %g%% allowed; %s is lost, of %g%% allowed", pct(c.Stale), c.MaxStale, pct(c.Lost), c.MaxLost)})

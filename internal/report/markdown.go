@@ -88,6 +88,9 @@ func (m *markdown) result(r Result) {
 	if advice := r.advice(); advice != "" {
 		m.paragraph("> [!WARNING]\n> %s.", sentence(advice))
 	}
+	if r.Bench != nil {
+		m.bench(r.Bench)
+	}
 	if c := r.Check; c != nil {
 		row := func(name string, value, limit float64) []string {
 			verdict := "within"

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
+	"github.com/pgorefresh/pgorefresh/internal/measure/tune"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
@@ -21,9 +23,18 @@ type Result struct {
 	Check   *Check         `json:"check,omitempty"`
 	Verify  *verify.Result `json:"verify,omitempty"`
 
+	// Builds and Bench are set together, by [Result.SetBench].
+	Builds []timing.BuildResult `json:"builds,omitempty"`
+	Bench  *timing.Comparison   `json:"bench,omitempty"`
+
+	Tune *tune.Tuning `json:"tune,omitempty"`
+
 	// CouldGainMore says that the profile has the settings of a release that did not plan by default.
 	CouldGainMore bool `json:"-"`
 }
+
+// SetBench adds the result of the bench command.
+func (r *Result) SetBench(c *timing.Comparison) { r.Builds, r.Bench = c.Builds, c }
 
 // Judge sets r.Check to the verdict for the given limits.
 func (r *Result) Judge(maxStale, maxLost float64, now time.Time) {

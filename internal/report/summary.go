@@ -18,6 +18,7 @@ func (p Printer) Summary(r Result) {
 	title := bold.of("%s: ", r.title())
 	if r.empty() {
 		p.line(title, plain.of(noSamples))
+		p.measurements(r)
 		p.outcome(r)
 		return
 	}
@@ -43,6 +44,8 @@ func (p Printer) Summary(r Result) {
 	} else {
 		p.note("withheld", r.withheld(unquoted))
 	}
+	p.note("tuned", r.tuned(p.limit(briefTuned, len(r.Tuned)), p.name))
+	p.note("retune", r.retune(unquoted))
 	p.note("old code", r.sources(p.limit(briefSources, len(r.Sources)), unquoted))
 	if p.Verbose {
 		p.modules(r)
@@ -70,7 +73,17 @@ func (p Printer) Summary(r Result) {
 	if r.Verify != nil {
 		p.verification(r.Verify)
 	}
+	p.measurements(r)
 	p.outcome(r)
+}
+
+func (p Printer) measurements(r Result) {
+	if r.Bench != nil {
+		p.bench(r.Bench)
+	}
+	if r.Tune != nil {
+		p.tune(r.Tune)
+	}
 }
 
 // title names the package, or the profile if no package was looked at.

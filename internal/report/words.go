@@ -140,6 +140,7 @@ var withheldMeanings = map[bridge.WithheldReason]string{
 	bridge.WithheldNoInline: "the callee is barred",
 	bridge.WithheldFrame:    "the stack frame would grow too much",
 	bridge.WithheldSize:     "the caller would grow too large",
+	bridge.WithheldTuned:    "tuning found the caller faster without",
 }
 
 // withheld sums up the hot calls that the compiler is kept from inlining.
@@ -275,7 +276,11 @@ type note struct{ Label, Text string }
 
 func (r Result) notes(quote quoter) []note {
 	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()},
-		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)}}
+		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)},
+		{"Tuned", r.tuned(len(r.Tuned), func(name string) string { return quote(short(name)) })}, {"Tune again", r.retune(quote)}}
+	if r.Tune != nil {
+		notes = append(notes, tuneNotes(r.Tune, quote)...)
+	}
 	for _, l := range r.Likely {
 		notes = append(notes, note{"Likely rename", "if it is right, a refresh of this package with " + quote(renameFlag(l)) + " brings back up to " + pct(r.share(l.Weight))})
 	}

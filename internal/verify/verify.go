@@ -62,7 +62,7 @@ type Change struct {
 // the edges of the two are equal, and not at all if neither has any. Its
 // temporary files are gone when it returns.
 func Compare(ctx context.Context, build Build, current, refreshed *profile.Profile, progress func(step string)) (*Result, error) {
-	was, now := usable(current), usable(refreshed)
+	was, now := edges.Usable(current), edges.Usable(refreshed)
 	if len(was) == 0 && len(now) == 0 {
 		return &Result{Off: current == nil}, nil
 	}
@@ -98,14 +98,6 @@ func Compare(ctx context.Context, build Build, current, refreshed *profile.Profi
 		Frames:       grownFrames(before.footprints, after.footprints),
 		FramesUnread: before.footprints == nil || after.footprints == nil,
 	}, nil
-}
-
-// usable returns a profile's edges, or none if it is nil or the compiler would refuse it.
-func usable(p *profile.Profile) edges.Weights {
-	if p == nil || !slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.StartLine != 0 }) {
-		return nil
-	}
-	return edges.Of(p)
 }
 
 func count(list []decisions.Decision) (c Counts) {

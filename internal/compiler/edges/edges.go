@@ -118,3 +118,11 @@ func (w Weights) Hot() Weights {
 	}
 	return hot
 }
+
+// Usable returns the edges of a profile, or none if it is nil or the compiler would refuse it.
+func Usable(p *profile.Profile) Weights {
+	if p == nil || !slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.StartLine != 0 }) {
+		return nil
+	}
+	return Of(p)
+}

@@ -93,3 +93,21 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestMove(t *testing.T) {
+	for name, want := range map[string]string{
+		"main.(*T).M.func1":       "x/a%2eb.(*T).M.func1",
+		"main.main.func1":         "x/a%2eb.main.func1",
+		"x/main.F":                "x/main.F",
+		"domain.com/p.main.func1": "domain.com/p.main.func1",
+		"p.F[go.shape.struct { main.n *main.T; M map[main.K]x/main.V }]": "p.F[go.shape.struct { x/a%2eb.n *x/a%2eb.T; M map[x/a%2eb.K]x/main.V }]",
+		"p.F[go.shape.func(main.T, ...main.T)].main.func1":               "p.F[go.shape.func(x/a%2eb.T, ...x/a%2eb.T)].main.func1",
+	} {
+		if got := Move(name, "main", "x/a.b"); got != want {
+			t.Errorf("Move(%q) = %q, want %q", name, got, want)
+		}
+		if back := Move(want, "x/a.b", "main"); back != name {
+			t.Errorf("moving %q back gives %q", want, back)
+		}
+	}
+}

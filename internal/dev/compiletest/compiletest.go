@@ -79,11 +79,7 @@ func (tc Toolchain) Compile(t testing.TB, dir, profileFile string, flags ...stri
 // Profile writes edges in the compiler's own text format and returns the file.
 func Profile(t testing.TB, w edges.Weights) string {
 	t.Helper()
-	text := []byte("GO PREPROFILE V1\n")
-	for _, e := range w.Sorted() {
-		text = fmt.Appendf(text, "%s\n%s\n%d %d\n", e.Caller, e.Callee, e.Offset, w[e])
-	}
-	return writeTemp(t, text)
+	return writeTemp(t, w.Text(func(name string) string { return name }))
 }
 
 type listed struct {

@@ -38,7 +38,7 @@
 // time that each profile saves, with its 95% margin, and the executable's size
 // against the fresh profile's. The ratio of the refreshed profile's saving to
 // the fresh one's is left out where the latter is no larger than its margin.
-// Package timing describes the method, which needs Linux.
+// Package timing describes the method, which is that of "pgorefresh bench".
 package main
 
 import (
@@ -51,12 +51,15 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
-
-	"github.com/pgorefresh/pgorefresh/internal/dev/timing"
 )
 
-// defaultRounds gives a pair's saving a margin of about one percent.
-const defaultRounds = 30
+const (
+	// defaultRounds gives a pair's saving a margin of about one percent.
+	defaultRounds = 30
+
+	// With fewer than minRounds, the margin is usually wider than what a profile saves.
+	minRounds = 10
+)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -141,8 +144,8 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 		err = errors.New("-decisions, -cost, -time, -model, -names and -fit each print a table of their own; give one")
 	case !o.time && o.rounds != defaultRounds:
 		err = errors.New("-rounds needs -time")
-	case o.rounds < timing.MinRounds:
-		err = fmt.Errorf("-rounds must be at least %d", timing.MinRounds)
+	case o.rounds < minRounds:
+		err = fmt.Errorf("-rounds must be at least %d", minRounds)
 	case o.tool != "" && o.without != "":
 		err = errors.New("-without needs a build of its own; drop -tool")
 	default:

@@ -14,7 +14,6 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/score"
-	"github.com/pgorefresh/pgorefresh/internal/dev/timing"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
@@ -83,11 +82,6 @@ func findPairs(o options) ([]pair, error) {
 // evaluate prints each row as it gets it. A pair that fails does not stop the
 // others, but leaves the table without a mean.
 func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
-	if o.time {
-		if err := timing.CheckSystem(); err != nil {
-			return err
-		}
-	}
 	pairs, err := findPairs(o)
 	if err != nil {
 		return err

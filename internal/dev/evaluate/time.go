@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"time"
 
-	"github.com/pgorefresh/pgorefresh/internal/dev/timing"
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 const timeFormat = "| %-10s | %11s | %11s | %11s | %17s | %10s | %14s |\n"
@@ -42,7 +46,7 @@ func (e *evaluation) compareTimes(ctx context.Context, pairs []pair, w io.Writer
 	}
 	meanTimeRow(rows).print(w)
 	fmt.Fprintf(w, "\nPercent of CPU time saved against a build without PGO, with the 95%% margin of %d rounds.\n", e.rounds)
-	fmt.Fprintln(w, "Sizes are of stripped executables, against the fresh profile's.")
+	fmt.Fprintln(w, "Sizes are of the executables, against the fresh profile's.")
 	return nil
 }
 
@@ -51,19 +55,56 @@ func (e *evaluation) measureTime(ctx context.Context, p pair) (timeRow, error) {
 	if err != nil {
 		return timeRow{}, err
 	}
-	results, err := timing.Compare(ctx, p.file("new"), []string{p.stale, p.file("fresh.pprof"), out}, e.rounds)
+	lab, err := timing.NewLab(ctx, timing.Options{
+		Workload:   workload.Spec{Go: gotool.Command{Dir: p.file("new")}, Args: []string{"-for", jobTime.String()}},
+		Limit:      time.Minute,
+		SameOutput: true,
+	})
 	if err != nil {
 		return timeRow{}, err
 	}
-	stale, fresh, refreshed := results[0], results[1], results[2]
+	defer lab.Close() //nolint:errcheck // nothing is lost with its files
+
+	const off, stale, fresh, refreshed = 0, 1, 2, 3
+	builds, sizes := make([]*workload.Build, 4), make([]float64, 4)
+	if builds[off], err = lab.Build(ctx, "without PGO", nil); err != nil {
+		return timeRow{}, err
+	}
+	for i, file := range map[int]string{stale: p.stale, fresh: p.file("fresh.pprof"), refreshed: out} {
+		if builds[i], sizes[i], err = buildWith(ctx, lab, file); err != nil {
+			return timeRow{}, err
+		}
+	}
+	race, err := lab.Race(ctx, builds, func(round int) bool { return round < e.rounds })
+	if err != nil {
+		return timeRow{}, err
+	}
+	saved := func(build int) timing.Saving { return timing.Saved(race.Overall(off), race.Overall(build)) }
 	return timeRow{
 		name:          p.name,
-		stale:         stale.Saving,
-		fresh:         fresh.Saving,
-		refreshed:     refreshed.Saving,
-		staleSize:     float64(stale.Size) / float64(fresh.Size),
-		refreshedSize: float64(refreshed.Size) / float64(fresh.Size),
+		stale:         saved(stale),
+		fresh:         saved(fresh),
+		refreshed:     saved(refreshed),
+		staleSize:     sizes[stale] / sizes[fresh],
+		refreshedSize: sizes[refreshed] / sizes[fresh],
 	}, nil
+}
+
+// jobTime is how long the four builds of a pair share a core in a round.
+const jobTime = time.Second
+
+// buildWith returns the build with the profile in a file, and the size of its executable.
+func buildWith(ctx context.Context, lab *timing.Lab, file string) (*workload.Build, float64, error) {
+	p, err := pgofile.Read(file)
+	if err != nil {
+		return nil, 0, err
+	}
+	build, err := lab.Build(ctx, "with "+file, p)
+	if err != nil {
+		return nil, 0, err
+	}
+	size, err := lab.Size(ctx, build)
+	return build, float64(size), err
 }
 
 // meanTimeRow averages the rows. The sizes are ratios, so their mean is geometric.
@@ -78,18 +119,18 @@ func meanTimeRow(rows []timeRow) timeRow {
 		mean.staleSize *= math.Pow(r.staleSize, share)
 		mean.refreshedSize *= math.Pow(r.refreshedSize, share)
 	}
-	mean.stale = timing.Mean(stale)
-	mean.fresh = timing.Mean(fresh)
-	mean.refreshed = timing.Mean(refreshed)
+	mean.stale = meanSaving(stale)
+	mean.fresh = meanSaving(fresh)
+	mean.refreshed = meanSaving(refreshed)
 	return mean
 }
 
 func (r timeRow) print(w io.Writer) {
 	saving := func(s timing.Saving) string { return fmt.Sprintf("%.1f ± %.1f", s.Percent, s.Margin) }
 	size := func(multiple float64) string { return fmt.Sprintf("%+.1f%%", 100*(multiple-1)) }
-	ratio := "-"
-	if x, ok := r.refreshed.Ratio(r.fresh); ok {
-		ratio = fmt.Sprintf("%.2f", x)
+	multiple := "-"
+	if x, ok := ratio(r.refreshed, r.fresh); ok {
+		multiple = fmt.Sprintf("%.2f", x)
 	}
-	fmt.Fprintf(w, timeFormat, r.name, saving(r.stale), saving(r.fresh), saving(r.refreshed), ratio, size(r.staleSize), size(r.refreshedSize))
+	fmt.Fprintf(w, timeFormat, r.name, saving(r.stale), saving(r.fresh), saving(r.refreshed), multiple, size(r.staleSize), size(r.refreshedSize))
 }

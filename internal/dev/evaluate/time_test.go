@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/pgorefresh/pgorefresh/internal/dev/timing"
+	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 )
 
 func TestTimeRows(t *testing.T) {
@@ -25,5 +25,24 @@ func TestTimeRows(t *testing.T) {
 `
 	if diff := cmp.Diff(want, got.String()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestMeanSaving(t *testing.T) {
+	got := meanSaving([]timing.Saving{{Percent: -2, Margin: 3}, {Percent: 8, Margin: 4}})
+	if want := (timing.Saving{Percent: 3, Margin: 2.5}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestRatio(t *testing.T) {
+	s := timing.Saving{Percent: 6, Margin: 1}
+	if got, ok := ratio(s, timing.Saving{Percent: 4, Margin: 1}); !ok || got != 1.5 {
+		t.Errorf("got %v, %v, want 1.5", got, ok)
+	}
+	for _, other := range []timing.Saving{{}, {Percent: 0.5, Margin: 1}, {Percent: -3, Margin: 1}} {
+		if got, ok := ratio(s, other); ok {
+			t.Errorf("the ratio to %+v is %v, want none", other, got)
+		}
 	}
 }

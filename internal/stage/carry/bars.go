@@ -15,23 +15,18 @@ type Bars struct {
 	Today map[string]bool
 
 	// Remembered has an entry for each name in the settings.
-	Remembered map[string]recording.Bar
+	Remembered map[string]recording.Followed
 }
 
 // findBars follows the barred functions to today's code. It fails if the settings
 // have a new name that is neither recorded nor today's, since that is most likely misspelled.
 func (s Set) findBars(cfg Config) (Bars, error) {
-	now := map[string][]string{} // today's names for each recorded one
-	bars := Bars{Today: map[string]bool{}, Remembered: map[string]recording.Bar{}}
+	now := s.namesToday()
+	bars := Bars{Today: map[string]bool{}, Remembered: map[string]recording.Followed{}}
 	for _, c := range s.Recordings {
 		for _, f := range c.Samples.Funcs {
-			name := f.Name
-			if m := c.Matches.Match(f); m.Func != nil && m.Func.Symbol != name {
-				name = m.Func.Name
-			}
-			now[f.Name] = append(now[f.Name], name)
 			if c.Samples.Barred[f.Name] {
-				bars.Today[name] = true
+				bars.Today[c.nameToday(f)] = true
 			}
 		}
 	}
@@ -44,32 +39,11 @@ func (s Set) findBars(cfg Config) (Bars, error) {
 			}
 			known.Recorded = []string{name}
 		}
-		bar := followBar(name, known.Recorded, now)
+		bar := follow(name, known.Recorded, now)
 		bars.Remembered[name] = bar
 		for _, today := range bar.Today {
 			bars.Today[today] = true
 		}
 	}
 	return bars, nil
-}
-
-// followBar returns the bar of the function that had the recorded names, given
-// today's names for each recorded one. Only if there is no such function does it
-// go by the name that the user gave, which may by now be another function's.
-func followBar(given string, recorded []string, now map[string][]string) recording.Bar {
-	var bar recording.Bar
-	for _, name := range recorded {
-		bar.Today = append(bar.Today, now[name]...)
-	}
-	if bar.Today == nil {
-		bar.Today = []string{given}
-	}
-	slices.Sort(bar.Today)
-	bar.Today = slices.Compact(bar.Today)
-	for _, name := range slices.Sorted(maps.Keys(now)) {
-		if slices.ContainsFunc(now[name], func(today string) bool { return slices.Contains(bar.Today, today) }) {
-			bar.Recorded = append(bar.Recorded, name)
-		}
-	}
-	return bar
 }

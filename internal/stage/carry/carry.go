@@ -39,7 +39,10 @@ type Config struct {
 	Remembered map[string]string
 
 	// Bars holds what the profile remembered of the functions in Settings.NoInline.
-	Bars map[string]recording.Bar
+	Bars map[string]recording.Followed
+
+	// Tuned holds the same for Settings.Choices. It is nil if those have just been made.
+	Tuned map[string]recording.Tuned
 
 	// OldBinary is the path of the profiled executable, or "".
 	OldBinary string
@@ -65,6 +68,7 @@ type Set struct {
 	Today      *today.Code
 	Recordings []*Carried
 	Bars       Bars
+	Choices    Choices
 	Warnings   []*problem.Error // those that concern no single recording
 }
 
@@ -93,6 +97,7 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 	if set.Bars, err = set.findBars(cfg); err != nil {
 		return Set{}, err
 	}
+	set.Choices = set.findChoices(cfg)
 	return set, ctx.Err()
 }
 

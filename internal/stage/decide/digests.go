@@ -19,7 +19,13 @@ import (
 // NextState returns the state to write with a draft of the given files. It holds
 // what the next refresh needs to tell whether anything has changed.
 func NextState(given input.Files, d draft.Draft, cfg carry.Config) recording.State {
-	state := recording.State{Matcher: carry.Revision, Refreshes: given.Refreshes() + 1, Settings: cfg.Settings, Bars: d.Carried.Bars.Remembered}
+	state := recording.State{
+		Matcher:   carry.Revision,
+		Refreshes: given.Refreshes() + 1,
+		Settings:  cfg.Settings,
+		Bars:      d.Carried.Bars.Remembered,
+		Tuned:     d.Tuned,
+	}
 	// A draft that was made without its own snapshot must not pass for up to date.
 	if ignored := cfg.Old == oldside.None && given.State() != nil; !ignored {
 		calls := d.Edges()

@@ -38,7 +38,8 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool
 		return p
 	}
 	missing, intact := given[0].Snapshots()
-	p.Reusable = intact && was.String() == settings.String()
+	tunedAnew := len(settings.Choices) > 0 && cfg.Tuned == nil
+	p.Reusable = intact && was.String() == settings.String() && !tunedAnew
 	p.Incomplete = missing != 0
 	p.Current = state.Code == codeDigest(cfg.Today, settings)
 	p.WorthLooking = cfg.NamesOldCode() || cfg.CanFind(ctx, missing)

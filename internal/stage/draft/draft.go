@@ -26,6 +26,12 @@ type Draft struct {
 	// its weight. Inferred are those that were admitted, with the weights to write.
 	Proposed, Inferred []Inferred
 
+	// Considered are all the edges that have been proposed, whatever became of them.
+	Considered []Inferred
+
+	// Tuned is what the profile is to remember of the functions that have a choice.
+	Tuned map[string]recording.Tuned
+
 	// Withheld are the hot calls that the compiler is kept from inlining, heaviest
 	// first. Unless its callee is barred, withholding a call hides its whole line.
 	Withheld []recording.Withheld
@@ -40,10 +46,24 @@ type Inferred struct {
 	From, To *ssacfg.Func // the caller and the callee
 	Weight   int64
 	By       recording.Inference
+
+	// Hidden says that the edge is written where the compiler finds no call. All it
+	// does is keep the hot cut where it was.
+	Hidden bool
+}
+
+// written returns the edge as the compiler reads it.
+func (e Inferred) written() edges.Edge {
+	if e.Hidden {
+		e.Offset = -recording.WithheldShift
+	}
+	return e.Edge
 }
 
 // New returns a draft of the recordings just as they were carried.
-func New(carried carry.Set) Draft { return Draft{Carried: carried}.Divide(nil) }
+func New(carried carry.Set) Draft {
+	return Draft{Carried: carried, Tuned: carried.Choices.Remembered}.Divide(nil)
+}
 
 // Divide returns d with the given divisions in place of its own.
 func (d Draft) Divide(divisions Divisions) Draft {
@@ -76,7 +96,7 @@ func (d Draft) Edges() edges.Weights {
 		all[hidden.apply(e)] = by.Total()
 	}
 	for _, e := range d.Inferred {
-		all[e.Edge] = count.Add(all[e.Edge], e.Weight)
+		all[e.written()] = count.Add(all[e.written()], e.Weight)
 	}
 	return all
 }
@@ -90,11 +110,11 @@ func (d Draft) Told() recording.Told {
 		}
 	}
 	for _, e := range d.Inferred {
+		weights := told.Calls
 		if e.By == recording.Nested {
-			told.Nested[e.Edge] = e.Weight
-		} else {
-			told.Calls[e.Edge] = count.Add(told.Calls[e.Edge], e.Weight)
+			weights = told.Nested
 		}
+		weights[e.written()] = count.Add(weights[e.written()], e.Weight)
 	}
 	return told
 }
@@ -116,7 +136,7 @@ func (d Draft) Totals() recording.Totals {
 func (d Draft) inferredWeight(by recording.Inference) int64 {
 	var total int64
 	for _, e := range d.Inferred {
-		if e.By == by {
+		if e.By == by && !e.Hidden {
 			total = count.Add(total, e.Weight)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
-	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // A Layout says how much of each sample is written. It changes no edge.
@@ -68,15 +67,23 @@ func summary(hot recording.ByQuality) string {
 // inferredSample returns a sample with just one edge. It gets no CPU time unless
 // that is the weight, so that pprof's usual view shows what was measured.
 func inferredSample(b *recording.Builder, e Inferred) *profile.Sample {
-	location := func(address uint64, name string, f *ssacfg.Func, offset int) *profile.Location {
-		fn := b.Unchanged(recording.Function{Name: name, File: f.File, Start: int64(f.Start)})
-		return b.Location(nil, address, []profile.Line{{Function: fn, Line: int64(f.Start + offset)}})
+	location := func(address uint64, name, file string, start, offset int) *profile.Location {
+		fn := b.Unchanged(recording.Function{Name: name, File: file, Start: int64(start)})
+		return b.Location(nil, address, []profile.Line{{Function: fn, Line: int64(start + offset)}})
+	}
+	callerStart, labels := e.From.Start, e.By.Labels()
+	if e.Hidden {
+		callerStart += recording.WithheldShift
+		labels[recording.WithheldLabel] = []string{string(recording.Chosen)}
 	}
 	s := &profile.Sample{
 		// The addresses differ, since equal frames would give no edge.
-		Location: []*profile.Location{location(1, e.Callee, e.To, 0), location(2, e.Caller, e.From, e.Offset)},
-		Value:    make([]int64, len(b.Profile.SampleType)),
-		Label:    e.By.Labels(),
+		Location: []*profile.Location{
+			location(1, e.Callee, e.To.File, e.To.Start, 0),
+			location(2, e.Caller, e.From.File, callerStart, e.written().Offset),
+		},
+		Value: make([]int64, len(b.Profile.SampleType)),
+		Label: labels,
 	}
 	value, _ := edges.ValueIndex(b.Profile)
 	s.Value[value] = e.Weight

@@ -66,15 +66,15 @@ func (files Files) State() *recording.State {
 }
 
 // Bars returns the bars that any file remembers, by the name that the user gave.
-func (files Files) Bars() map[string]recording.Bar {
-	bars := map[string]recording.Bar{}
+func (files Files) Bars() map[string]recording.Followed {
+	bars := map[string]recording.Followed{}
 	for _, f := range files {
 		if f.State == nil {
 			continue
 		}
 		for _, name := range f.State.Settings.NoInline {
 			known, more := bars[name], f.State.Bars[name]
-			bars[name] = recording.Bar{Recorded: slices.Concat(known.Recorded, more.Recorded), Today: slices.Concat(known.Today, more.Today)}
+			bars[name] = recording.Followed{Recorded: slices.Concat(known.Recorded, more.Recorded), Today: slices.Concat(known.Today, more.Today)}
 		}
 	}
 	return bars

@@ -23,7 +23,7 @@ func admit(_ context.Context, d draft.Draft) draft.Draft {
 		proposed = slices.DeleteFunc(slices.Clone(proposed), func(e draft.Inferred) bool { return !b.Has(e.Caller) || !b.Has(e.Callee) })
 	}
 	if len(proposed) > 0 {
-		d.Inferred = admissible(d.Edges(), proposed)
+		d.Inferred = slices.Concat(d.Inferred, admissible(d.Edges(), proposed))
 	}
 	d.Proposed = nil
 	return d

@@ -3,7 +3,7 @@
 //
 // A pass is a function from one [draft.Draft] to the next. To add one, write it
 // in a file of its name and give it a row in the table below. A pass that adds
-// edges only proposes them, and the last pass admits those that do no harm.
+// edges only proposes them, and a later pass admits those that do no harm.
 //
 // Passes work from the recorded samples alone, so nothing inferred is ever
 // evidence. They look at all the recordings together, so it does not matter in
@@ -43,6 +43,9 @@ var inOrder = []pass{
 
 	// Every added edge moves the hot cut, so all the proposals are judged together.
 	{admit, always},
+
+	// A choice for one function must leave the others as they were measured, so it amends the finished plan.
+	{tune, func(s recording.Settings) bool { return len(s.Choices) > 0 }},
 }
 
 func always(recording.Settings) bool { return true }
@@ -52,7 +55,7 @@ func always(recording.Settings) bool { return true }
 // when ctx ends, which the caller must check.
 func Run(ctx context.Context, d draft.Draft, settings recording.Settings) draft.Draft {
 	if !d.Carried.Today.Release().Verified() {
-		settings.Guess, settings.Nested, settings.Withhold = false, false, nil
+		settings = recording.Settings{}
 	}
 	for _, p := range inOrder {
 		if p.enabled(settings) && ctx.Err() == nil {
@@ -74,5 +77,6 @@ func Warnings(settings recording.Settings, release compiler.Release) []*problem.
 // propose returns d with more proposed edges.
 func propose(d draft.Draft, proposals []draft.Inferred) draft.Draft {
 	d.Proposed = slices.Concat(d.Proposed, proposals)
+	d.Considered = slices.Concat(d.Considered, proposals)
 	return d
 }

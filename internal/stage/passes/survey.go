@@ -25,6 +25,7 @@ type survey struct {
 	hosts map[string]inliner.Instance
 
 	weights map[nestedCall]int64
+	samples int64 // the weight of all the stacks
 }
 
 // A nestedCall is a call that runs on behalf of a host: in the host itself, or in
@@ -43,6 +44,7 @@ func newSurvey(ctx context.Context, d draft.Draft) *survey {
 	funcs := map[*ssacfg.Func]bool{}
 	for c := range chains(d.Carried) {
 		s.add(c, measuredHot, funcs)
+		s.samples = count.Add(s.samples, c.weight)
 	}
 	for _, e := range d.Proposed {
 		funcs[e.From], funcs[e.To] = true, true

@@ -37,6 +37,7 @@ const (
 // A trimmer applies rules to one host after another.
 type trimmer struct {
 	*survey
+	code     inliner.Code
 	scope    scope
 	measured map[edges.Site]bool
 	proposed map[edges.Site]int64
@@ -50,37 +51,45 @@ type trimmer struct {
 // proposals that turned cold or are of no use, and with the measured calls that
 // turned cold withheld.
 func (s *survey) trim(d draft.Draft, scope scope, rules ...rule) draft.Draft {
-	t := &trimmer{
-		survey:   s,
-		scope:    scope,
-		measured: map[edges.Site]bool{},
-		proposed: map[edges.Site]int64{},
-		cold:     map[edges.Site]bool{},
-		used:     map[edges.Site]bool{},
+	t := s.newTrimmer(d, scope)
+	for _, host := range s.sortedHosts() {
+		t.trimHost(host, rules)
 	}
+	d.Proposed = slices.DeleteFunc(slices.Clone(d.Proposed), t.drops)
+	return withholdCalls(d, t.withheld)
+}
+
+func (s *survey) newTrimmer(d draft.Draft, scope scope) *trimmer {
+	t := trimmer{survey: s, code: d.Carried.Today, scope: scope, measured: map[edges.Site]bool{}, proposed: map[edges.Site]int64{}}
 	for e := range d.Edges().Hot() {
 		t.measured[e.Site()] = true
 	}
 	for _, e := range d.Proposed {
 		t.proposed[e.Site()] = count.Add(t.proposed[e.Site()], e.Weight)
 	}
-	for _, host := range s.sortedHosts() {
-		t.trimHost(host, rules)
-	}
-	d.Proposed = slices.DeleteFunc(slices.Clone(d.Proposed), func(e draft.Inferred) bool {
-		if e.By == recording.Nested {
-			return !t.used[e.Site()]
-		}
-		callee, _ := d.Carried.Today.Describe(e.To)
-		return t.cold[e.Site()] || callee.Obstacle != ""
-	})
-	return withholdCalls(d, t.withheld)
+	return t.restarted()
 }
 
-func (t *trimmer) trimHost(host inliner.Instance, rules []rule) {
+// restarted returns a trimmer for the same draft that has turned no line cold.
+func (t trimmer) restarted() *trimmer {
+	t.cold, t.used, t.withheld = map[edges.Site]bool{}, map[edges.Site]bool{}, nil
+	return &t
+}
+
+// drops reports whether a proposal for a trimmed host has turned cold or is of no use.
+func (t *trimmer) drops(e draft.Inferred) bool {
+	if e.By == recording.Nested {
+		return !t.used[e.Site()]
+	}
+	callee, _ := t.code.Describe(e.To)
+	return t.cold[e.Site()] || callee.Obstacle != ""
+}
+
+// trimHost applies the rules to a host. It returns what is then inlined into it, or nil if its body is not known.
+func (t *trimmer) trimHost(host inliner.Instance, rules []rule) *inliner.Node {
 	plain := t.Expand(host, func(*inliner.Node) bool { return false })
 	if plain == nil {
-		return
+		return nil
 	}
 	isHot := func(n *inliner.Node) bool { return t.Hot(keyOf(host, n)) && !t.cold[keyOf(host, n)] }
 	planned := t.Expand(host, isHot)
@@ -99,6 +108,7 @@ func (t *trimmer) trimHost(host inliner.Instance, rules []rule) {
 			t.used[keyOf(host, n)] = true
 		}
 	}
+	return planned
 }
 
 // A hotLine is a key of a host with the copies that it makes. A nested key makes

@@ -28,21 +28,26 @@ const (
 // until it does not. A proposed key is dropped, and a measured call is withheld.
 func withhold(ctx context.Context, d draft.Draft) draft.Draft {
 	s := newSurvey(ctx, d)
+	return s.trim(d, anyLine, limits(d)...)
+}
+
+// limits returns the rules of withhold. The draft must have been surveyed, which models its hosts.
+func limits(d draft.Draft) []rule {
 	heat, depths := newHeatMap(d), meanDepths(d)
-	return s.trim(d, anyLine, bufferRule, rule{
+	return []rule{bufferRule, {
 		reason: recording.LargeFrame,
 		size:   func(n *inliner.Node) int { return n.Size.FrameGrowth() },
 		broken: func(plain, planned *inliner.Node) bool {
 			return depths[plain.Name]*float64(planned.Size.Frame()-plain.Size.Frame()) > maxStackGrowth
 		},
-	}, rule{
+	}, {
 		reason: recording.LargeCode,
 		size:   heat.hotCodeAt,
 		broken: func(_, planned *inliner.Node) bool {
 			// The first test spares most hosts the inference of their block counts.
 			return planned.Size.Code() > maxHotCode && heat.hotCode(planned) > maxHotCode
 		},
-	})
+	}}
 }
 
 // meanDepths returns how many frames each function has on the stacks that it is on.

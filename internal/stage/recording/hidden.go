@@ -13,12 +13,6 @@ import (
 // inline, so that the compiler does not find it. The convention is datadog-pgo's.
 const BarredPrefix = "DO NOT INLINE: "
 
-// A Bar holds the names of a function that the user has barred.
-type Bar struct {
-	Recorded []string `json:"recorded,omitempty"` // by these it is followed through renames
-	Today    []string `json:"today"`              // as of the last refresh
-}
-
 // WithheldShift is added to the start line of a frame whose call is withheld.
 // The compiler then looks for the call far above the function, while the
 // sample keeps its line. No file is half as long.
@@ -45,6 +39,7 @@ const (
 	Barred     Reason = "noinline" // the user has barred the callee
 	LargeFrame Reason = "frame"    // the caller's stack frame would grow too much
 	LargeCode  Reason = "size"     // the caller's hot code would grow too much
+	Chosen     Reason = "tuned"    // the program was measured to be faster without it
 )
 
 // A Withheld is a hot call that the compiler is kept from inlining.

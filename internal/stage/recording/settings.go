@@ -18,11 +18,12 @@ type Settings struct {
 	Compact      bool              `json:"compact,omitempty"`
 	Withhold     *bool             `json:"withhold,omitempty"` // nil if it has never been chosen
 	NoInline     []string          `json:"noinline,omitempty"` // sorted link names without type arguments
+	Choices      map[string]Choice `json:"choices,omitempty"`  // by the link name that the function had when it was tuned
 }
 
 // Plans reports whether a pass is on whose result depends on more code than the
 // functions that make the measured calls.
-func (s Settings) Plans() bool { return s.Guess || s.Nested || s.Withholds() }
+func (s Settings) Plans() bool { return s.Guess || s.Nested || s.Withholds() || len(s.Choices) > 0 }
 
 // Withholds reports whether Withhold is on.
 func (s Settings) Withholds() bool { return s.Withhold != nil && *s.Withhold }

@@ -48,7 +48,10 @@ type State struct {
 	Starts string `json:"starts,omitempty"`
 
 	// Bars has an entry for each name in Settings.NoInline.
-	Bars map[string]Bar `json:"bars,omitempty"`
+	Bars map[string]Followed `json:"bars,omitempty"`
+
+	// Tuned has an entry for each name in Settings.Choices.
+	Tuned map[string]Tuned `json:"tuned,omitempty"`
 
 	Refreshes int      `json:"refreshes"`
 	Settings  Settings `json:"settings"`
@@ -57,6 +60,12 @@ type State struct {
 	// Parts is in the order of the part labels. It is empty if there is only one
 	// part, since the profile's header then says the same.
 	Parts []StoredPart `json:"parts,omitempty"`
+}
+
+// Followed holds the names of a function that the settings name.
+type Followed struct {
+	Recorded []string `json:"recorded,omitempty"` // by these it is followed through renames
+	Today    []string `json:"today"`              // as of the last refresh
 }
 
 // A StoredPart is a part as the state lists it.

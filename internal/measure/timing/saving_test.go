@@ -14,11 +14,11 @@ func near(a, b Saving) bool {
 
 // simulate returns the times of a baseline and of a build whose time is ratio
 // of the baseline's, on a machine whose speed varies threefold between rounds.
-func simulate(random *rand.Rand, rounds int, ratio func(round int) float64) (baseline, times []time.Duration) {
+func simulate(random *rand.Rand, rounds int, ratio func(round int) float64) (baseline, times Series) {
 	for round := range rounds {
 		job := float64(time.Second) * (1 + 2*random.Float64())
-		baseline = append(baseline, time.Duration(job))
-		times = append(times, time.Duration(job*ratio(round)))
+		baseline = append(baseline, job)
+		times = append(times, job*ratio(round))
 	}
 	return baseline, times
 }
@@ -36,7 +36,7 @@ func TestSaved(t *testing.T) {
 		// The standard error of ten such rounds is 0.01, and t is 2.262.
 		{"noisy", 0.5, 0.03, Saving{50, 0.5 * 2.262}},
 	} {
-		got := saved(simulate(random, 10, func(round int) float64 {
+		got := Saved(simulate(random, 10, func(round int) float64 {
 			return test.ratio * math.Exp(test.swing*float64(1-2*(round%2)))
 		}))
 		if !near(got, test.want) {
@@ -52,7 +52,7 @@ func TestMarginHoldsTheTruth(t *testing.T) {
 	for _, rounds := range []int{MinRounds, 30} {
 		held := 0
 		for range trials {
-			s := saved(simulate(random, rounds, noisy))
+			s := Saved(simulate(random, rounds, noisy))
 			if math.Abs(s.Percent-truth) <= s.Margin {
 				held++
 			}
@@ -64,27 +64,9 @@ func TestMarginHoldsTheTruth(t *testing.T) {
 }
 
 func TestStudentT(t *testing.T) {
-	for degrees, want := range map[int]float64{9: 2.262, 29: 2.045, 120: 1.980} {
+	for degrees, want := range map[int]float64{4: 2.776, 9: 2.262, 29: 2.045, 120: 1.980} {
 		if got := studentT(degrees); math.Abs(got-want) > 0.001 {
 			t.Errorf("studentT(%d) = %.4f, want %.3f", degrees, got, want)
-		}
-	}
-}
-
-func TestMean(t *testing.T) {
-	if got, want := Mean([]Saving{{-2, 3}, {8, 4}}), (Saving{3, 2.5}); !near(got, want) {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestRatio(t *testing.T) {
-	s := Saving{6, 1}
-	if got, ok := s.Ratio(Saving{4, 1}); !ok || got != 1.5 {
-		t.Errorf("got %v, %v, want 1.5", got, ok)
-	}
-	for _, other := range []Saving{{0, 0}, {0.5, 1}, {-3, 1}} {
-		if got, ok := s.Ratio(other); ok {
-			t.Errorf("the ratio to %+v is %v, want none", other, got)
 		}
 	}
 }

@@ -1,0 +1,97 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/passes"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+)
+
+// A Choice says what a profile inlines into one function, whatever the other
+// options say. Only a measurement can tell which is best. Later releases may add choices.
+type Choice = recording.Choice
+
+// The choices.
+const (
+	InlineUsual   = recording.Usual   // what the other options give
+	InlineFull    = recording.Full    // every hot call, without the limits of Options.Withhold on code and recursion
+	InlineLimited = recording.Limited // the hot calls within those limits
+	InlineFlat    = recording.Flat    // the function's own hot calls, and none inside their bodies
+	InlineNone    = recording.None    // no hot call
+)
+
+// A Tuned is a function that has a [Choice].
+type Tuned struct {
+	Function string `json:"function"` // today's link name
+	Choice   Choice `json:"choice"`
+
+	// Changed says that the function has changed much since the choice was made, and Gone that
+	// today's code lacks it. One that is gone has also changed.
+	Changed bool `json:"changed,omitempty"`
+	Gone    bool `json:"gone,omitempty"`
+}
+
+// Alternatives are the choices that make a difference to one function.
+type Alternatives struct {
+	Function string   // today's link name
+	Choices  []Choice // the one that it has comes first
+	Promise  float64  // an estimate of how much the choice matters, from 0 to 1
+	Inlines  []string // the functions that some choice inlines into it
+}
+
+// ListAlternatives returns the hot functions whose choice is worth measuring, the
+// most promising first. It takes the arguments of [Merge].
+func ListAlternatives(ctx context.Context, inputs []Input, opts Options) ([]Alternatives, error) {
+	req, err := newRequest(ctx, inputs, opts)
+	if err != nil || len(req.given) == 0 {
+		return nil, err
+	}
+	carried, err := req.carry(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer carried.Close()
+	untuned := req.Settings
+	untuned.Choices = nil
+	var list []Alternatives
+	for _, a := range passes.ListAlternatives(ctx, passes.Run(ctx, draft.New(carried), untuned)) {
+		list = append(list, Alternatives(a))
+	}
+	return list, ctx.Err()
+}
+
+// choices returns the choices to store, given those that the profile remembers.
+func (o Options) choices(remembered map[string]Choice) (map[string]Choice, error) {
+	if o.Choices == nil {
+		return remembered, nil
+	}
+	choices := map[string]Choice{}
+	for _, name := range slices.Sorted(maps.Keys(o.Choices)) {
+		choice := o.Choices[name]
+		if !slices.Contains(recording.Choices, choice) {
+			return nil, problem.Newf(problem.BadSetting, "%s cannot have the choice %q: use one of %q", name, choice, recording.Choices)
+		}
+		if choice != InlineUsual {
+			choices[linkname.Key(name)] = choice
+		}
+	}
+	return choices, nil
+}
+
+// tunedFunctions returns [Report.Tuned].
+func tunedFunctions(choices map[string]Choice, followed map[string]recording.Tuned) []Tuned {
+	var list []Tuned
+	for _, name := range slices.Sorted(maps.Keys(choices)) {
+		for _, today := range followed[name].Today {
+			list = append(list, Tuned{Function: today, Choice: choices[name], Changed: followed[name].Changed, Gone: followed[name].Gone})
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Tuned) int { return cmp.Compare(a.Function, b.Function) })
+	return slices.CompactFunc(list, func(a, b Tuned) bool { return a.Function == b.Function })
+}

@@ -1,0 +1,157 @@
+package timing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+)
+
+// A heat is one job in one round.
+type heat struct {
+	*job
+	opts   Options
+	cores  []workload.Core
+	builds []*workload.Build
+	paths  []string // of their executables
+}
+
+func (l *Lab) newHeat(j *job, builds []*workload.Build, linked executables) heat {
+	h := heat{job: j, opts: l.opts, cores: l.cores, builds: builds}
+	for _, build := range builds {
+		h.paths = append(h.paths, linked[link{build, j.target}].Path)
+	}
+	return h
+}
+
+// A lap is what one build did in a heat.
+type lap struct {
+	cpu, wall time.Duration
+	work      int // runs, or the iterations that they printed
+	output    string
+}
+
+// cost returns the nanoseconds of CPU time for a unit of work.
+func (l lap) cost() float64 { return float64(l.cpu) / float64(l.work) }
+
+// run returns the cost of the job with each build. If the builds turn out to
+// clash, they take turns from then on.
+func (h heat) run(ctx context.Context) ([]float64, error) {
+	if h.turns == "" {
+		laps, err := h.sideBySide(ctx)
+		if err == nil && !endedEarly(laps) {
+			if err := h.checkWorkIsFixed(laps); err != nil {
+				return nil, err
+			}
+			return h.costs(laps)
+		}
+		if _, workloadFailed := errors.AsType[*workload.Failure](err); err != nil && !workloadFailed {
+			return nil, err
+		}
+		h.turns = Clash
+	}
+	laps, err := h.inTurns(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return h.costs(laps)
+}
+
+func (h heat) sideBySide(ctx context.Context) ([]lap, error) {
+	// A random core lets measurements that run at the same time spread over the machine.
+	core := h.cores[rand.IntN(len(h.cores))]
+	// A program that waits for its copy must not use up the budget, and a slow machine must not pass for one.
+	const slack, patience = 5 * time.Second, 5
+	limit := slack + patience*time.Duration(len(h.builds))*max(h.alone.Wall, h.alone.CPU)
+
+	laps := make([]lap, len(h.builds))
+	group, ctx := errgroup.WithContext(ctx)
+	// The first to start has the core to itself for a moment, so the order is random.
+	for _, i := range rand.Perm(len(laps)) {
+		group.Go(func() (err error) {
+			laps[i], err = h.lap(ctx, i, &core, limit)
+			return err
+		})
+	}
+	return laps, group.Wait()
+}
+
+func (h heat) inTurns(ctx context.Context) ([]lap, error) {
+	laps := make([]lap, len(h.builds))
+	for _, i := range rand.Perm(len(laps)) {
+		var err error
+		// The workload has kept to the limit once, and the machine may since have slowed down.
+		if laps[i], err = h.lap(ctx, i, nil, 2*h.opts.Limit); err != nil {
+			return nil, failed(h.job, h.builds[i], err)
+		}
+	}
+	return laps, nil
+}
+
+func (h heat) lap(ctx context.Context, build int, core *workload.Core, limit time.Duration) (lap, error) {
+	var sum lap
+	for range h.repeat {
+		run, err := workload.Invocation{Path: h.paths[build], Dir: h.target.Dir, Args: h.args, Limit: limit, Core: core}.Run(ctx)
+		if err != nil {
+			return lap{}, err
+		}
+		sum = lap{cpu: sum.cpu + run.CPU, wall: sum.wall + run.Wall, work: sum.work + workOf(run), output: run.Output}
+	}
+	return sum, nil
+}
+
+// workOf returns the iterations of a run that printed one result, and otherwise 1.
+func workOf(run workload.Run) int {
+	if len(run.Results) == 1 {
+		return run.Results[0].Iterations
+	}
+	return 1
+}
+
+// endedEarly reports whether a build did far less than another, as a program does that
+// finds a copy of itself running and leaves the work to that. No profile halves the time.
+func endedEarly(laps []lap) bool {
+	byCPU := func(a, b lap) int { return cmp.Compare(a.cpu, b.cpu) }
+	return 2*slices.MinFunc(laps, byCPU).cpu < slices.MaxFunc(laps, byCPU).cpu
+}
+
+// ErrFixedTime says that a program ends by the clock.
+var ErrFixedTime = errors.New("works for a fixed time, so a faster build does more and saves nothing")
+
+// checkWorkIsFixed fails if a program that keeps a core busy and does not count its work
+// took as long on a part of the core, and less CPU time.
+func (h heat) checkWorkIsFixed(laps []lap) error {
+	const busy, sameWall = 0.8, 0.05
+	if len(h.alone.Results) == 1 || len(laps) < 2 || float64(h.alone.CPU) < busy*float64(h.alone.Wall) {
+		return nil
+	}
+	for _, l := range laps {
+		wall, cpu := float64(l.wall)/float64(h.repeat), float64(l.cpu)/float64(h.repeat)
+		if math.Abs(wall/float64(h.alone.Wall)-1) > sameWall || cpu > busy*float64(h.alone.CPU) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%v %w", h.job, ErrFixedTime)
+}
+
+func (h heat) costs(laps []lap) ([]float64, error) {
+	costs := make([]float64, len(laps))
+	for i, l := range laps {
+		switch {
+		case l.cpu <= 0:
+			return nil, fmt.Errorf("%v, built %s, took no CPU time, which is %w", h.job, h.builds[i].Name, ErrTooShort)
+		case h.opts.SameOutput && l.output != laps[0].output:
+			return nil, fmt.Errorf("the build %s printed %q, but the build %s printed %q", h.builds[i].Name, l.output, h.builds[0].Name, laps[0].output)
+		}
+		costs[i] = l.cost()
+	}
+	return costs, nil
+}

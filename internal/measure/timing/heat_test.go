@@ -1,0 +1,169 @@
+package timing
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+)
+
+// TestMain lets the test binary stand in for a workload, whose argument says what it does.
+func TestMain(m *testing.M) {
+	if os.Getenv("TIMING_TEST_JOB") == "" {
+		os.Exit(m.Run())
+	}
+	switch os.Args[1] {
+	case "cores":
+		fmt.Println("on", runtime.NumCPU())
+	case "own name":
+		fmt.Println(filepath.Base(os.Args[0]))
+	case "lock":
+		// Its lock is on one core only, so that the test does not depend on when the copies start.
+		if runtime.NumCPU() == 1 && os.Mkdir("lock", 0o777) != nil {
+			os.Exit(1)
+		}
+	case "fail":
+		fmt.Fprintln(os.Stderr, "out of luck")
+		os.Exit(1)
+	}
+}
+
+// newTestHeat returns a heat of two builds that do as TestMain does with an argument.
+func newTestHeat(t *testing.T, arg string) heat {
+	t.Helper()
+	cores := workload.Cores()
+	if len(cores) < 2 {
+		t.Skip("needs a system that can pin a process to one of several cores")
+	}
+	t.Setenv("TIMING_TEST_JOB", "1")
+	self, err := os.Executable()
+	scenario.Must(t, err)
+	other := filepath.Join(t.TempDir(), "other")
+	scenario.Must(t, os.Symlink(self, other))
+	return heat{
+		job:    &job{target: workload.Target{Dir: t.TempDir()}, args: []string{arg}, repeat: 1, alone: workload.Run{Wall: time.Minute}},
+		opts:   Options{Limit: time.Minute},
+		cores:  cores,
+		builds: []*workload.Build{{Name: "without PGO"}, {Name: "with a.pgo"}},
+		paths:  []string{self, other},
+	}
+}
+
+func TestSideBySideSharesOneCore(t *testing.T) {
+	h := newTestHeat(t, "cores")
+	h.repeat = 2
+	together, err := h.sideBySide(t.Context())
+	scenario.Must(t, err)
+	inTurns, err := h.inTurns(t.Context())
+	scenario.Must(t, err)
+	for i := range h.builds {
+		if together[i].output != "on 1" || together[i].work != 2 || inTurns[i].output != fmt.Sprint("on ", len(h.cores)) {
+			t.Errorf("build %d: side by side %+v, and in turns %+v", i, together[i], inTurns[i])
+		}
+	}
+}
+
+func TestClashingBuildsTakeTurns(t *testing.T) {
+	h := newTestHeat(t, "lock")
+	if costs, err := h.run(t.Context()); err != nil || len(costs) != 2 || h.turns != Clash {
+		t.Errorf("got %v, %v and the reason %q, want two costs after a clash", costs, err, h.turns)
+	}
+}
+
+func TestHeatErrors(t *testing.T) {
+	h := newTestHeat(t, "fail")
+	if _, err := h.run(t.Context()); err == nil || !strings.Contains(err.Error(), "the program, built with") || !strings.Contains(err.Error(), "out of luck") {
+		t.Errorf("a program that fails gives %v", err)
+	}
+	h = newTestHeat(t, "own name")
+	h.opts.SameOutput = true
+	if _, err := h.run(t.Context()); err == nil || !strings.Contains(err.Error(), `with a.pgo printed "other", but the build without PGO`) {
+		t.Errorf("another output gives %v", err)
+	}
+	h.paths[1] += ".missing"
+	if _, err := h.run(t.Context()); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing executable gives %v", err)
+	}
+	if _, err := h.costs([]lap{{work: 1}, {work: 1}}); !errors.Is(err, ErrTooShort) {
+		t.Errorf("no CPU time gives %v", err)
+	}
+}
+
+const ms = time.Millisecond
+
+func TestCostIsPerIteration(t *testing.T) {
+	for want, results := range map[int][]workload.Result{1: {{Iterations: 4}, {Iterations: 5}}, 4: {{Iterations: 4}}} {
+		if got := workOf(workload.Run{Results: results}); got != want {
+			t.Errorf("the results %v count as %d, want %d", results, got, want)
+		}
+	}
+	got, err := heat{}.costs([]lap{{cpu: 1000, work: 4}, {cpu: 2000, work: 10}})
+	if want := []float64{250, 200}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v, want %v", got, err, want)
+	}
+}
+
+func TestLapsShowWhatKindOfWorkloadItIs(t *testing.T) {
+	busy := workload.Run{CPU: 900 * ms, Wall: 1000 * ms}
+	counting, sleeping := busy, busy
+	counting.Results, sleeping.CPU = []workload.Result{{Iterations: 7}}, 100*ms
+	for name, test := range map[string]struct {
+		alone            workload.Run
+		laps             []lap
+		early, fixedTime bool
+	}{
+		"fixed work":          {busy, []lap{{cpu: 900 * ms, wall: 1800 * ms}, {cpu: 800 * ms, wall: 1600 * ms}}, false, false},
+		"leaves it to a copy": {busy, []lap{{cpu: 900 * ms, wall: 1000 * ms}, {cpu: 3 * ms, wall: 5 * ms}}, true, false},
+		"fixed time":          {busy, []lap{{cpu: 500 * ms, wall: 1010 * ms}, {cpu: 490 * ms, wall: 1000 * ms}}, false, true},
+		"counts its work":     {counting, []lap{{cpu: 500 * ms, wall: 1010 * ms}, {cpu: 490 * ms, wall: 1000 * ms}}, false, false},
+		"mostly waits":        {sleeping, []lap{{cpu: 70 * ms, wall: 1010 * ms}, {cpu: 70 * ms, wall: 1000 * ms}}, false, false},
+	} {
+		err := heat{job: &job{alone: test.alone, repeat: 1}}.checkWorkIsFixed(test.laps)
+		if early := endedEarly(test.laps); early != test.early || errors.Is(err, ErrFixedTime) != test.fixedTime {
+			t.Errorf("%s: ended early: %v, and the error is %v", name, early, err)
+		}
+	}
+}
+
+func TestReasonForTurns(t *testing.T) {
+	one, several := workload.Run{CPU: 110 * ms, Wall: 100 * ms}, workload.Run{CPU: 380 * ms, Wall: 100 * ms}
+	cores := []workload.Core{0}
+	for _, test := range []struct {
+		alone     workload.Run
+		alternate *bool
+		cores     []workload.Core
+		want      Reason
+	}{
+		{one, nil, cores, ""},
+		{several, nil, cores, SeveralCores},
+		{several, new(false), cores, ""},
+		{one, new(true), cores, Asked},
+		{one, new(false), nil, CannotPin},
+	} {
+		lab := &Lab{opts: Options{Alternate: test.alternate}, cores: test.cores}
+		if got := lab.reasonForTurns(test.alone); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestNextIterations(t *testing.T) {
+	for _, each := range []time.Duration{1, 300, 7 * ms, 200 * ms, 3000 * ms} {
+		n := 1
+		for range 5 {
+			n = nextIterations(n, time.Duration(n)*each, coreShare)
+		}
+		if took := time.Duration(n) * each; took < coreShare/2 || (n > 1 && took > 2*coreShare) {
+			t.Errorf("with %v each, %d iterations take %v, want about %v", each, n, took, coreShare)
+		}
+	}
+}

@@ -1,0 +1,213 @@
+package timing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+)
+
+// This file tries out the workload, to learn how much of it to run in a round.
+
+// A job is the program or one benchmark, as a round runs it.
+type job struct {
+	name   string // of the benchmark; empty for the program
+	target workload.Target
+	args   []string
+	repeat int // how often each build runs it in a round
+
+	alone workload.Run // one run with the whole machine
+	turns Reason       // why the builds take turns; empty if they run side by side
+}
+
+func (j *job) String() string {
+	if j.name == "" {
+		return "the program"
+	}
+	return j.name + " in " + j.target.ImportPath
+}
+
+// A Reason says why the builds take turns.
+type Reason string
+
+// The reasons.
+const (
+	Asked        Reason = "asked"         // by Options.Alternate
+	CannotPin    Reason = "cannot-pin"    // the system cannot tie a process to a core
+	SeveralCores Reason = "several-cores" // the workload keeps more than one busy
+	Clash        Reason = "clash"         // it fails or ends early beside a copy of itself
+)
+
+const (
+	// coreShare is how long each build has the core for a job. With 30 rounds, it gives
+	// the version pairs a margin of about one percent.
+	coreShare = 250 * time.Millisecond
+
+	// Many benchmarks divide roundShare between them, and get at least minShare each.
+	roundShare = time.Second
+	minShare   = 60 * time.Millisecond
+
+	// minCPU is the least time of a run that is measured. A Go program takes one to three
+	// milliseconds to start, and Windows counts CPU time in steps of 16.
+	minCPU = 10 * time.Millisecond
+
+	// maxCoresBusy is how many cores a workload may keep busy and still be measured on
+	// one. The garbage collector alone takes up to a quarter of a small machine.
+	maxCoresBusy = 1.5
+)
+
+// ErrTooShort says that a workload ends too soon to be measured.
+var ErrTooShort = errors.New("too little to measure")
+
+// findJobs returns the jobs of the workload, given the executables of one build.
+func (l *Lab) findJobs(ctx context.Context, build *workload.Build, linked executables) ([]*job, error) {
+	l.opts.Progress("trying out the workload")
+	jobs := []*job{{target: l.builder.Program, args: l.opts.Workload.Args}}
+	if l.builder.Tests != nil {
+		var err error
+		if jobs, err = l.listBenchmarks(ctx, build, linked); err != nil {
+			return nil, err
+		}
+	}
+	share := min(coreShare, max(minShare, roundShare/time.Duration(len(jobs))))
+
+	var usable []*job
+	var tooShort []error
+	for _, j := range jobs {
+		executable := linked[link{build, j.target}]
+		try := l.tryProgram
+		if j.name != "" {
+			try = l.tryBenchmark
+		}
+		if err := try(ctx, j, executable, share); err != nil {
+			return nil, failed(j, build, err)
+		}
+		if j.alone.CPU < minCPU {
+			tooShort = append(tooShort, fmt.Errorf("%v took %v of CPU time, which is %w", j, j.alone.CPU.Round(100*time.Microsecond), ErrTooShort))
+			continue
+		}
+		j.turns = l.reasonForTurns(j.alone)
+		usable = append(usable, j)
+	}
+	if usable == nil {
+		return nil, tooShort[0]
+	}
+	for _, err := range tooShort {
+		l.opts.Warn(err.Error() + ", so it is left out")
+	}
+	return usable, nil
+}
+
+// failed says which job and build an error of a run is about.
+func failed(j *job, build *workload.Build, err error) error {
+	if _, ok := errors.AsType[*workload.Failure](err); ok {
+		return fmt.Errorf("%v, built %s, %w", j, build.Name, err)
+	}
+	return err
+}
+
+func (l *Lab) reasonForTurns(alone workload.Run) Reason {
+	asked := l.opts.Alternate
+	switch {
+	case asked != nil && *asked:
+		return Asked
+	case l.cores == nil:
+		return CannotPin
+	case asked == nil && float64(alone.CPU) > maxCoresBusy*float64(alone.Wall):
+		return SeveralCores
+	}
+	return ""
+}
+
+func (l *Lab) runAlone(ctx context.Context, j *job, executable workload.Executable) (workload.Run, error) {
+	return workload.Invocation{Path: executable.Path, Dir: j.target.Dir, Args: j.args, Limit: l.opts.Limit}.Run(ctx)
+}
+
+// tryProgram has a short program repeated until it fills its share of a round.
+func (l *Lab) tryProgram(ctx context.Context, j *job, executable workload.Executable, share time.Duration) (err error) {
+	if j.alone, err = l.runAlone(ctx, j, executable); err != nil {
+		return err
+	}
+	j.repeat = max(1, int(math.Round(float64(share)/float64(max(j.alone.Wall, minCPU)))))
+	return nil
+}
+
+// listBenchmarks runs each selected benchmark once, since only that shows its sub-benchmarks.
+func (l *Lab) listBenchmarks(ctx context.Context, build *workload.Build, linked executables) ([]*job, error) {
+	var jobs []*job
+	for _, target := range l.builder.Tests {
+		// With one processor, the names have no suffix.
+		all := &job{name: "a benchmark", target: target, args: append(workload.BenchmarkArgs(l.opts.Workload.Bench, "1x"), "-test.cpu=1")}
+		run, err := l.runAlone(ctx, all, linked[link{build, target}])
+		if err != nil {
+			return nil, failed(all, build, err)
+		}
+		for _, result := range run.Results {
+			jobs = append(jobs, &job{name: result.Name, target: target, repeat: 1})
+		}
+	}
+	if jobs == nil {
+		return nil, fmt.Errorf("%w that matches %q and is not skipped", workload.ErrNoBenchmarks, l.opts.Workload.Bench)
+	}
+	return jobs, nil
+}
+
+// A benchmark's set-up is part of its process's CPU time. So its loop is made
+// loopPerSetUp times as long, up to maxStretch times its share. If the set-up is
+// still more than maxSetUp of the whole, that gets a warning.
+const (
+	loopPerSetUp = 9
+	maxStretch   = 8
+	maxSetUp     = 0.25
+)
+
+// tryBenchmark finds the number of iterations with which a benchmark fills its share of a round.
+// All the builds then do that many.
+func (l *Lab) tryBenchmark(ctx context.Context, j *job, executable workload.Executable, share time.Duration) error {
+	const maxTries = 6
+	iterations, setUp := 1, time.Duration(0)
+	for range maxTries {
+		j.args = workload.BenchmarkArgs(workload.Pattern(j.name), fmt.Sprint(iterations, "x"))
+		var err error
+		if j.alone, err = l.runAlone(ctx, j, executable); err != nil {
+			return err
+		}
+		if len(j.alone.Results) != 1 {
+			return fmt.Errorf("%v gave %d results when it was run by name, and must give one; leave it out", j, len(j.alone.Results))
+		}
+		loop := cmp.Or(j.alone.Results[0].Timed, j.alone.Wall)
+		setUp = j.alone.Wall - loop
+		if iterations > 1 {
+			setUp -= loop / time.Duration(iterations) // Package testing starts with a trial of one iteration.
+		}
+		next := nextIterations(iterations, loop, min(max(share, loopPerSetUp*setUp), maxStretch*share))
+		if next == iterations {
+			break
+		}
+		iterations = next
+	}
+	if part := float64(setUp) / float64(j.alone.Wall); part > maxSetUp && j.alone.CPU >= minCPU {
+		l.opts.Warn(fmt.Sprintf("%v spends %.0f%% of its time outside the timed loop, and that is measured too", j, 100*part))
+	}
+	return nil
+}
+
+// nextIterations returns how many iterations should take the wanted time. It returns the
+// number at hand if that is near enough. The first iterations are slow, and short times
+// are inexact, so it takes several steps.
+func nextIterations(n int, took, wanted time.Duration) int {
+	const (
+		nearEnough    = 0.7
+		maxGrowth     = 1000
+		maxIterations = 1e9 // as in package testing
+	)
+	if float64(took) >= nearEnough*float64(wanted) {
+		return n
+	}
+	growth := min(maxGrowth, float64(wanted)/float64(max(took, 1)))
+	return int(min(maxIterations, math.Round(growth*float64(n))))
+}

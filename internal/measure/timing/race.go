@@ -1,0 +1,98 @@
+package timing
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+)
+
+// MinRounds is the least number of rounds in a race. Fewer say next to nothing about the noise.
+const MinRounds = 5
+
+// A Race holds what some builds took.
+type Race struct {
+	Jobs []JobTimes
+}
+
+// JobTimes holds what the program, or one benchmark, took.
+type JobTimes struct {
+	Benchmark string // empty for the program
+	Package   string
+	Turns     Reason   // why the builds took turns; empty if they ran side by side
+	Builds    []Series // in the order in which they were given
+}
+
+// Rounds returns how many rounds were run.
+func (r Race) Rounds() int { return len(r.Jobs[0].Builds[0]) }
+
+// Overall returns the times of one build. With several jobs they are geometric
+// means, so that every benchmark counts alike.
+func (r Race) Overall(build int) Series {
+	overall := slices.Repeat(Series{1}, r.Rounds())
+	for _, j := range r.Jobs {
+		for round, took := range j.Builds[build] {
+			overall[round] *= math.Pow(took, 1/float64(len(r.Jobs)))
+		}
+	}
+	return overall
+}
+
+// Race runs at least [MinRounds] rounds. As each starts, it passes its number, counting
+// from 1, to more, which says whether another is to follow. That must not depend on
+// the times, or the margins would be too narrow.
+func (l *Lab) Race(ctx context.Context, builds []*workload.Build, more func(round int) bool) (Race, error) {
+	times := make([][]Series, len(l.jobs))
+	for i := range times {
+		times[i] = make([]Series, len(builds))
+	}
+	linked, err := l.linkAll(ctx, builds, l.nextLayout())
+	for round := 1; err == nil && linked != nil; round++ {
+		l.opts.Progress(fmt.Sprintf("racing %d builds: round %d", len(builds), round))
+		linked, err = l.round(ctx, builds, linked, times, more(round) || round < MinRounds)
+	}
+	if err != nil {
+		return Race{}, err
+	}
+	var race Race
+	for i, j := range l.jobs {
+		race.Jobs = append(race.Jobs, JobTimes{Benchmark: j.name, Package: j.target.ImportPath, Turns: j.turns, Builds: times[i]})
+	}
+	return race, nil
+}
+
+// round runs every job and adds to times, which is by job and then by build. If there
+// is to be another round, it returns the executables for that.
+func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked executables, times [][]Series, another bool) (next executables, err error) {
+	defer linked.remove()
+	group, ctx := errgroup.WithContext(ctx)
+	// Linking at the same time disturbs all the builds alike only if they run at once.
+	if slices.ContainsFunc(l.jobs, func(j *job) bool { return j.turns != "" }) {
+		group.SetLimit(1)
+	}
+	group.Go(func() error {
+		for i, j := range l.jobs {
+			costs, err := l.newHeat(j, builds, linked).run(ctx)
+			if err != nil {
+				return err
+			}
+			for b, cost := range costs {
+				times[i][b] = append(times[i][b], cost)
+			}
+		}
+		return nil
+	})
+	if another {
+		layout := l.nextLayout()
+		group.Go(func() (err error) {
+			next, err = l.linkAll(ctx, builds, layout)
+			return err
+		})
+	}
+	err = group.Wait()
+	return next, err
+}

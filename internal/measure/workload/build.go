@@ -1,0 +1,156 @@
+package workload
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+)
+
+// A Build is the program as one profile compiles it.
+type Build struct {
+	Name string // completes "the build ..." in an error
+
+	edges edges.Weights // nil without PGO
+	pgo   string        // the value of go build's -pgo, which may be another build's profile
+
+	// own holds the packages that must be compiled with this build's profile in place of
+	// that one, and ownFile holds the profile for them.
+	own     []string
+	ownFile string
+
+	// testedMainFile holds the profile for the main package in a test binary, which
+	// knows that package by its import path and not as "main".
+	testedMainFile string
+}
+
+// Prepare returns the build with a profile, which is nil for none. It compiles nothing.
+// The build shares all the packages that it can with the earlier ones.
+func (b *Builder) Prepare(name string, p *profile.Profile) (*Build, error) {
+	build := &Build{Name: name, edges: edges.Usable(p), pgo: "off"}
+	if len(build.edges) == 0 {
+		return build, nil
+	}
+	var err error
+	asTested := func(name string) string { return linkname.Move(name, "main", b.Program.ImportPath) }
+	if build.testedMainFile, err = b.store(build.edges.Text(asTested)); err != nil {
+		return nil, err
+	}
+	if base, differing := b.nearest(build.edges); base != nil {
+		build.pgo, build.own = base.pgo, differing
+		build.ownFile, err = b.store(build.edges.Text(func(name string) string { return name }))
+		return build, err
+	}
+
+	data, err := pgofile.Encode(p)
+	if err != nil {
+		return nil, err
+	}
+	build.pgo, err = b.store(data)
+	b.whole = append(b.whole, build)
+	return build, err
+}
+
+// store writes a profile, and returns its path.
+func (b *Builder) store(data []byte) (string, error) {
+	// Some keys of the build cache hold only a profile's path, so one path must never have two contents.
+	file := filepath.Join(b.dir, fmt.Sprintf("%x.pgo", sha256.Sum256(data)))
+	if err := os.WriteFile(file, data, 0o600); err != nil {
+		return "", fmt.Errorf("%w; set TMPDIR to a folder with space", err)
+	}
+	return file, nil
+}
+
+// A Layout is an order of the functions in an executable.
+type Layout int
+
+// UsualLayout is that of the user's own build. Any other value is the seed of a random
+// order, and leaves out the debugging information, since that is most of the linker's work.
+const UsualLayout Layout = 0
+
+// An Executable is a linked build.
+type Executable struct {
+	Path string
+	Size int64
+}
+
+// Remove deletes the executable before the builder is closed.
+func (e Executable) Remove() error { return os.RemoveAll(filepath.Dir(e.Path)) }
+
+// Link builds a target. Only the first call for a build compiles, since later ones find
+// the packages in the build cache. Several calls may run at once.
+func (b *Builder) Link(ctx context.Context, build *Build, target Target, layout Layout) (Executable, error) {
+	dir, err := os.MkdirTemp(b.dir, "")
+	if err != nil {
+		return Executable{}, err
+	}
+	args := b.gocmd.Args("build")
+	if target.Test {
+		args = append(b.gocmd.Args("test"), "-c", "-vet=off")
+	}
+	// Given a folder, the go command gives the executable its usual name, which the program may look at.
+	args = append(args, "-buildvcs=false", "-o", dir+string(filepath.Separator))
+	args = slices.Concat(args, b.profileFlags(build, target), b.layoutFlags(layout), []string{target.ImportPath})
+
+	// An interrupted go command leaves its work folder behind, so that goes into the builder's.
+	if _, err := b.gocmd.Output(ctx, []string{"GOTMPDIR=" + b.dir}, args...); err != nil {
+		return Executable{}, err
+	}
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return Executable{}, err
+	}
+	if len(files) != 1 {
+		return Executable{}, fmt.Errorf("building %s gave no executable; name a main package", target.ImportPath)
+	}
+	info, err := files[0].Info()
+	if err != nil {
+		return Executable{}, err
+	}
+	return Executable{Path: filepath.Join(dir, info.Name()), Size: info.Size()}, nil
+}
+
+// profileFlags returns the flags that give each package its profile. The compiler
+// takes the last -pgoprofile, and the go command the last -gcflags that matches.
+func (b *Builder) profileFlags(build *Build, target Target) []string {
+	flags := []string{"-pgo=" + build.pgo}
+	override := func(pkg, file string) {
+		flags = append(flags, fmt.Sprintf(`-gcflags=%s=%s "-pgoprofile=%s"`, pkg, b.userFlags("gcflags", pkg == target.ImportPath), file))
+	}
+	for _, pkg := range build.own {
+		override(pkg, build.ownFile)
+	}
+	if target.Test && build.testedMainFile != "" {
+		override(b.Program.ImportPath, build.testedMainFile)
+	}
+	return flags
+}
+
+func (b *Builder) layoutFlags(layout Layout) []string {
+	if layout == UsualLayout {
+		return nil
+	}
+	return []string{fmt.Sprintf("-ldflags=%s -s -w -randlayout=%d", b.userFlags("ldflags", true), layout)}
+}
+
+// userFlags returns what GOFLAGS passes to a tool, which a flag of the same name would otherwise replace.
+// Without a pattern, that applies only to a package that is named on the command line.
+func (b *Builder) userFlags(name string, named bool) string {
+	value := b.env.Flag(name)
+	if flags, forAll := strings.CutPrefix(value, "all="); forAll {
+		return flags
+	}
+	if named && strings.HasPrefix(value, "-") {
+		return value
+	}
+	return ""
+}

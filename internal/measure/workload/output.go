@@ -1,0 +1,96 @@
+package workload
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Result is a line of a benchmark.
+type Result struct {
+	Name       string // as printed, such as "BenchmarkParse/small"
+	Iterations int
+	Timed      time.Duration // of all the iterations, by the benchmark's own clock; 0 if it does not say
+}
+
+// BenchmarkArgs returns the arguments with which a test binary runs the benchmarks that a
+// pattern selects, and no test. The length is as for -benchtime.
+func BenchmarkArgs(pattern, length string) []string {
+	// Without -test.v, what a benchmark prints would come between its name and its result.
+	return []string{"-test.run=^$", "-test.v", "-test.bench=" + pattern, "-test.benchtime=" + length}
+}
+
+// Pattern returns the pattern that selects just one benchmark.
+func Pattern(benchmark string) string {
+	levels := strings.Split(benchmark, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return strings.Join(levels, "/")
+}
+
+// What is kept of a stream, however much the workload prints.
+const (
+	maxLineSize = 4096
+	keptLines   = 4
+)
+
+// An output is a stream of the workload.
+type output struct {
+	results []Result
+	last    []string // the latest lines that are not results
+	crash   string   // the first line of a panic or a fatal error, which the stacks would push out
+	line    []byte   // the start of the current line
+}
+
+func (o *output) Write(data []byte) (int, error) {
+	for part := range bytes.Lines(data) {
+		o.line = append(o.line, part[:min(len(part), maxLineSize-len(o.line))]...)
+		if bytes.HasSuffix(part, []byte("\n")) {
+			o.flush()
+		}
+	}
+	return len(data), nil
+}
+
+// flush ends the current line.
+func (o *output) flush() {
+	line := string(bytes.TrimSpace(o.line))
+	o.line = o.line[:0]
+	if result, ok := parseResult(line); ok {
+		o.results = append(o.results, result)
+		return
+	}
+	if o.crash == "" && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+		o.crash = line
+	}
+	if line != "" {
+		o.last = append(o.last[max(0, len(o.last)+1-keptLines):], line)
+	}
+}
+
+// excerpt returns the lines that are likeliest to say why the workload failed.
+func (o *output) excerpt() string {
+	const maxSize = 300
+	text := cmp.Or(o.crash, strings.Join(o.last, "; "))
+	return text[:min(len(text), maxSize)]
+}
+
+// resultLine matches a result. The code that is measured may have printed the start of the line.
+var resultLine = regexp.MustCompile(`(Benchmark\S*)\s+([1-9]\d{0,9})\s+(?:([\d.]+) ns/op|[\d.]+ \S+)`)
+
+func parseResult(line string) (Result, bool) {
+	if !strings.Contains(line, "Benchmark") { // This spares most lines the slower match.
+		return Result{}, false
+	}
+	fields := resultLine.FindStringSubmatch(line)
+	if fields == nil {
+		return Result{}, false
+	}
+	iterations, err := strconv.Atoi(fields[2])
+	nanoseconds, _ := strconv.ParseFloat(fields[3], 64) // A benchmark may leave out that unit.
+	return Result{Name: fields[1], Iterations: iterations, Timed: time.Duration(nanoseconds * float64(iterations))}, err == nil
+}

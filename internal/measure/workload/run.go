@@ -1,0 +1,95 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+)
+
+// An Invocation is one run of an executable. Its standard input is empty.
+type Invocation struct {
+	Path, Dir string
+	Args      []string
+	Limit     time.Duration // after which it counts as hanging
+	Core      *Core         // the only one that it may use; nil for all
+}
+
+// A Core is a processor, as the operating system numbers them.
+type Core int
+
+// A Run is what an invocation did.
+type Run struct {
+	CPU     time.Duration // user and system, with the children that it waited for
+	Wall    time.Duration
+	Results []Result // the lines that it printed in the format of Go's benchmarks
+	Output  string   // the end of what else it printed to standard output
+}
+
+// A Failure is a run that did not end, or did not end well.
+type Failure struct {
+	Hung  bool
+	cause string
+}
+
+func (f *Failure) Error() string { return f.cause }
+
+// outputDelay is how long a process that the workload has left behind may keep its output open.
+const outputDelay = 100 * time.Millisecond
+
+// Run runs the executable. When it returns, that has ended, and on Unix so have
+// all the processes in its group. An error is a [*Failure] if the executable could be started.
+func (in Invocation) Run(ctx context.Context) (run Run, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		// The process inherits its core from this thread. That is never unlocked, so that no other goroutine gets it.
+		runtime.LockOSThread()
+		if in.Core != nil {
+			if err = pinThread(*in.Core); err != nil {
+				return
+			}
+		}
+		run, err = in.execute(ctx)
+	}()
+	<-done
+	return run, err
+}
+
+func (in Invocation) execute(ctx context.Context) (Run, error) {
+	limited, cancel := context.WithTimeout(ctx, in.Limit)
+	defer cancel()
+	var stdout, stderr output
+	cmd := exec.CommandContext(limited, in.Path, in.Args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in.Dir, &stdout, &stderr, outputDelay
+	isolate(cmd)
+
+	start := time.Now()
+	if err := cmd.Start(); err != nil {
+		return Run{}, cmp.Or(ctx.Err(), err)
+	}
+	err := cmd.Wait()
+	wall := time.Since(start)
+	killGroup(cmd.Process)
+	stdout.flush()
+	stderr.flush()
+
+	switch {
+	case ctx.Err() != nil:
+		return Run{}, ctx.Err()
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		return Run{CPU: cpu, Wall: wall, Results: stdout.results, Output: strings.Join(stdout.last, "\n")}, nil
+	case limited.Err() != nil:
+		return Run{}, &Failure{Hung: true, cause: fmt.Sprintf("did not end within %v", in.Limit.Round(time.Second))}
+	}
+	cause := fmt.Sprintf("failed (%v)", err)
+	if said := cmp.Or(stderr.excerpt(), stdout.excerpt()); said != "" {
+		cause += fmt.Sprintf(" and said %q", said)
+	}
+	return Run{}, &Failure{cause: cause}
+}

@@ -1,0 +1,143 @@
+// Package workload builds and runs the user's code: the program itself, or the
+// test binaries that hold its benchmarks. No other package runs that code.
+//
+// A [Builder] makes a [Build] for each profile, and links it as often as is
+// wanted. An [Invocation] runs an executable once. The builds follow the user's
+// environment, so they share the build cache with the user's own.
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
+)
+
+// A Spec says what to run.
+type Spec struct {
+	Go      gotool.Command
+	Package string // the main package; "." if empty
+
+	// Args are the program's arguments. It runs in the folder of Go.
+	Args []string
+
+	// Bench selects benchmarks as go test's -bench does. If it is set, those run in
+	// place of the program. In holds the patterns of their packages, and is by default
+	// all that the program is built from in its own module.
+	Bench string
+	In    []string
+}
+
+// A Target is something that links to an executable.
+type Target struct {
+	ImportPath string
+	Dir        string // where it runs
+	Test       bool   // it is the test binary of that package, and not the program
+}
+
+// A Builder builds one program and its tests.
+type Builder struct {
+	Program Target
+	Tests   []Target // those of Spec.In that declare a benchmark; nil without Spec.Bench
+
+	gocmd   gocmd.Command
+	env     gotool.Env
+	imports importGraph
+	dir     string   // for profiles and executables
+	whole   []*Build // those in which every package was compiled with one profile
+}
+
+// Open finds the packages of a workload. The Builder must be closed.
+func Open(ctx context.Context, spec Spec) (*Builder, error) {
+	b := &Builder{gocmd: gocmd.Command(spec.Go)}
+	var err error
+	if b.env, err = spec.Go.Env(ctx); err != nil {
+		return nil, err
+	}
+	program, err := b.list(ctx, "-deps", "--", cmp.Or(spec.Package, "."))
+	if err != nil {
+		return nil, err
+	}
+	main := program[len(program)-1]
+	b.Program = Target{ImportPath: main.ImportPath, Dir: spec.Go.Dir}
+	b.imports = importGraph{}
+	b.imports.add(program)
+	if spec.Bench != "" {
+		if err := b.findTests(ctx, spec.In, program); err != nil {
+			return nil, err
+		}
+	}
+
+	if b.dir, err = os.MkdirTemp("", "pgorefresh-run-"); err != nil {
+		return nil, fmt.Errorf("%w; set TMPDIR to a writable folder", err)
+	}
+	b.dir, err = filepath.Abs(b.dir)
+	return b, err
+}
+
+// Close removes the builder's files.
+func (b *Builder) Close() error { return os.RemoveAll(b.dir) }
+
+// A listed is part of what "go list" says about a package.
+type listed struct {
+	ImportPath, Dir           string
+	Module                    struct{ Main bool }
+	Deps                      []string
+	TestGoFiles, XTestGoFiles []string
+}
+
+func (b *Builder) list(ctx context.Context, args ...string) ([]*listed, error) {
+	const fields = "-json=ImportPath,Dir,Module,Deps,TestGoFiles,XTestGoFiles"
+	out, err := b.gocmd.Output(ctx, nil, slices.Concat(b.gocmd.Args("list"), []string{"-pgo=off", "-buildvcs=false", fields}, args)...)
+	if err != nil {
+		return nil, err
+	}
+	return gocmd.DecodeAll[listed](out)
+}
+
+// findTests fills in b.Tests, given the packages of the program.
+func (b *Builder) findTests(ctx context.Context, patterns []string, program []*listed) error {
+	where := "the packages that the program has in its own module"
+	candidates := slices.DeleteFunc(slices.Clone(program), func(p *listed) bool { return !p.Module.Main })
+	if patterns != nil {
+		where = strings.Join(patterns, " ")
+		var err error
+		if candidates, err = b.list(ctx, append([]string{"--"}, patterns...)...); err != nil {
+			return err
+		}
+	}
+	args := []string{"-deps", "-test", "--"}
+	for _, p := range candidates {
+		if p.hasBenchmark() {
+			b.Tests = append(b.Tests, Target{ImportPath: p.ImportPath, Dir: p.Dir, Test: true})
+			args = append(args, p.ImportPath)
+		}
+	}
+	if b.Tests == nil {
+		return fmt.Errorf("%w in %s", ErrNoBenchmarks, where)
+	}
+	tests, err := b.list(ctx, args...)
+	b.imports.add(tests)
+	return err
+}
+
+// ErrNoBenchmarks says that there is no benchmark to run.
+var ErrNoBenchmarks = errors.New("found no benchmark")
+
+var benchmarkDeclaration = regexp.MustCompile(`(?m)^func Benchmark`)
+
+// hasBenchmark reports whether the package's tests are worth building.
+func (p *listed) hasBenchmark() bool {
+	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
+		text, err := os.ReadFile(filepath.Join(p.Dir, name))
+		return err != nil || benchmarkDeclaration.Match(text) // Building it says what is wrong with it.
+	})
+}

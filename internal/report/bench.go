@@ -1,0 +1,160 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
+)
+
+// This file shows the result of the bench command.
+
+var buildMeanings = map[timing.BuildName]string{
+	timing.Off:       "no PGO",
+	timing.Current:   "current profile",
+	timing.Refreshed: "refreshed profile",
+}
+
+var turnsMeanings = map[timing.Reason]string{
+	timing.Asked:        "as -alternate asks",
+	timing.CannotPin:    "since this system cannot pin a process to a core",
+	timing.SeveralCores: "since the workload uses several cores (-alternate=false measures it on one)",
+	timing.Clash:        "since the workload fails or ends early beside a copy of itself",
+}
+
+func savingWords(s timing.Saving) string { return fmt.Sprintf("%.1f%% ±%.1f", s.Percent, s.Margin) }
+
+// directionWords says whether a saving is resolved, and which way.
+func directionWords(s timing.Saving) string {
+	switch {
+	case !s.Resolved():
+		return "not resolved"
+	case s.Percent > 0:
+		return "faster"
+	}
+	return "slower"
+}
+
+// buildCells returns a build's name, saving, direction and size.
+func buildCells(b timing.BuildResult, off timing.BuildResult) []string {
+	size := fmt.Sprintf("%d bytes", b.Size)
+	if b.Name == timing.Off {
+		return []string{buildMeanings[b.Name], "", "", size}
+	}
+	size += fmt.Sprintf(" (%+.1f%%)", percent(b.Size-off.Size, off.Size))
+	return []string{buildMeanings[b.Name], savingWords(b.Saving), directionWords(b.Saving), size}
+}
+
+// refreshWords says what the refresh itself is worth.
+func refreshWords(c *timing.Comparison) string {
+	switch {
+	case c.Same:
+		return "a refresh would tell the compiler the same, so the two profiles share one build"
+	case !c.Resolved:
+		return "what a refresh changes is not resolved: it saves " + savingWords(c.Refresh) + " of the current build's CPU time; a larger -budget narrows the margin"
+	case c.Refresh.Percent > 0:
+		return "a refresh makes the program faster: it saves " + savingWords(c.Refresh) + " of the current build's CPU time"
+	}
+	more := timing.Saving{Percent: -c.Refresh.Percent, Margin: c.Refresh.Margin}
+	return "a refresh makes the program slower: it takes " + savingWords(more) + " more CPU time than the current build; try pgorefresh tune"
+}
+
+// methodWords says how a comparison was measured.
+func methodWords(c *timing.Comparison) string {
+	what := "the program"
+	if c.Workloads[0].Benchmark != "" {
+		what = plural(len(c.Workloads), "benchmark")
+	}
+	var turns timing.Reason
+	for _, w := range c.Workloads {
+		turns = cmp.Or(turns, w.Alternating)
+	}
+	return fmt.Sprintf("%s of %s, %s; 95%% margins", plural(c.Rounds, "round"), what, turnsWords(turns))
+}
+
+func turnsWords(turns timing.Reason) string {
+	if turns == "" {
+		return "side by side on one core"
+	}
+	return "in alternating runs with wider margins, " + turnsMeanings[turns]
+}
+
+// benchmarkName names a benchmark together with its package.
+func benchmarkName(w timing.Workload) string { return path.Base(w.Package) + "." + w.Benchmark }
+
+func (p Printer) bench(c *timing.Comparison) {
+	rows := [][]span{{{}, dim.of("CPU time saved"), {}, dim.of("executable")}}
+	for _, b := range c.Builds {
+		cells := buildCells(b, c.Builds[0])
+		color := savingColor(b.Saving)
+		rows = append(rows, []span{{plain, cells[0]}, {color, cells[1]}, {color, cells[2]}, {plain, cells[3]}})
+	}
+	p.table("bench", "lrll", rows)
+	if len(c.Workloads) > 1 {
+		rows = [][]span{{dim.of("current"), dim.of("refreshed")}}
+		for _, w := range c.Workloads {
+			rows = append(rows, []span{{plain, savingWords(w.Current)}, {plain, savingWords(w.Refreshed)}, {plain, benchmarkName(w)}})
+		}
+		p.table("each", "rrl", rows)
+	}
+	p.note("measured", methodWords(c))
+	p.line(span{cmp.Or(savingColor(c.Refresh), bold), refreshWords(c)})
+}
+
+func savingColor(s timing.Saving) color {
+	switch {
+	case !s.Resolved():
+		return plain
+	case s.Percent > 0:
+		return green
+	}
+	return red
+}
+
+func (m *markdown) bench(c *timing.Comparison) {
+	var rows [][]string
+	for _, b := range c.Builds {
+		rows = append(rows, buildCells(b, c.Builds[0]))
+	}
+	m.table([]string{"Build", "CPU time saved:", "Against no PGO", "Executable:"}, rows, markdownRows)
+	m.paragraph("**%s.** Measured in %s.", sentence(refreshWords(c)), methodWords(c))
+	if len(c.Workloads) > 1 {
+		rows = nil
+		for _, w := range c.Workloads {
+			rows = append(rows, []string{code(benchmarkName(w)), savingWords(w.Current), savingWords(w.Refreshed)})
+		}
+		m.folded("Benchmarks", []string{"Benchmark", "Current:", "Refreshed:"}, rows)
+	}
+}
+
+// benchNotes returns the same for a page.
+func benchNotes(c *timing.Comparison) []note {
+	var notes []note
+	for _, b := range c.Builds[1:] {
+		cells := buildCells(b, c.Builds[0])
+		notes = append(notes, note{sentence(cells[0]), fmt.Sprintf("saves %s of the CPU time without PGO (%s); the executable has %s", cells[1], cells[2], cells[3])})
+	}
+	return append(notes, note{"Verdict", refreshWords(c)}, note{"Measured", methodWords(c)})
+}
+
+// Benchstat writes the CPU time of each build in each round, in the format of Go's benchmarks.
+// The key "pgo" names the build.
+func Benchstat(w io.Writer, results []Result) error {
+	var text strings.Builder
+	text.WriteString("tool: pgorefresh\n")
+	for _, r := range results {
+		for _, job := range r.Bench.Workloads {
+			for _, b := range r.Builds {
+				fmt.Fprintf(&text, "\npkg: %s\npgo: %s\n", Plain(job.Package), b.Name)
+				for _, took := range job.Times[b.Name] {
+					fmt.Fprintf(&text, "%s 1 %.6g ns/op\n", Plain(cmp.Or(job.Benchmark, "BenchmarkProgram")), took)
+				}
+			}
+		}
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
