@@ -135,7 +135,7 @@ func (f *flags) setWorkload(fs *flag.FlagSet) {
 	fs.Func("in", "", func(list string) error {
 		patterns := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 		if len(patterns) == 0 || strings.HasPrefix(list, "-") {
-			return errors.New("want packages, as in -in ./...")
+			return errors.New("want packages, as in -in ./parser")
 		}
 		f.in = append(f.in, patterns...)
 		return nil

@@ -69,6 +69,8 @@ func (c *command) withWayOut(err error) error {
 	failure, failed := errors.AsType[*workload.Failure](err)
 	var wayOut string
 	switch {
+	case errors.Is(err, timing.ErrAfterClash):
+		wayOut = "remove that, and add -alternate"
 	case failed && failure.Hung && c.benchmarks != "":
 		wayOut = "select fewer with -bench and -in, or raise -budget, of which a run may take a quarter"
 	case failed && failure.Hung:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -17,15 +18,14 @@ const defaultTuneBudget = 10 * time.Minute
 
 // tune searches for the choices of inlining that make the workload fastest, and stores those that it confirms.
 func (c *command) tune() error {
+	if c.clear {
+		return c.clearChoices()
+	}
 	deadline := time.Now().Add(cmp.Or(c.budget, defaultTuneBudget))
 	return c.oneTarget(func(t target) error {
 		inputs, err := c.read(t)
 		if err != nil {
 			return err
-		}
-		if c.clear {
-			c.opts.Choices = map[string]bridge.Choice{}
-			return c.refreshInputs(t, inputs)
 		}
 		out, result, err := c.merge(t, inputs)
 		if err != nil {
@@ -38,7 +38,7 @@ func (c *command) tune() error {
 		}
 
 		// A choice that has stood another search is stored anew, for the function as it is now.
-		renewed := found.Trials > 0 && slices.ContainsFunc(result.Tuned, func(f bridge.Tuned) bool { return f.Changed })
+		renewed := slices.ContainsFunc(result.Tuned, func(f bridge.Tuned) bool { return f.Gone || (f.Changed && found.Trials > 0) })
 		worthWriting := found.Changes != nil || renewed
 		if worthWriting {
 			// What has been confirmed is kept even after an interrupt.
@@ -55,6 +55,24 @@ func (c *command) tune() error {
 			}
 		}
 		return cmp.Or(c.print(result, false), c.withWayOut(searchErr))
+	})
+}
+
+// clearChoices refreshes each target without the choices that its profile holds.
+func (c *command) clearChoices() error {
+	if c.benchmarks != "" || c.in != nil || c.budget != 0 || c.programArgs != nil {
+		return usagef("tune -clear runs nothing, so it takes no workload; clear first, and then tune")
+	}
+	c.opts.Choices = map[string]bridge.Choice{}
+	return c.each(c.args, func(t target) error {
+		inputs, err := c.read(t)
+		if err != nil {
+			return err
+		}
+		if settings := remembered(inputs); settings != nil && len(settings.Choices) > 0 {
+			c.note(t.home + ": forgetting the choices for " + strings.Join(slices.Sorted(maps.Keys(settings.Choices)), ", "))
+		}
+		return c.refreshInputs(t, inputs)
 	})
 }
 

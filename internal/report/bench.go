@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
@@ -44,7 +45,7 @@ func buildCells(b timing.BuildResult, off timing.BuildResult) []string {
 	if b.Name == timing.Off {
 		return []string{buildMeanings[b.Name], "", "", size}
 	}
-	size += fmt.Sprintf(" (%+.1f%%)", percent(b.Size-off.Size, off.Size))
+	size += strings.Replace(fmt.Sprintf(" (%+.1f%%)", percent(b.Size-off.Size, off.Size)), "-0.0", "+0.0", 1)
 	return []string{buildMeanings[b.Name], savingWords(b.Saving), directionWords(b.Saving), size}
 }
 
@@ -69,10 +70,18 @@ func methodWords(c *timing.Comparison) string {
 		what = plural(len(c.Workloads), "benchmark")
 	}
 	var turns timing.Reason
+	alternating := 0
 	for _, w := range c.Workloads {
-		turns = cmp.Or(turns, w.Alternating)
+		if w.Alternating != "" {
+			turns = w.Alternating
+			alternating++
+		}
 	}
-	return fmt.Sprintf("%s of %s, %s; 95%% margins", plural(c.Rounds, "round"), what, turnsWords(turns))
+	how := turnsWords(turns)
+	if 0 < alternating && alternating < len(c.Workloads) {
+		how = fmt.Sprintf("%d of them %s", alternating, how)
+	}
+	return fmt.Sprintf("%s of %s, %s; 95%% margins", plural(c.Rounds, "round"), what, how)
 }
 
 func turnsWords(turns timing.Reason) string {
@@ -94,14 +103,18 @@ func (p Printer) bench(c *timing.Comparison) {
 	}
 	p.table("bench", "lrll", rows)
 	if len(c.Workloads) > 1 {
-		rows = [][]span{{dim.of("current"), dim.of("refreshed")}}
+		rows = [][]span{{dim.of("current"), {}, dim.of("refreshed")}}
 		for _, w := range c.Workloads {
-			rows = append(rows, []span{{plain, savingWords(w.Current)}, {plain, savingWords(w.Refreshed)}, {plain, benchmarkName(w)}})
+			rows = append(rows, slices.Concat(savingSpans(w.Current), savingSpans(w.Refreshed), []span{{plain, benchmarkName(w)}}))
 		}
-		p.table("each", "rrl", rows)
+		p.table("each", "rlrll", rows)
 	}
 	p.note("measured", methodWords(c))
 	p.line(span{cmp.Or(savingColor(c.Refresh), bold), refreshWords(c)})
+}
+
+func savingSpans(s timing.Saving) []span {
+	return []span{{savingColor(s), savingWords(s)}, {savingColor(s), directionWords(s)}}
 }
 
 func savingColor(s timing.Saving) color {
@@ -124,9 +137,9 @@ func (m *markdown) bench(c *timing.Comparison) {
 	if len(c.Workloads) > 1 {
 		rows = nil
 		for _, w := range c.Workloads {
-			rows = append(rows, []string{code(benchmarkName(w)), savingWords(w.Current), savingWords(w.Refreshed)})
+			rows = append(rows, []string{code(benchmarkName(w)), savingWords(w.Current), directionWords(w.Current), savingWords(w.Refreshed), directionWords(w.Refreshed)})
 		}
-		m.folded("Benchmarks", []string{"Benchmark", "Current:", "Refreshed:"}, rows)
+		m.folded("Benchmarks", []string{"Benchmark", "Current:", "Against no PGO", "Refreshed:", "Against no PGO"}, rows)
 	}
 }
 

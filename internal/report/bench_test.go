@@ -37,10 +37,10 @@ func TestBenchSummary(t *testing.T) {
             no PGO                                           1000 bytes
             current profile        -2.0% ±1.0  slower        1010 bytes (+1.0%)
             refreshed profile       0.5% ±1.0  not resolved  990 bytes (-1.0%)
-  each         current  refreshed
-            -4.0% ±1.0  1.0% ±1.0  p.BenchmarkA
-             0.0% ±1.0  0.0% ±1.0  q.BenchmarkB
-  measured  12 rounds of 2 benchmarks, in alternating runs with wider margins, since the workload fails or ends early beside a copy of itself; 95% margins
+  each         current                refreshed
+            -4.0% ±1.0  slower        1.0% ±1.0  not resolved  p.BenchmarkA
+             0.0% ±1.0  not resolved  0.0% ±1.0  not resolved  q.BenchmarkB
+  measured  12 rounds of 2 benchmarks, 1 of them in alternating runs with wider margins, since the workload fails or ends early beside a copy of itself; 95% margins
 a refresh makes the program faster: it saves 2.5% ±1.0 of the current build's CPU time
 `
 	if diff := cmp.Diff(want, got.String()); diff != "" {

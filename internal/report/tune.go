@@ -40,16 +40,19 @@ func (r Result) tuned(limit int, name func(string) string) string {
 
 // retune names the tuned functions whose choices may no longer be right.
 func (r Result) retune(quote quoter) string {
-	var names []string
+	var causes []string
 	for _, t := range r.Tuned {
-		if t.Changed {
-			names = append(names, quote(short(t.Function)))
+		switch {
+		case t.Gone:
+			causes = append(causes, quote(short(t.Function))+" is gone")
+		case t.Changed:
+			causes = append(causes, quote(short(t.Function))+" changed much since tuning")
 		}
 	}
-	if names == nil {
+	if causes == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s changed much since tuning; run %s again, or %s", strings.Join(names, ", "), quote("pgorefresh tune"), quote("pgorefresh tune -clear"))
+	return fmt.Sprintf("%s; run %s again, or %s", strings.Join(causes, ", "), quote("pgorefresh tune"), quote("pgorefresh tune -clear"))
 }
 
 // searchWords says what a search tried.

@@ -85,8 +85,9 @@ func (l *Lab) Compare(ctx context.Context, current, refreshed *profile.Profile, 
 	return c, nil
 }
 
-// FitsAnother reports whether a race has time for another round. The race asks that
-// as its latest round starts, so there must be time for two.
+// FitsAnother reports whether a race has time for another round. The race asks that as
+// the given round starts, so there must be time for two. The time that is spent includes
+// linking that round, which takes about as long as running one.
 func FitsAnother(round int, spent, budget time.Duration) bool {
 	return spent+2*spent/time.Duration(round) <= budget
 }

@@ -45,6 +45,7 @@ func (l lap) cost() float64 { return float64(l.cpu) / float64(l.work) }
 // run returns the cost of the job with each build. If the builds turn out to
 // clash, they take turns from then on.
 func (h heat) run(ctx context.Context) ([]float64, error) {
+	var clash error
 	if h.turns == "" {
 		laps, err := h.sideBySide(ctx)
 		if err == nil && !endedEarly(laps) {
@@ -56,14 +57,24 @@ func (h heat) run(ctx context.Context) ([]float64, error) {
 		if _, workloadFailed := errors.AsType[*workload.Failure](err); err != nil && !workloadFailed {
 			return nil, err
 		}
-		h.turns = Clash
+		h.turns, clash = Clash, err
 	}
 	laps, err := h.inTurns(ctx)
+	if err != nil && clash != nil && ctx.Err() == nil {
+		return nil, fmt.Errorf("%w, %w", err, ErrAfterClash)
+	}
 	if err != nil {
 		return nil, err
 	}
+	if clash != nil {
+		// It may also be a fault that shows only now and then, which the user must hear of.
+		h.opts.Warn(fmt.Sprintf("beside the other builds, %v; they take turns from now on", clash))
+	}
 	return h.costs(laps)
 }
+
+// ErrAfterClash says that a workload has failed on its own, right after it failed beside its copies.
+var ErrAfterClash = errors.New("perhaps because of what its copies left behind when they ran at once")
 
 func (h heat) sideBySide(ctx context.Context) ([]lap, error) {
 	// A random core lets measurements that run at the same time spread over the machine.
@@ -73,12 +84,13 @@ func (h heat) sideBySide(ctx context.Context) ([]lap, error) {
 	limit := slack + patience*time.Duration(len(h.builds))*max(h.alone.Wall, h.alone.CPU)
 
 	laps := make([]lap, len(h.builds))
-	group, ctx := errgroup.WithContext(ctx)
+	// When one fails, the others must end by themselves, since one of them may hold a lock file.
+	var group errgroup.Group
 	// The first to start has the core to itself for a moment, so the order is random.
 	for _, i := range rand.Perm(len(laps)) {
 		group.Go(func() (err error) {
 			laps[i], err = h.lap(ctx, i, &core, limit)
-			return err
+			return failed(h.job, h.builds[i], err)
 		})
 	}
 	return laps, group.Wait()
@@ -116,11 +128,15 @@ func workOf(run workload.Run) int {
 	return 1
 }
 
+// maxSpread is the most times that one build may take the CPU time of another. Profiles
+// save the version pairs up to 17%, and a program that gives up takes next to nothing.
+const maxSpread = 4
+
 // endedEarly reports whether a build did far less than another, as a program does that
-// finds a copy of itself running and leaves the work to that. No profile halves the time.
+// finds a copy of itself running and leaves the work to that.
 func endedEarly(laps []lap) bool {
 	byCPU := func(a, b lap) int { return cmp.Compare(a.cpu, b.cpu) }
-	return 2*slices.MinFunc(laps, byCPU).cpu < slices.MaxFunc(laps, byCPU).cpu
+	return maxSpread*slices.MinFunc(laps, byCPU).cpu < slices.MaxFunc(laps, byCPU).cpu
 }
 
 // ErrFixedTime says that a program ends by the clock.
@@ -129,8 +145,8 @@ var ErrFixedTime = errors.New("works for a fixed time, so a faster build does mo
 // checkWorkIsFixed fails if a program that keeps a core busy and does not count its work
 // took as long on a part of the core, and less CPU time.
 func (h heat) checkWorkIsFixed(laps []lap) error {
-	const busy, sameWall = 0.8, 0.05
-	if len(h.alone.Results) == 1 || len(laps) < 2 || float64(h.alone.CPU) < busy*float64(h.alone.Wall) {
+	const busy, sameWall = 0.8, 0.1
+	if len(h.alone.Results) == 1 || len(laps) < 2 || h.alone.Threads < busy {
 		return nil
 	}
 	for _, l := range laps {
@@ -146,8 +162,8 @@ func (h heat) costs(laps []lap) ([]float64, error) {
 	costs := make([]float64, len(laps))
 	for i, l := range laps {
 		switch {
-		case l.cpu <= 0:
-			return nil, fmt.Errorf("%v, built %s, took no CPU time, which is %w", h.job, h.builds[i].Name, ErrTooShort)
+		case l.cpu <= 0 || l.cpu < time.Duration(h.repeat)*h.leastCPU:
+			return nil, fmt.Errorf("%v, built %s, took far less CPU time than in its first run, and that is %w", h.job, h.builds[i].Name, ErrTooShort)
 		case h.opts.SameOutput && l.output != laps[0].output:
 			return nil, fmt.Errorf("the build %s printed %q, but the build %s printed %q", h.builds[i].Name, l.output, h.builds[0].Name, laps[0].output)
 		}

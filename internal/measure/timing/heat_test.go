@@ -27,10 +27,16 @@ func TestMain(m *testing.M) {
 	case "own name":
 		fmt.Println(filepath.Base(os.Args[0]))
 	case "lock":
-		// Its lock is on one core only, so that the test does not depend on when the copies start.
-		if runtime.NumCPU() == 1 && os.Mkdir("lock", 0o777) != nil {
+		if os.Mkdir("lock", 0o777) != nil {
+			_ = os.Mkdir("refused", 0o777) // If this fails, the test times out.
 			os.Exit(1)
 		}
+		// The first to have the lock keeps it until a copy has been refused, and for a moment after that.
+		for _, err := os.Stat("refused"); err != nil; _, err = os.Stat("refused") {
+			time.Sleep(ms)
+		}
+		time.Sleep(100 * ms)
+		_ = os.Remove("lock") // If this fails, so does the next run.
 	case "fail":
 		fmt.Fprintln(os.Stderr, "out of luck")
 		os.Exit(1)
@@ -51,7 +57,7 @@ func newTestHeat(t *testing.T, arg string) heat {
 	scenario.Must(t, os.Symlink(self, other))
 	return heat{
 		job:    &job{target: workload.Target{Dir: t.TempDir()}, args: []string{arg}, repeat: 1, alone: workload.Run{Wall: time.Minute}},
-		opts:   Options{Limit: time.Minute},
+		opts:   Options{Limit: time.Minute, Warn: func(warning string) { t.Error(warning) }},
 		cores:  cores,
 		builds: []*workload.Build{{Name: "without PGO"}, {Name: "with a.pgo"}},
 		paths:  []string{self, other},
@@ -74,8 +80,13 @@ func TestSideBySideSharesOneCore(t *testing.T) {
 
 func TestClashingBuildsTakeTurns(t *testing.T) {
 	h := newTestHeat(t, "lock")
+	var warnings []string
+	h.opts.Warn = func(warning string) { warnings = append(warnings, warning) }
 	if costs, err := h.run(t.Context()); err != nil || len(costs) != 2 || h.turns != Clash {
 		t.Errorf("got %v, %v and the reason %q, want two costs after a clash", costs, err, h.turns)
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "failed (exit status 1); they take turns") {
+		t.Errorf("the warnings are %q", warnings)
 	}
 }
 
@@ -93,8 +104,9 @@ func TestHeatErrors(t *testing.T) {
 	if _, err := h.run(t.Context()); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing executable gives %v", err)
 	}
-	if _, err := h.costs([]lap{{work: 1}, {work: 1}}); !errors.Is(err, ErrTooShort) {
-		t.Errorf("no CPU time gives %v", err)
+	h.leastCPU = 5 * ms
+	if _, err := h.costs([]lap{{cpu: 9 * ms, work: 1}, {cpu: 2 * ms, work: 1}}); !errors.Is(err, ErrTooShort) {
+		t.Errorf("too little CPU time gives %v", err)
 	}
 }
 
@@ -106,16 +118,17 @@ func TestCostIsPerIteration(t *testing.T) {
 			t.Errorf("the results %v count as %d, want %d", results, got, want)
 		}
 	}
-	got, err := heat{}.costs([]lap{{cpu: 1000, work: 4}, {cpu: 2000, work: 10}})
+	got, err := heat{job: &job{}}.costs([]lap{{cpu: 1000, work: 4}, {cpu: 2000, work: 10}})
 	if want := []float64{250, 200}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v, want %v", got, err, want)
 	}
 }
 
 func TestLapsShowWhatKindOfWorkloadItIs(t *testing.T) {
-	busy := workload.Run{CPU: 900 * ms, Wall: 1000 * ms}
+	busy := workload.Run{CPU: 900 * ms, Wall: 1000 * ms, Threads: 1}
 	counting, sleeping := busy, busy
-	counting.Results, sleeping.CPU = []workload.Result{{Iterations: 7}}, 100*ms
+	counting.Results = []workload.Result{{Iterations: 7}}
+	sleeping.CPU, sleeping.Threads = 100*ms, 0.1
 	for name, test := range map[string]struct {
 		alone            workload.Run
 		laps             []lap
@@ -145,6 +158,7 @@ func TestReasonForTurns(t *testing.T) {
 	}{
 		{one, nil, cores, ""},
 		{several, nil, cores, SeveralCores},
+		{workload.Run{CPU: 90 * ms, Wall: 100 * ms, Threads: 3.9}, nil, cores, SeveralCores},
 		{several, new(false), cores, ""},
 		{one, new(true), cores, Asked},
 		{one, new(false), nil, CannotPin},

@@ -20,8 +20,9 @@ type job struct {
 	args   []string
 	repeat int // how often each build runs it in a round
 
-	alone workload.Run // one run with the whole machine
-	turns Reason       // why the builds take turns; empty if they run side by side
+	alone    workload.Run  // one run with the whole machine
+	leastCPU time.Duration // below which a later run cannot have done the work
+	turns    Reason        // why the builds take turns; empty if they run side by side
 }
 
 func (j *job) String() string {
@@ -58,6 +59,10 @@ const (
 	// maxCoresBusy is how many cores a workload may keep busy and still be measured on
 	// one. The garbage collector alone takes up to a quarter of a small machine.
 	maxCoresBusy = 1.5
+
+	// maxThreadsReady is the same for the threads that are ready to run, which tell on a
+	// busy machine too. There the version pairs, which have one goroutine, show up to 1.6.
+	maxThreadsReady = 2.0
 )
 
 // ErrTooShort says that a workload ends too soon to be measured.
@@ -90,7 +95,7 @@ func (l *Lab) findJobs(ctx context.Context, build *workload.Build, linked execut
 			tooShort = append(tooShort, fmt.Errorf("%v took %v of CPU time, which is %w", j, j.alone.CPU.Round(100*time.Microsecond), ErrTooShort))
 			continue
 		}
-		j.turns = l.reasonForTurns(j.alone)
+		j.turns, j.leastCPU = l.reasonForTurns(j.alone), minCPU/2
 		usable = append(usable, j)
 	}
 	if usable == nil {
@@ -117,14 +122,14 @@ func (l *Lab) reasonForTurns(alone workload.Run) Reason {
 		return Asked
 	case l.cores == nil:
 		return CannotPin
-	case asked == nil && float64(alone.CPU) > maxCoresBusy*float64(alone.Wall):
+	case asked == nil && (float64(alone.CPU) > maxCoresBusy*float64(alone.Wall) || alone.Threads > maxThreadsReady):
 		return SeveralCores
 	}
 	return ""
 }
 
 func (l *Lab) runAlone(ctx context.Context, j *job, executable workload.Executable) (workload.Run, error) {
-	return workload.Invocation{Path: executable.Path, Dir: j.target.Dir, Args: j.args, Limit: l.opts.Limit}.Run(ctx)
+	return workload.Invocation{Path: executable.Path, Dir: j.target.Dir, Args: j.args, Limit: l.opts.Limit, CountThreads: true}.Run(ctx)
 }
 
 // tryProgram has a short program repeated until it fills its share of a round.
@@ -176,10 +181,11 @@ func (l *Lab) tryBenchmark(ctx context.Context, j *job, executable workload.Exec
 		if j.alone, err = l.runAlone(ctx, j, executable); err != nil {
 			return err
 		}
-		if len(j.alone.Results) != 1 {
-			return fmt.Errorf("%v gave %d results when it was run by name, and must give one; leave it out", j, len(j.alone.Results))
+		result, ok := j.alone.ResultOf(j.name)
+		if !ok {
+			return fmt.Errorf("%v gave no result when it was run by that name; give it the same name in every run, or leave it out", j)
 		}
-		loop := cmp.Or(j.alone.Results[0].Timed, j.alone.Wall)
+		loop := cmp.Or(result.Timed, j.alone.Wall)
 		setUp = j.alone.Wall - loop
 		if iterations > 1 {
 			setUp -= loop / time.Duration(iterations) // Package testing starts with a trial of one iteration.

@@ -107,6 +107,15 @@ func (l *Lab) targets() []workload.Target {
 	return slices.Compact(targets)
 }
 
+// RunTime estimates how long one build takes in a round. It is 0 before the first build.
+func (l *Lab) RunTime() time.Duration {
+	var total time.Duration
+	for _, j := range l.jobs {
+		total += time.Duration(j.repeat) * j.alone.Wall
+	}
+	return total
+}
+
 // Size returns the bytes of the program's executable, linked as usual.
 func (l *Lab) Size(ctx context.Context, build *workload.Build) (int64, error) {
 	executable, err := l.builder.Link(ctx, build, l.builder.Program, workload.UsualLayout)

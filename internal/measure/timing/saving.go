@@ -33,8 +33,11 @@ func Saved(baseline, times Series) Saving {
 	}
 	margin := studentT(len(times)-1) * math.Sqrt(variance/rounds)
 	ratio := math.Exp(mean)
-	// A small step in the logarithm moves the ratio by the step times the ratio.
-	return Saving{Percent: 100 * (1 - ratio), Margin: 100 * ratio * margin}
+	// The interval is not quite symmetric. Its side towards no difference decides whether one is resolved.
+	if mean > 0 {
+		margin = -margin
+	}
+	return Saving{Percent: 100 * (1 - ratio), Margin: 100 * ratio * math.Abs(math.Expm1(margin))}
 }
 
 // studentT returns the 97.5th percentile of Student's t distribution. It is the

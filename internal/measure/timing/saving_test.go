@@ -34,7 +34,7 @@ func TestSaved(t *testing.T) {
 		{"faster", 0.95, 0, Saving{5, 0}},
 		{"slower", 1.1, 0, Saving{-10, 0}},
 		// The standard error of ten such rounds is 0.01, and t is 2.262.
-		{"noisy", 0.5, 0.03, Saving{50, 0.5 * 2.262}},
+		{"noisy", 0.5, 0.03, Saving{50, 50 * math.Expm1(0.02262)}},
 	} {
 		got := Saved(simulate(random, 10, func(round int) float64 {
 			return test.ratio * math.Exp(test.swing*float64(1-2*(round%2)))
@@ -67,6 +67,16 @@ func TestStudentT(t *testing.T) {
 	for degrees, want := range map[int]float64{4: 2.776, 9: 2.262, 29: 2.045, 120: 1.980} {
 		if got := studentT(degrees); math.Abs(got-want) > 0.001 {
 			t.Errorf("studentT(%d) = %.4f, want %.3f", degrees, got, want)
+		}
+	}
+}
+
+func TestResolvedDoesNotDependOnTheOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		a, b := simulate(random, MinRounds, func(int) float64 { return math.Exp(0.2 + 0.2*random.NormFloat64()) })
+		if there, back := Saved(a, b), Saved(b, a); there.Resolved() != back.Resolved() {
+			t.Fatalf("one way gives %+v, and the other %+v", there, back)
 		}
 	}
 }

@@ -148,25 +148,30 @@ func (m *model) changes(from Plan) []change {
 	return all
 }
 
-// apply makes the changes that have a positive score, the highest first, and returns what
-// they are expected to gain. It changes no two functions of which one may be inlined into
-// the other, since their effects would not add up.
-func (m *model) apply(from Plan, score func(change) float64) (to Plan, gain float64) {
+// A guess is a plan, with the mean and about the standard deviation of what it saves against another.
+type guess struct {
+	plan         Plan
+	gain, spread float64
+}
+
+// apply makes the changes that have a positive score, the highest first. It changes no two
+// functions of which one may be inlined into the other, since their effects would not add up.
+func (m *model) apply(from Plan, score func(change) float64) guess {
 	changes, scores := m.changes(from), map[change]float64{}
 	for _, c := range changes {
 		scores[c] = score(c)
 	}
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(scores[b], scores[a]) })
-	to = slices.Clone(from)
+	to := guess{plan: slices.Clone(from)}
 	var made []change
 	for _, c := range changes {
 		if scores[c] > 0 && !slices.ContainsFunc(made, func(other change) bool { return m.related(c.function, other.function) }) {
 			made = append(made, c)
-			to[c.function] = c.choice
-			gain += c.gain
+			to.plan[c.function] = c.choice
+			to.gain, to.spread = to.gain+c.gain, math.Hypot(to.spread, c.spread)
 		}
 	}
-	return to, gain
+	return to
 }
 
 func (m *model) related(a, b int) bool {
@@ -176,12 +181,11 @@ func (m *model) related(a, b int) bool {
 
 // draw returns the plan that would be best if the effects were as a random draw from the belief has them.
 func (m *model) draw(from Plan, random *rand.Rand) Plan {
-	trial, _ := m.apply(from, func(c change) float64 { return c.gain + c.spread*random.NormFloat64() })
-	return trial
+	return m.apply(from, func(c change) float64 { return c.gain + c.spread*random.NormFloat64() }).plan
 }
 
-// best returns the plan with the changes that are likely to gain, and what they are expected to.
-func (m *model) best(from Plan) (Plan, float64) {
+// best returns the plan with the changes that are likely to gain.
+func (m *model) best(from Plan) guess {
 	return m.apply(from, func(c change) float64 { return c.gain - c.spread })
 }
 

@@ -33,6 +33,9 @@ type Track interface {
 	// Race returns the times of the plans, with more as for [timing.Lab.Race].
 	Race(ctx context.Context, plans []Plan, more func(round int) bool) ([]timing.Series, error)
 
+	// RunTime estimates how long one build takes in a round, until a race has shown that.
+	RunTime() time.Duration
+
 	// Left returns how much of the budget is left.
 	Left() time.Duration
 }
@@ -59,8 +62,8 @@ const (
 	minConfirmRounds   = 12
 	earlyConfirmRounds = 60
 
-	// lastShare is the share of the budget that is kept for confirming the last plan, which
-	// often gains less than that.
+	// lastShare is the share of the budget that is kept for the last confirmation. The
+	// gains that are found late are small, and so need many rounds.
 	lastShare = 0.2
 
 	// negligible is a share of the CPU time that is not worth searching for.
@@ -73,61 +76,67 @@ type search struct {
 	random   *rand.Rand
 	progress func(string)
 
-	outcome   Outcome
-	tried     map[string]bool
-	buildTime time.Duration // the mean of a trial
-	runTime   time.Duration // of one build in one round, as last seen
+	outcome       Outcome
+	confirmations int // that were tried
+	tried         map[string]bool
+	buildTime     time.Duration // the mean of a trial
+	runTime       time.Duration // of one build in one round, as last seen
 }
 
 // Search returns the best plan that it could confirm in the track's time. It tells
 // progress of each step. After an error the outcome is still valid.
 func Search(ctx context.Context, functions []bridge.Alternatives, track Track, random *rand.Rand, progress func(string)) (Outcome, error) {
-	s := &search{track: track, model: newModel(functions), random: random, progress: progress, tried: map[string]bool{}}
+	s := &search{track: track, model: newModel(functions), random: random, progress: progress, tried: map[string]bool{}, runTime: track.RunTime()}
 	s.outcome.Best = make(Plan, len(functions))
 	err := s.run(ctx)
 	return s.outcome, err
 }
 
 func (s *search) run(ctx context.Context) error {
-	reserve := time.Duration(lastShare * float64(s.track.Left()))
-	justConfirmed := false
-	for s.hasTimeToExplore(reserve) && s.model.mayGain(s.outcome.Best, negligible) {
+	reserve := max(time.Duration(lastShare*float64(s.track.Left())), s.confirmTime(timing.MinRounds))
+	if !s.hasTimeFor(1, reserve) {
+		s.progress(fmt.Sprintf("one build takes %v a round, so trying and confirming a choice needs %v, and %v is left",
+			s.runTime.Round(10*time.Millisecond), (2 * s.confirmTime(timing.MinRounds)).Round(time.Second), s.left()))
+		return nil
+	}
+	generations := 0 // since the last confirmation
+	for s.hasTimeFor(1, reserve) && s.model.mayGain(s.outcome.Best, negligible) {
 		if err := s.explore(ctx, reserve); err != nil {
 			return err
 		}
-		// Confirming early leaves something to keep if the search is interrupted, but teaches the model little.
-		challenger, gain := s.model.best(s.outcome.Best)
-		rounds := s.model.roundsToResolve(gain)
-		justConfirmed = !justConfirmed && gain >= negligible && rounds <= earlyConfirmRounds && s.track.Left() > reserve+s.confirmTime(rounds)
-		if justConfirmed {
-			if err := s.confirm(ctx, challenger, gain, rounds); err != nil {
+		generations++
+		// Confirming early leaves something to keep if the search is interrupted, but teaches the
+		// model little. So it takes a gain that is nearly sure, and two generations after the last try.
+		guess := s.model.best(s.outcome.Best)
+		rounds := s.model.roundsToResolve(guess.gain - guess.spread)
+		rested := s.confirmations == 0 || generations > 1
+		if rested && guess.gain >= negligible && rounds <= earlyConfirmRounds && s.track.Left() > reserve+s.confirmTime(rounds) {
+			generations = 0
+			if err := s.confirm(ctx, guess, rounds); err != nil {
 				return err
 			}
 		}
 	}
-	challenger, gain := s.model.best(s.outcome.Best)
-	if gain < negligible || s.track.Left() < s.confirmTime(timing.MinRounds) {
+	guess := s.model.best(s.outcome.Best)
+	if guess.gain < negligible || s.track.Left() < s.confirmTime(timing.MinRounds) {
 		return nil
 	}
-	return s.confirm(ctx, challenger, gain, s.model.roundsToResolve(gain))
+	return s.confirm(ctx, guess, s.model.roundsToResolve(guess.gain-guess.spread))
 }
 
 func (s *search) confirmTime(rounds int) time.Duration {
 	return s.buildTime + 2*time.Duration(rounds)*s.runTime
 }
 
-// hasTimeToExplore reports whether a generation of two trials would end before the reserve.
-func (s *search) hasTimeToExplore(reserve time.Duration) bool {
-	const trials = 2
-	return s.track.Left()-reserve > trials*s.buildTime+(trials+1)*timing.MinRounds*s.runTime
+// hasTimeFor reports whether one more build, and then a short race of some trials, would end before the reserve.
+func (s *search) hasTimeFor(trials int, reserve time.Duration) bool {
+	return s.track.Left()-reserve > s.buildTime+time.Duration((trials+1)*(timing.MinRounds+1))*s.runTime
 }
 
 // explore builds and races a generation, and updates the model.
 func (s *search) explore(ctx context.Context, reserve time.Duration) error {
 	plans := []Plan{s.outcome.Best}
-	// Up to half of the time may go to building.
-	stopBuilding := (s.track.Left() + reserve) / 2
-	for len(plans) <= generationTrials && (len(plans) == 1 || s.track.Left()-s.buildTime > stopBuilding) {
+	for len(plans) <= generationTrials && s.hasTimeFor(len(plans), reserve) {
 		trial := s.draw(plans)
 		if trial == nil {
 			break
@@ -137,10 +146,13 @@ func (s *search) explore(ctx context.Context, reserve time.Duration) error {
 		}
 		plans = append(plans, trial)
 	}
+	if len(plans) == 1 {
+		return nil
+	}
 	if _, err := s.race(ctx, plans, generationRounds, reserve); err != nil {
 		return err
 	}
-	_, gain := s.model.best(s.outcome.Best)
+	gain := s.model.best(s.outcome.Best).gain
 	s.progress(fmt.Sprintf("after trial %d, the best guess would save %.1f%% more; %v left", s.outcome.Trials, percentSaved(gain), s.left()))
 	return nil
 }
@@ -192,14 +204,16 @@ func (s *search) race(ctx context.Context, plans []Plan, rounds int, reserve tim
 }
 
 // confirm races a challenger against the best plan, which it replaces if it is faster by more than the margin.
-func (s *search) confirm(ctx context.Context, challenger Plan, gain float64, rounds int) error {
-	s.progress(fmt.Sprintf("checking in new rounds a guess that would save %.1f%% more; %v left", percentSaved(gain), s.left()))
-	if err := s.build(ctx, challenger); err != nil {
+func (s *search) confirm(ctx context.Context, challenger guess, rounds int) error {
+	s.confirmations++
+	s.progress(fmt.Sprintf("checking in new rounds a guess that would save %.1f%% more; %v left", percentSaved(challenger.gain), s.left()))
+	if err := s.build(ctx, challenger.plan); err != nil {
 		return err
 	}
 	// The last round must not run into the end of the budget, which would lose them all.
-	spare := 2 * 2 * s.runTime
-	times, err := s.race(ctx, []Plan{s.outcome.Best, challenger}, rounds, spare)
+	const spareRounds = 2
+	plans := []Plan{s.outcome.Best, challenger.plan}
+	times, err := s.race(ctx, plans, rounds, time.Duration(spareRounds*len(plans))*s.runTime)
 	if err != nil {
 		return err
 	}
@@ -207,7 +221,7 @@ func (s *search) confirm(ctx context.Context, challenger Plan, gain float64, rou
 	verdict := "not confirmed"
 	if saved.Resolved() && saved.Percent > 0 {
 		verdict = "confirmed"
-		s.outcome.Best, s.outcome.Saving = challenger, compound(s.outcome.Saving, saved)
+		s.outcome.Best, s.outcome.Saving = challenger.plan, compound(s.outcome.Saving, saved)
 	}
 	s.progress(fmt.Sprintf("%s: it saves %.1f%% ±%.1f", verdict, saved.Percent, saved.Margin))
 	return nil

@@ -23,6 +23,7 @@ type simulation struct {
 	noise   float64            // of one build in one round
 
 	left    time.Duration
+	runTime time.Duration
 	built   []Plan
 	races   []simulatedRace
 	stopped func() bool // says when the user interrupts; may be nil
@@ -39,10 +40,12 @@ const (
 )
 
 func simulate(t *testing.T, seed uint64, effects func(Plan) float64) *simulation {
-	return &simulation{t: t, random: rand.New(rand.NewPCG(seed, 1)), effects: effects, noise: 0.015, left: 10 * time.Minute}
+	return &simulation{t: t, random: rand.New(rand.NewPCG(seed, 1)), effects: effects, noise: 0.015, left: 10 * time.Minute, runTime: simulatedRun}
 }
 
 func (s *simulation) Left() time.Duration { return s.left }
+
+func (s *simulation) RunTime() time.Duration { return s.runTime }
 
 func (s *simulation) isBuilt(p Plan) bool {
 	return slices.Max(p) == 0 || slices.ContainsFunc(s.built, func(b Plan) bool { return slices.Equal(b, p) })
@@ -69,7 +72,7 @@ func (s *simulation) Race(_ context.Context, plans []Plan, more func(int) bool) 
 				s.t.Fatalf("the plan %v is raced but was not built", p)
 			}
 			times[i] = append(times[i], speed*math.Exp(s.effects(p)+s.noise*s.random.NormFloat64()))
-			s.left -= simulatedRun
+			s.left -= s.runTime
 		}
 	}
 	s.races = append(s.races, simulatedRace{plans, times})
@@ -231,5 +234,16 @@ func TestSearchKeepsToShortBudgets(t *testing.T) {
 	s.left = 0
 	if outcome := s.mustSearch(candidates(10)); outcome.Trials > 0 {
 		t.Errorf("with no time: %d trials", outcome.Trials)
+	}
+}
+
+func TestSearchOfSlowWorkload(t *testing.T) {
+	for runTime, wantGain := range map[time.Duration]bool{20 * time.Second: true, 40 * time.Second: false} {
+		s := simulate(t, 1, func(p Plan) float64 { return -0.2 * float64(min(1, p[0])) })
+		s.runTime = runTime
+		outcome := s.mustSearch(candidates(1))
+		if (outcome.Best[0] > 0) != wantGain || s.left < 0 || (!wantGain && s.built != nil) {
+			t.Errorf("with runs of %v: got %+v after %d builds, with %v left", runTime, outcome, len(s.built), s.left)
+		}
 	}
 }

@@ -103,6 +103,8 @@ type labTrack struct {
 	alternating timing.Reason
 }
 
+func (t *labTrack) RunTime() time.Duration { return t.Lab.RunTime() }
+
 func (t *labTrack) Left() time.Duration { return time.Until(t.Deadline) }
 
 func (t *labTrack) Build(ctx context.Context, p Plan) error {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
@@ -101,8 +102,7 @@ func (b *Builder) Link(ctx context.Context, build *Build, target Target, layout 
 	args = append(args, "-buildvcs=false", "-o", dir+string(filepath.Separator))
 	args = slices.Concat(args, b.profileFlags(build, target), b.layoutFlags(layout), []string{target.ImportPath})
 
-	// An interrupted go command leaves its work folder behind, so that goes into the builder's.
-	if _, err := b.gocmd.Output(ctx, []string{"GOTMPDIR=" + b.dir}, args...); err != nil {
+	if err := b.runGo(ctx, args); err != nil {
 		return Executable{}, err
 	}
 	files, err := os.ReadDir(dir)
@@ -117,6 +117,20 @@ func (b *Builder) Link(ctx context.Context, build *Build, target Target, layout 
 		return Executable{}, err
 	}
 	return Executable{Path: filepath.Join(dir, info.Name()), Size: info.Size()}, nil
+}
+
+// runGo runs a build. If that is interrupted, neither a compiler nor its files stay behind.
+func (b *Builder) runGo(ctx context.Context, args []string) error {
+	var stderr strings.Builder
+	cmd := b.gocmd.Prepare(ctx, []string{"GOTMPDIR=" + b.dir}, args...)
+	cmd.Stderr = &stderr
+	isolate(cmd)
+	err := cmd.Run()
+	killGroup(cmd.Process)
+	if err != nil {
+		return gocmd.Explain(ctx, args[0], stderr.String(), err)
+	}
+	return nil
 }
 
 // profileFlags returns the flags that give each package its profile. The compiler

@@ -1,8 +1,12 @@
 package workload
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -36,3 +40,41 @@ func pinThread(core Core) error {
 
 // endWithThread has a process killed if the thread that started it ends, as when this program is killed.
 func endWithThread(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
+
+// watchThreads looks at the threads of a process until the returned function is
+// called, which gives the mean number of those that were ready to run.
+func watchThreads(pid int) func() float64 {
+	stop, mean := make(chan struct{}), make(chan float64)
+	go func() {
+		looks, ready := 0, 0
+		ticker := time.NewTicker(10 * time.Millisecond)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				looks++
+				ready += readyThreads(pid)
+			case <-stop:
+				mean <- float64(ready) / float64(max(1, looks))
+				return
+			}
+		}
+	}()
+	return func() float64 {
+		close(stop)
+		return <-mean
+	}
+}
+
+func readyThreads(pid int) int {
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid)) // The pattern is valid.
+	ready := 0
+	for _, file := range files {
+		status, _ := os.ReadFile(file) // A thread may just have ended.
+		// The state follows the command's name, which is in parentheses.
+		if bytes.HasPrefix(status[bytes.LastIndexByte(status, ')')+1:], []byte(" R")) {
+			ready++
+		}
+	}
+	return ready
+}

@@ -13,3 +13,5 @@ func Cores() []Core { return nil }
 func pinThread(Core) error { return errors.ErrUnsupported }
 
 func endWithThread(*syscall.SysProcAttr) {}
+
+func watchThreads(int) func() float64 { return func() float64 { return 0 } }

@@ -8,13 +8,15 @@ import (
 	"syscall"
 )
 
-// isolate gives a command a process group of its own, so that its children can be ended with it.
+// isolate gives a command a process group of its own, which is interrupted as a whole when its context ends.
 func isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	endWithThread(cmd.SysProcAttr)
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) }
 }
 
 // killGroup ends what is left of the group of a process that has ended.
 func killGroup(p *os.Process) {
-	_ = syscall.Kill(-p.Pid, syscall.SIGKILL) // Usually nothing is left.
+	if p != nil {
+		_ = syscall.Kill(-p.Pid, syscall.SIGKILL) // Usually nothing is left.
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,16 @@ func Pattern(benchmark string) string {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
 	return strings.Join(levels, "/")
+}
+
+// ResultOf returns the result of a benchmark, whose name may have the number of processors after it.
+func (r Run) ResultOf(benchmark string) (Result, bool) {
+	named := regexp.MustCompile("^" + regexp.QuoteMeta(benchmark) + `(-\d+)?$`)
+	i := slices.IndexFunc(r.Results, func(result Result) bool { return named.MatchString(result.Name) })
+	if i < 0 {
+		return Result{}, false
+	}
+	return r.Results[i], true
 }
 
 // What is kept of a stream, however much the workload prints.
@@ -80,7 +91,7 @@ func (o *output) excerpt() string {
 }
 
 // resultLine matches a result. The code that is measured may have printed the start of the line.
-var resultLine = regexp.MustCompile(`(Benchmark\S*)\s+([1-9]\d{0,9})\s+(?:([\d.]+) ns/op|[\d.]+ \S+)`)
+var resultLine = regexp.MustCompile(`(Benchmark(?:[^\sa-z]\S*)?)\s+([1-9]\d{0,9})\s+(?:([\d.]+) ns/op|[\d.]+ \S+)`)
 
 func parseResult(line string) (Result, bool) {
 	if !strings.Contains(line, "Benchmark") { // This spares most lines the slower match.

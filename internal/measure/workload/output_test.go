@@ -11,7 +11,7 @@ import (
 
 func TestOutput(t *testing.T) {
 	text := "goos: linux\r\nBenchmarkA\nBenchmarkA/n=1#01 \t  20\t 1.50 ns/op\t 3 B/op\r\n" +
-		strings.Repeat("x", 3*maxLineSize) + "\nprintedBenchmarkB-8 7 2 hits/op\nBenchmarkC 0 1 ns/op\nBenchmarks are fun\n\nPASS"
+		strings.Repeat("x", 3*maxLineSize) + "\nprintedBenchmarkB-8 7 2 hits/op\nBenchmarkC 0 1 ns/op\nBenchmarking 100 200 byte records\n\nPASS"
 	for _, size := range []int{1, 7, len(text)} {
 		var o output
 		for part := range slices.Chunk([]byte(text), size) {
@@ -23,7 +23,7 @@ func TestOutput(t *testing.T) {
 		if diff := cmp.Diff([]Result{{"BenchmarkA/n=1#01", 20, 30}, {"BenchmarkB-8", 7, 0}}, o.results); diff != "" {
 			t.Errorf("results (-want +got):\n%s", diff)
 		}
-		if diff := cmp.Diff([]string{strings.Repeat("x", maxLineSize), "BenchmarkC 0 1 ns/op", "Benchmarks are fun", "PASS"}, o.last); diff != "" {
+		if diff := cmp.Diff([]string{strings.Repeat("x", maxLineSize), "BenchmarkC 0 1 ns/op", "Benchmarking 100 200 byte records", "PASS"}, o.last); diff != "" {
 			t.Errorf("the last lines (-want +got):\n%s", diff)
 		}
 	}
@@ -40,5 +40,15 @@ func TestExcerptOfPanic(t *testing.T) {
 func TestPattern(t *testing.T) {
 	if got, want := Pattern("BenchmarkA/f(x)|y/1.5"), `^BenchmarkA$/^f\(x\)\|y$/^1\.5$`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestResultOf(t *testing.T) {
+	run := Run{Results: []Result{{Name: "BenchmarkA/a/b-2", Iterations: 1}, {Name: "BenchmarkA/a-2", Iterations: 2}}}
+	if got, ok := run.ResultOf("BenchmarkA/a"); !ok || got.Iterations != 2 {
+		t.Errorf("got %v, %v, want the second result", got, ok)
+	}
+	if got, ok := run.ResultOf("BenchmarkA"); ok {
+		t.Errorf("got %v, want none", got)
 	}
 }

@@ -17,6 +17,9 @@ type Invocation struct {
 	Args      []string
 	Limit     time.Duration // after which it counts as hanging
 	Core      *Core         // the only one that it may use; nil for all
+
+	// CountThreads asks for [Run.Threads], which disturbs the run a little.
+	CountThreads bool
 }
 
 // A Core is a processor, as the operating system numbers them.
@@ -28,6 +31,10 @@ type Run struct {
 	Wall    time.Duration
 	Results []Result // the lines that it printed in the format of Go's benchmarks
 	Output  string   // the end of what else it printed to standard output
+
+	// Threads is the mean number of its threads that ran or waited for a core. Unlike the
+	// CPU time it does not fall when the machine is busy. It is known only on Linux.
+	Threads float64
 }
 
 // A Failure is a run that did not end, or did not end well.
@@ -38,8 +45,9 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.cause }
 
-// outputDelay is how long a process that the workload has left behind may keep its output open.
-const outputDelay = 100 * time.Millisecond
+// waitDelay is how long an interrupted workload may take to clean up, and how long a
+// process that it has left behind may keep its output open.
+const waitDelay = 500 * time.Millisecond
 
 // Run runs the executable. When it returns, that has ended, and on Unix so have
 // all the processes in its group. An error is a [*Failure] if the executable could be started.
@@ -65,15 +73,20 @@ func (in Invocation) execute(ctx context.Context) (Run, error) {
 	defer cancel()
 	var stdout, stderr output
 	cmd := exec.CommandContext(limited, in.Path, in.Args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in.Dir, &stdout, &stderr, outputDelay
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in.Dir, &stdout, &stderr, waitDelay
 	isolate(cmd)
+	endWithThread(cmd.SysProcAttr)
 
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
 		return Run{}, cmp.Or(ctx.Err(), err)
 	}
+	threads := func() float64 { return 0 }
+	if in.CountThreads {
+		threads = watchThreads(cmd.Process.Pid)
+	}
 	err := cmd.Wait()
-	wall := time.Since(start)
+	wall, busyThreads := time.Since(start), threads()
 	killGroup(cmd.Process)
 	stdout.flush()
 	stderr.flush()
@@ -81,11 +94,11 @@ func (in Invocation) execute(ctx context.Context) (Run, error) {
 	switch {
 	case ctx.Err() != nil:
 		return Run{}, ctx.Err()
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-		return Run{CPU: cpu, Wall: wall, Results: stdout.results, Output: strings.Join(stdout.last, "\n")}, nil
 	case limited.Err() != nil:
 		return Run{}, &Failure{Hung: true, cause: fmt.Sprintf("did not end within %v", in.Limit.Round(time.Second))}
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		return Run{CPU: cpu, Wall: wall, Threads: busyThreads, Results: stdout.results, Output: strings.Join(stdout.last, "\n")}, nil
 	}
 	cause := fmt.Sprintf("failed (%v)", err)
 	if said := cmp.Or(stderr.excerpt(), stdout.excerpt()); said != "" {
