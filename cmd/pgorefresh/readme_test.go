@@ -36,7 +36,8 @@ func readmeBlocks() (map[string][]string, error) {
 }
 
 // TestReadmeExample runs the README's first block, which is for a checkout.
-// The other blocks are for a user's module, and install.txtar runs them.
+// The other blocks are for a user's module, and install.txtar runs them. Those marked
+// "shell" need a workload, and the scripts of their commands cover them.
 func TestReadmeExample(t *testing.T) {
 	blocks, err := readmeBlocks()
 	scenario.Must(t, err)
