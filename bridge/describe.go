@@ -20,13 +20,15 @@ import (
 
 // This file makes the report. That is the last stage, and nothing reads it.
 
-// summary returns the part of the report that needs no matching. The profile out is the result.
-func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Report {
+// summary returns the part of the report that needs no matching. The profile out is the
+// result, and has the given parts.
+func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts []recording.Part) *Report {
 	r := &Report{
 		Version:     ReportVersion,
 		Package:     req.Today.MainPath(),
 		Changed:     out != req.first,
-		Recorded:    req.given.Recorded(),
+		Recordings:  listRecordings(parts),
+		Dropped:     listDropped(req.dropped),
 		Refreshes:   req.given.Refreshes(),
 		Before:      outcome.Before.Percent(),
 		After:       outcome.After.Percent(),
@@ -34,6 +36,9 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 		Hot:         weights(outcome.After.Hot),
 		Modules:     modules(outcome),
 		Losses:      losses(req.Today, outcome.After.Lost, out),
+	}
+	if len(r.Recordings) > 0 {
+		r.Recorded = r.Recordings[0].Time
 	}
 	if outcome.Verdict != decide.Write {
 		r.setPlanned(req.given[0].State.Totals)
@@ -49,7 +54,8 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile) *Repor
 
 // report returns the whole report.
 func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Outcome, out *profile.Profile) *Report {
-	r := req.summary(outcome, out)
+	selection, _ := req.selected() // The draft was made from it.
+	r := req.summary(outcome, out, selection.Parts())
 	if outcome.Verdict == decide.Write {
 		r.setPlanned(d.Totals())
 		r.Incomplete = d.Carried.Any((*oldside.Side).Incomplete)
@@ -71,14 +77,14 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 // matchWarnings returns the doubts that arose while the recordings were carried.
 func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*Error {
 	var warnings []*Error
-	if req.given.State() == nil && carried.Foreign() {
-		// The old source of another program would be of no use, so its absence is not mentioned.
-		warnings = append(warnings, problem.Newf(problem.BadProfile,
-			"this looks like a profile of another program: %s has next to none of its code outside the standard library; "+
-				"only what fits is used, so record a profile of this one", req.Today.MainPath()))
-	} else {
-		for _, c := range carried.Recordings {
-			warnings = append(warnings, c.Warnings...)
+	for _, c := range carried.Recordings {
+		own := c.Warnings
+		if c.Recording.Snapshot == nil && carried.Foreign(c) {
+			// The old source of another program would be of no use, so its absence is not mentioned.
+			own = []*Error{req.foreignProblem("only what fits is used, so record a profile of this one")}
+		}
+		for _, w := range own {
+			warnings = append(warnings, problem.About(w, c.Inputs))
 		}
 	}
 	loss := outcome.Before.Percent() - outcome.After.Percent()
@@ -101,13 +107,18 @@ func (r *Report) setPlanned(totals recording.Totals) {
 	}
 }
 
-// warn adds the warnings that the report does not have yet.
+// warn adds warnings. One that the report has already is then about the inputs of both.
 func (r *Report) warn(warnings []*Error) {
 	for _, w := range warnings {
-		if !slices.Contains(r.Warnings, w.Error()) {
+		i := slices.Index(r.Warnings, w.Error())
+		if i < 0 {
 			r.Warnings = append(r.Warnings, w.Error())
 			r.Problems = append(r.Problems, w)
+			continue
 		}
+		inputs := slices.Concat(r.Problems[i].Inputs(), w.Inputs())
+		slices.Sort(inputs)
+		r.Problems[i] = problem.About(r.Problems[i], slices.Compact(inputs))
 	}
 }
 

@@ -4,7 +4,8 @@ import "github.com/pgorefresh/pgorefresh/internal/problem"
 
 // An Error is a failure or a warning. Its text names the cause and the way out,
 // and its field Kind says what it is about. For the kind BadRename, its field
-// Subject is the recorded name, and for OtherEnvironment it is the variable.
+// Subject is the recorded name, and for OtherEnvironment it is the variable. Its
+// method Inputs gives the indexes of the inputs that it is about, and is nil for all of them.
 type Error = problem.Error
 
 // An ErrorKind says what an [Error] is about. Later releases may add kinds.
@@ -15,6 +16,9 @@ const (
 	BadProfile        = problem.BadProfile        // an input is no usable CPU profile of this program
 	NoSymbols         = problem.NoSymbols         // it has only addresses, and needs Options.OldBinary
 	NoStartLines      = problem.NoStartLines      // it lacks start lines, and needs Options.Old or OldBinary
+	Imprecise         = problem.Imprecise         // it lacks some lines, inline frames or names, which Options.OldBinary restores
+	BadDrop           = problem.BadDrop           // Blend.Drop
+	Repeated          = problem.Repeated          // an input has a recording that another has too
 	BadCode           = problem.BadCode           // today's source cannot be loaded, or not all of it
 	BadPlatform       = problem.BadPlatform       // Options.GOOS or GOARCH
 	BadSetting        = problem.BadSetting        // another option is out of range

@@ -13,6 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
@@ -41,6 +42,7 @@ func TestRecordingsKeepTheirTimes(t *testing.T) {
 	for i, name := range []string{"old", "fresh", "fresh2"} {
 		p := pair.Profile(t, name)
 		p.TimeNanos, p.DurationNanos = want[i].TimeNanos, want[i].DurationNanos
+		want[i].ID, want[i].Samples = recording.IDOf(p, p.TimeNanos), input.CountSamples(p)
 		recorded = append(recorded, p)
 	}
 	a, b, c := recorded[0], recorded[1], recorded[2]

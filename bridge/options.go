@@ -6,9 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -58,6 +59,13 @@ type Options struct {
 	// keys are today's link names, and later refreshes follow them through renames.
 	Choices map[string]Choice
 
+	// Blend, if set, weighs the recordings anew. Later refreshes keep their shares.
+	Blend *Blend
+
+	// Replaces is the profile whose place the result is to take, if that is no input. Its
+	// settings apply unless an input has some, and the report lists what it loses.
+	Replaces *profile.Profile
+
 	// Exact asks for a result for a build that follows at once. It has no stale nested
 	// keys, and what the environment sets overrules what the profile remembers. Without
 	// Exact, a profile is kept while only a few of its nested keys have moved.
@@ -84,10 +92,13 @@ func (o Options) progress(step string) {
 }
 
 // settings lays the options over what a profile remembers. It leaves the target to [Options.chooseBuild].
-func (o Options) settings(given input.Files) (recording.Settings, error) {
+func (o Options) settings(remembered memory) (recording.Settings, error) {
 	s := recording.Settings{NameDistance: match.DefaultNameDistance}
-	if state := given.State(); state != nil {
-		s = state.Settings
+	if remembered.State != nil {
+		s = remembered.Settings
+	}
+	if o.Blend != nil {
+		s.HalfLife = cmp.Or(o.Blend.HalfLife, s.HalfLife)
 	}
 	override(&s.NameDistance, o.NameDistance)
 	override(&s.MinQuality, o.MinQuality)
@@ -96,7 +107,7 @@ func (o Options) settings(given input.Files) (recording.Settings, error) {
 	s.Withhold = cmp.Or(o.Withhold, s.Withhold)
 	override(&s.Compact, o.Compact)
 	var err error
-	if s.NoInline, err = o.noInline(given); err != nil {
+	if s.NoInline, err = o.noInline(remembered.bars); err != nil {
 		return s, err
 	}
 	if s.Choices, err = o.choices(s.Choices); err != nil {
@@ -124,8 +135,9 @@ func (o Options) settings(given input.Files) (recording.Settings, error) {
 }
 
 // noInline returns the sorted names of the barred functions.
-func (o Options) noInline(given input.Files) ([]string, error) {
-	bars := given.Bars()
+func (o Options) noInline(remembered map[string]recording.Followed) ([]string, error) {
+	bars := map[string]recording.Followed{}
+	maps.Copy(bars, remembered)
 	for _, full := range slices.Sorted(maps.Keys(o.NoInline)) {
 		name := linkname.Key(full)
 		if o.NoInline[full] {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/pprof/profile"
 
@@ -29,9 +30,16 @@ type Input struct {
 	// File guides the search of git history. If it is empty, the main package's
 	// default.pgo does.
 	File string
+
+	// These matter only in a [Blend]. SameBatch says that the profile adds up with the
+	// one before it as one recording, as do those of several instances of a program.
+	// Time is when it was recorded, in case it does not say.
+	SameBatch bool
+	Time      time.Time
 }
 
-// Merge refreshes each input from its own old code, and returns their sum.
+// Merge refreshes each input from its own old code, and returns their sum, or
+// their blend if Options.Blend is set. A recording that is given twice counts once.
 // The settings that the first refreshed input remembers apply to all.
 func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile, *Report, error) {
 	req, err := newRequest(ctx, inputs, opts)
@@ -47,6 +55,9 @@ func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile,
 		return nil, nil, err
 	}
 	defer carried.Close()
+	if err := req.refuseForeign(carried); err != nil {
+		return nil, nil, err
+	}
 	planned := passes.Run(ctx, draft.New(carried), req.Settings)
 	outcome := decide.Judge(ctx, req.prior, req.given, planned, req.Config)
 	out, err := req.encode(ctx, planned, outcome)

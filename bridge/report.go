@@ -21,8 +21,12 @@ type Report struct {
 	// was given: an edge, a setting or the snapshot differs.
 	Changed bool `json:"changed"`
 
-	Recorded  time.Time `json:"recorded,omitzero"` // when the samples were taken
+	Recorded  time.Time `json:"recorded,omitzero"` // when the newest samples were taken
 	Refreshes int       `json:"refreshes"`         // how often the given profile had been rewritten
+
+	// Recordings are those of the returned profile, and Dropped those that it no longer holds. Both are newest first.
+	Recordings []Recording `json:"recordings,omitempty"`
+	Dropped    []Recording `json:"dropped,omitempty"`
 
 	// Before and After are the percentages of the hot weight that land on their
 	// calls in today's code, in the given and in the returned profile. Weight

@@ -3,6 +3,8 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"slices"
+	"sync"
 
 	"github.com/google/pprof/profile"
 
@@ -13,46 +15,60 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
+	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A request is one call of [Merge], with its arguments in the stages' terms. It
 // does not change once it is made.
 type request struct {
-	opts  Options
-	first *profile.Profile // the first input
-	given input.Files      // the inputs that have samples
+	opts   Options
+	first  *profile.Profile // the first input
+	inputs int              // how many there are
+	given  input.Files      // the inputs whose recordings are used
+
+	// selected is made only when it is needed, since that costs as much as all the rest of an idle run.
+	selected func() (input.Selection, error)
+	dropped  []input.Dropped
 
 	// These are zero if no input has samples.
 	carry.Config
 	prior decide.Prior
-	notes []*Error // on the environment
+	notes []*Error // on the environment and the inputs
 }
 
 // newRequest checks the inputs, and finds today's code and the settings.
 func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, error) {
 	files := make([]input.File, len(inputs))
 	for i, in := range inputs {
-		files[i] = input.File{Profile: in.Profile, Path: opts.path(in.File)}
+		files[i] = input.File{Profile: in.Profile, Path: opts.path(in.File), SameBatch: in.SameBatch, Time: in.Time}
 	}
-	given, err := input.Check(files)
+	all, err := input.Check(files)
 	if err != nil {
 		return nil, err
 	}
-	req := &request{opts: opts, first: inputs[0].Profile, given: given}
-	if len(given) == 0 {
+	req := &request{opts: opts, first: inputs[0].Profile, inputs: len(inputs)}
+	if len(all) == 0 {
 		return req, nil
 	}
+	// A profile that cannot be read has nothing to pass on.
+	replaced, _ := input.Check([]input.File{{Profile: opts.Replaces}})
+	earlier := slices.Concat(all, replaced)
+	reweighed, err := req.selectRecordings(all, replaced, opts.blend(earlier.State()))
+	if err != nil {
+		return nil, err
+	}
 
-	settings, err := opts.settings(given)
+	remembered := recall(req.given, earlier)
+	settings, err := opts.settings(remembered)
 	if err != nil {
 		return nil, err
 	}
-	cmd, notes, err := opts.chooseBuild(ctx, given.State())
+	cmd, notes, err := opts.chooseBuild(ctx, remembered.State)
 	if err != nil {
 		return nil, err
 	}
-	req.notes = notes
+	req.notes = append(req.notes, notes...)
 	old := oldside.Config{Old: opts.Old, Dir: opts.Dir, NoShortcuts: opts.noShortcuts, Progress: opts.progress}
 	opts.progress("loading today's code")
 	old.Today, err = today.Load(ctx, &cmp.Or(opts.Workspace, new(Workspace)).loaded, today.Request{
@@ -66,15 +82,50 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	}
 	settings.Target = target.Of(old.Today.Command)
 
-	req.Config = carry.Config{Config: old, Settings: settings, Bars: given.Bars(), OldBinary: opts.path(opts.OldBinary)}
-	if state := given.State(); state != nil {
-		req.Remembered = state.Settings.Renames
+	req.Config = carry.Config{Config: old, Settings: settings, Bars: remembered.bars, OldBinary: opts.path(opts.OldBinary)}
+	if remembered.State != nil {
+		req.Remembered = remembered.Settings.Renames
 		if opts.Choices == nil {
-			req.Tuned = state.Tuned
+			req.Tuned = remembered.Tuned
 		}
 	}
-	req.prior = decide.Survey(ctx, given, req.Config, opts.Exact)
+	req.prior = decide.Survey(ctx, req.given, req.Config, opts.Exact)
+	if reweighed {
+		req.prior = req.prior.Reweighed()
+	}
 	return req, nil
+}
+
+// blend returns how the recordings are to be blended, given what the profile remembers. Either may be nil.
+func (o Options) blend(state *recording.State) *input.Blend {
+	if o.Blend == nil {
+		return nil
+	}
+	blend := &input.Blend{HalfLife: o.Blend.HalfLife, Drop: o.Blend.Drop}
+	if state != nil {
+		blend.HalfLife = cmp.Or(blend.HalfLife, state.Settings.HalfLife)
+	}
+	return blend
+}
+
+// selectRecordings fills in given, selected and dropped. It reports whether a blend has
+// left the recordings or their shares other than the first file has them.
+func (req *request) selectRecordings(all, replaced input.Files, blend *input.Blend) (reweighed bool, err error) {
+	req.given = all
+	req.selected = sync.OnceValues(func() (input.Selection, error) { return all.Select(blend) })
+	if len(all) == 1 && blend == nil && replaced == nil {
+		return false, nil
+	}
+	if blend != nil && blend.HalfLife < 0 {
+		return false, problem.Newf(problem.BadSetting, "the half-life cannot be %v: give a positive one", blend.HalfLife)
+	}
+	selection, err := req.selected()
+	if err != nil {
+		return false, err
+	}
+	req.given, req.notes = selection.Files, selection.Warnings
+	req.dropped = slices.Concat(selection.Dropped, replacedParts(replaced, selection.Parts()))
+	return blend != nil && !slices.Equal(selection.Parts(), req.given[0].StoredParts()), nil
 }
 
 // shortcut returns the result if it is clear without matching that nothing needs
@@ -85,7 +136,7 @@ func (req *request) shortcut() (*profile.Profile, *Report) {
 		return req.first, &Report{Version: ReportVersion, Package: req.opts.Package, Before: 100, After: 100}
 	case req.prior.UpToDate() && !req.opts.Detail && !req.opts.noShortcuts:
 		kept := req.given[0]
-		return kept.Profile, req.summary(decide.UpToDate(kept), kept.Profile)
+		return kept.Profile, req.summary(decide.UpToDate(kept), kept.Profile, kept.StoredParts())
 	}
 	return nil, nil
 }
@@ -94,10 +145,11 @@ func (req *request) shortcut() (*profile.Profile, *Report) {
 // made from, so if it gives a worse result than the given profile, carry looks
 // for that source before it settles for less.
 func (req *request) carry(ctx context.Context) (carry.Set, error) {
-	recordings, err := req.given.Recordings()
+	selection, err := req.selected()
 	if err != nil {
 		return carry.Set{}, err
 	}
+	recordings := selection.Recordings
 	cfg := req.Config
 	// The result of a newer matcher always wins, so it gets the best evidence from the start.
 	cfg.SearchAgain = req.prior.OlderMatcher

@@ -122,21 +122,21 @@ func (c *carrier) emit(i int, in scope, offset int, q Quality) *Placed {
 // call places frame i, and returns its callee's scope.
 func (c *carrier) call(i int) scope {
 	in, offset := c.scopes[i], c.offset(i)
-	recorded := c.stack[i].Line != 0
-	if recorded && !in.lost() && in.unseen() {
+	if c.stack[i].Line == 0 {
+		return c.callWithoutLine(i)
+	}
+	if !in.lost() && in.unseen() {
 		c.emit(i, in, offset, Unchecked)
 		return c.enter(i+1, entrance{})
 	}
-	if recorded && !in.lost() {
+	if !in.lost() {
 		if s := c.step(i); s != nil {
 			return c.follow(i, s)
 		}
 		_, _, offset = in.pair.window(offset)
 	}
-	if recorded {
-		if next, ok := c.reshape(i); ok {
-			return next
-		}
+	if next, ok := c.reshape(i); ok {
+		return next
 	}
 	c.emit(i, in, offset, Unmatched)
 	return c.enter(i+1, entrance{})

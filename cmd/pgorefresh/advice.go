@@ -14,6 +14,8 @@ import (
 var flagAdvice = map[bridge.ErrorKind]struct{ before, after string }{
 	bridge.NoSymbols:         {after: " with -old-binary"},
 	bridge.NoStartLines:      {after: " with -old or -old-binary"},
+	bridge.Imprecise:         {after: " with -old-binary"},
+	bridge.BadDrop:           {before: "-drop "},
 	bridge.BadPlatform:       {after: " with -goos and -goarch"},
 	bridge.BadBinary:         {before: "-binary: "},
 	bridge.BadOld:            {before: "-old "},

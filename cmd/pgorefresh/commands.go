@@ -22,16 +22,18 @@ type subcommand struct {
 type section string
 
 const (
-	inputSection    section = "Input"
-	oldCodeSection  section = "The profiled code"
-	settingsSection section = "Settings"
-	reportsSection  section = "Reports"
-	writingSection  section = "Writing"
-	checkSection    section = "Check"
-	verifySection   section = "Verify"
-	workloadSection section = "The workload"
-	benchSection    section = "Bench"
-	tuneSection     section = "Tune"
+	inputSection      section = "Input"
+	oldCodeSection    section = "The profiled code"
+	settingsSection   section = "Settings"
+	reportsSection    section = "Reports"
+	writingSection    section = "Writing"
+	checkSection      section = "Check"
+	verifySection     section = "Verify"
+	recordSection     section = "Record"
+	benchmarksSection section = "Benchmarks"
+	workloadSection   section = "The workload"
+	benchSection      section = "Bench"
+	tuneSection       section = "Tune"
 )
 
 var commonSections = []section{inputSection, oldCodeSection, settingsSection, reportsSection}
@@ -39,11 +41,12 @@ var commonSections = []section{inputSection, oldCodeSection, settingsSection, re
 func subcommands() map[string]subcommand {
 	return map[string]subcommand{
 		"refresh": {(*command).refresh, []section{writingSection}},
+		"record":  {(*command).record, []section{recordSection, benchmarksSection, writingSection}},
 		"check":   {(*command).check, []section{checkSection}},
 		"explain": {(*command).explain, nil},
 		"verify":  {(*command).verify, []section{verifySection}},
-		"bench":   {(*command).bench, []section{benchSection, workloadSection}},
-		"tune":    {(*command).tune, []section{tuneSection, workloadSection, writingSection}},
+		"bench":   {(*command).bench, []section{benchSection, workloadSection, benchmarksSection}},
+		"tune":    {(*command).tune, []section{tuneSection, workloadSection, benchmarksSection, writingSection}},
 	}
 }
 
@@ -52,6 +55,9 @@ var idleFlags = []string{"n", "max-stale", "max-lost"}
 
 // runsProgram reports whether the arguments after "--" are those of the user's program.
 func (s subcommand) runsProgram() bool { return slices.Contains(s.sections, workloadSection) }
+
+// writes reports whether the subcommand writes a profile.
+func (s subcommand) writes() bool { return slices.Contains(s.sections, writingSection) }
 
 // takes reports whether the subcommand has a flag.
 func (s subcommand) takes(flag string) bool {

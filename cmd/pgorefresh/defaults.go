@@ -2,15 +2,22 @@ package main
 
 import (
 	"cmp"
+	"slices"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
-// remembered returns the settings of the first input that has been refreshed before, or nil.
-func remembered(inputs []bridge.Input) *recording.Settings {
-	for _, in := range inputs {
-		if state := recording.ReadState(in.Profile); state != nil {
+// remembered returns the settings of the first source that has been refreshed before,
+// or else those of the profile that they replace. That and the result may be nil.
+func remembered(sources []source, replaced *profile.Profile) *recording.Settings {
+	for _, s := range append(slices.Clip(sources), unsaved("", replaced)) {
+		if s.Profile == nil {
+			continue
+		}
+		if state := recording.ReadState(s.Profile); state != nil {
 			return &state.Settings
 		}
 	}

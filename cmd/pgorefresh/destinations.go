@@ -98,7 +98,7 @@ func (c *command) checkNotInput(d destination) error {
 	if !d.isReport() {
 		return nil
 	}
-	isInput := slices.ContainsFunc(c.inputs, func(input string) bool { return samePlace(d.path, c.path(input)) })
+	isInput := slices.ContainsFunc(append([]string{c.against}, c.inputs...), func(input string) bool { return samePlace(d.path, c.path(input)) })
 	if isInput || hasName(d.path, profileName) {
 		return d.refuse(causeProfile)
 	}

@@ -11,6 +11,7 @@ It then predicts what the compiler will inline, and tells it what pays.
 Usage:
 
 	pgorefresh [refresh] [flags] [packages]           rewrite each main package's default.pgo
+	pgorefresh record    [flags] [package]            add a new recording to default.pgo, or make the first
 	pgorefresh check     [flags] [packages]           write nothing; fail when the profile is too stale
 	pgorefresh bench     [flags] [package] [-- args]  measure the CPU time that each profile saves
 	pgorefresh tune      [flags] [package] [-- args]  search for the profile that saves the most
@@ -32,7 +33,8 @@ check finds a profile too stale.
 Each main package has its own default.pgo, which is the input.
 
 	-C dir             change to dir first
-	-i file            read file in place of default.pgo; repeat it to merge profiles
+	-i file            read file in place of default.pgo, or standard input for "-";
+	                   repeat it to add profiles up. For record, it is one to blend in
 	-mod mode          as for go build
 
 # Writing
@@ -76,12 +78,30 @@ For a profile that has not been refreshed before, -guess, -nested and -withhold
 are on, and the first five come from the environment. Later the environment
 counts only for what -o writes.
 
+# Record
+
+Record takes samples from benchmarks, from servers, or from the files that -i
+names. It blends them with those in default.pgo: each recording counts by its
+age, whatever its length.
+
+	-url url             a server with net/http/pprof, or any URL that answers with
+	                     a CPU profile; repeat it for several instances
+	-header line         send "Name: value" to each URL; repeatable
+	-seconds n           how long to record (default 30)
+	-half-life duration  the age at which a recording counts half as much as the
+	                     newest (default 90d); remembered
+	-replace             drop the earlier recordings
+	-drop id             drop one recording; reports list them; repeatable
+
 # Check
 
-The limits are in percent of the hot weight:
+Check fails if the profile is over one of these limits.
 
-	-max-stale percent  what a refresh would bring back (default 5)
-	-max-lost percent   what has no place in today's code (default 30)
+	-max-stale percent    the hot weight that a refresh would bring back (default 5)
+	-max-lost percent     the hot weight that has no place in today's code (default 30)
+	-max-age duration     the age of the newest recording, as in 90d (default none)
+	-against file         compare with a new sample, which may be short
+	-max-missing percent  the calls in that sample that the profile lacks (default 25)
 
 # Verify
 
@@ -109,12 +129,17 @@ After Ctrl-C it keeps what it has confirmed.
 Bench and tune run your code: the program with the arguments after --, which
 must do a fixed amount of work and exit, or else benchmarks.
 
-	-bench regexp      run these benchmarks, as for go test
-	-in packages       look for them here (default: the program's packages in its module)
 	-budget duration   how long bench measures after its builds (default 2m),
 	                   or how long tune takes in all (default 10m)
 	-alternate         run the builds in turns, and not at once on one core; that is
 	                   the default where they clash or use several cores
+
+# Benchmarks
+
+These select the benchmarks to run.
+
+	-bench regexp      their names, as for go test
+	-in packages       where they are (default: the program's packages in its module)
 
 # Reports
 

@@ -6,11 +6,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -38,6 +35,16 @@ type flags struct {
 	alternate  *bool
 	benchstat  string
 	clear      bool
+
+	urls, headers []string
+	seconds       int           // 0 for the default
+	halfLife      time.Duration // 0 for what the profile remembers
+	replace       bool
+	drop          []string
+
+	against    string
+	maxMissing float64
+	maxAge     time.Duration // 0 for no limit
 }
 
 // defaultMaxStale lets small edits pass check, since each rewritten profile
@@ -58,7 +65,7 @@ func (f *flags) set() *flag.FlagSet {
 	} {
 		fileFlag(fs, name, func(file string) { *value = file })
 	}
-	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain, "off": &f.off, "clear": &f.clear} {
+	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain, "off": &f.off, "clear": &f.clear, "replace": &f.replace} {
 		fs.BoolVar(value, name, false, "")
 	}
 	for name, value := range map[string]**bool{
@@ -72,8 +79,8 @@ func (f *flags) set() *flag.FlagSet {
 			return nil
 		})
 	}
-	f.maxStale, f.maxLost = defaultMaxStale, report.DefaultMaxLost
-	for name, value := range map[string]*float64{"max-stale": &f.maxStale, "max-lost": &f.maxLost} {
+	f.maxStale, f.maxLost, f.maxMissing = defaultMaxStale, report.DefaultMaxLost, defaultMaxMissing
+	for name, value := range map[string]*float64{"max-stale": &f.maxStale, "max-lost": &f.maxLost, "max-missing": &f.maxMissing} {
 		fs.Func(name, "", func(text string) (err error) {
 			if *value, err = strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64); err != nil || !(0 <= *value && *value <= 100) {
 				return errors.New("want a percentage from 0 to 100")
@@ -81,7 +88,8 @@ func (f *flags) set() *flag.FlagSet {
 			return nil
 		})
 	}
-	fileFlag(fs, "i", func(file string) { f.inputs = append(f.inputs, file) })
+	profileFlag(fs, "i", func(file string) { f.inputs = append(f.inputs, file) })
+	profileFlag(fs, "against", func(file string) { f.against = file })
 	fs.Func("tags", "", func(tags string) error { o.Tags = &tags; return nil })
 	fs.Func("name-distance", "", func(text string) error {
 		n, err := strconv.Atoi(text)
@@ -121,6 +129,7 @@ func (f *flags) set() *flag.FlagSet {
 		return nil
 	})
 	f.setWorkload(fs)
+	f.setRecording(fs)
 	return fs
 }
 
@@ -140,77 +149,41 @@ func (f *flags) setWorkload(fs *flag.FlagSet) {
 		f.in = append(f.in, patterns...)
 		return nil
 	})
-	fs.Func("budget", "", func(text string) (err error) {
-		if f.budget, err = time.ParseDuration(text); err != nil || f.budget <= 0 {
-			return errors.New("want a duration, as in 90s or 5m")
+	durationFlag(fs, "budget", &f.budget)
+}
+
+func (f *flags) setRecording(fs *flag.FlagSet) {
+	// Package flag would repeat a bad value in its error, so those that may hold credentials are checked later.
+	for name, list := range map[string]*[]string{"url": &f.urls, "header": &f.headers, "drop": &f.drop} {
+		fs.Func(name, "", func(text string) error {
+			*list = append(*list, text)
+			return nil
+		})
+	}
+	fs.Func("seconds", "", func(text string) (err error) {
+		const day = 24 * 60 * 60
+		if f.seconds, err = strconv.Atoi(strings.TrimSuffix(text, "s")); err != nil || f.seconds <= 0 || f.seconds > day {
+			return errors.New("want a whole number of seconds, from 1 to a day")
 		}
 		return nil
 	})
+	durationFlag(fs, "half-life", &f.halfLife)
+	durationFlag(fs, "max-age", &f.maxAge)
 }
 
-// parse reads the command line. Flags may stand before the subcommand, after it and
-// among the arguments.
-func (c *command) parse(args []string) error {
-	if len(args) == 1 && (args[0] == "-version" || args[0] == "--version") {
-		c.name = "version"
+// durationFlag stores a positive duration, which may also be a number of days or weeks.
+func durationFlag(fs *flag.FlagSet, name string, value *time.Duration) {
+	fs.Func(name, "", func(text string) (err error) {
+		for suffix, hours := range map[string]float64{"d": 24, "w": 7 * 24} {
+			if n, err := strconv.ParseFloat(strings.TrimSuffix(text, suffix), 64); err == nil && strings.HasSuffix(text, suffix) {
+				text = fmt.Sprintf("%fh", n*hours)
+			}
+		}
+		if *value, err = time.ParseDuration(text); err != nil || *value <= 0 {
+			return errors.New("want a duration above zero, as in 90s, 5m, 12h or 30d")
+		}
 		return nil
-	}
-	fs := c.set()
-	for len(args) > 0 {
-		err := fs.Parse(args)
-		if errors.Is(err, flag.ErrHelp) {
-			return err
-		}
-		if err != nil {
-			return usageError{err}
-		}
-		rest := fs.Args()
-		parsed := args[:len(args)-len(rest)]
-		if subcommands()[c.name].runsProgram() && len(parsed) > 0 && parsed[len(parsed)-1] == "--" {
-			c.programArgs = append([]string{}, rest...)
-			break
-		}
-		if args = rest; len(args) > 0 {
-			c.addArgument(args[0])
-			args = args[1:]
-		}
-	}
-	c.name = cmp.Or(c.name, "refresh")
-	if err := c.checkFlagsApply(fs); err != nil {
-		return err
-	}
-	if dir := c.opts.Dir; dir != "" {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
-		}
-	}
-	// Without Detail, a profile that is up to date has no renames or modules to list.
-	c.opts.Detail = c.json || c.verbose || c.html != "" || c.markdown != ""
-	c.opts.Workspace = new(bridge.Workspace)
-	return nil
-}
-
-// addArgument takes a word that is no flag. The first may name the subcommand.
-func (c *command) addArgument(word string) {
-	_, known := subcommands()[word]
-	if c.name == "" && c.args == nil && (known || word == "help" || word == "version") {
-		c.name = word
-		return
-	}
-	c.args = append(c.args, word)
-}
-
-// checkFlagsApply refuses a flag of another subcommand.
-func (c *command) checkFlagsApply(fs *flag.FlagSet) (err error) {
-	s, ok := subcommands()[c.name]
-	fs.Visit(func(f *flag.Flag) {
-		if !ok || s.takes(f.Name) {
-			return
-		}
-		takers := slices.DeleteFunc(slices.Sorted(maps.Keys(subcommands())), func(name string) bool { return !subcommands()[name].takes(f.Name) })
-		err = usagef("%s takes no -%s, which is for %s", c.name, f.Name, strings.Join(takers, ", "))
 	})
-	return err
 }
 
 // path resolves a file named on the command line, which -C applies to.

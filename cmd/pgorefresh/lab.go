@@ -11,13 +11,14 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+	"github.com/pgorefresh/pgorefresh/internal/record"
 )
 
-// This file sets up what bench and tune have in common.
+// This file sets up what record, bench and tune have in common.
 
 // oneTarget calls do for the one main package that the command names.
 func (c *command) oneTarget(do func(target) error) error {
-	if c.opts.Binary != "" {
+	if c.opts.Binary != "" && (c.name != "record" || c.benchmarks != "") {
 		return usagef("%s builds the program from its source, so it takes no -binary", c.name)
 	}
 	if c.in != nil && c.benchmarks == "" {
@@ -71,6 +72,12 @@ func (c *command) withWayOut(err error) error {
 	switch {
 	case errors.Is(err, timing.ErrAfterClash):
 		wayOut = "remove that, and add -alternate"
+	case errors.Is(err, record.ErrOnlyHarness):
+		wayOut = "select benchmarks that call the program's code with -bench and -in"
+	case c.name == "record" && errors.Is(err, workload.ErrNoBenchmarks):
+		wayOut = "check -bench, name the packages with -in, or record a running server with -url"
+	case c.name == "record" && failed:
+		wayOut = "fix it, or leave it out with -bench and -in"
 	case failed && failure.Hung && c.benchmarks != "":
 		wayOut = "select fewer with -bench and -in, or raise -budget, of which a run may take a quarter"
 	case failed && failure.Hung:

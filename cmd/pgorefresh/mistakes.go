@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,13 +23,40 @@ const maxTypos = 2
 // fileFlag stores a file's name. It refuses what looks like a flag, since
 // "-html -n" would otherwise drop the -n and rewrite the profile.
 func fileFlag(fs *flag.FlagSet, name string, set func(string)) {
+	fs.Func(name, "", func(file string) error { return setFile(file, set) })
+}
+
+// profileFlag is like fileFlag, and also takes the name of standard input.
+func profileFlag(fs *flag.FlagSet, name string, set func(string)) {
 	fs.Func(name, "", func(file string) error {
-		if strings.HasPrefix(file, "-") {
-			return errors.New("want a file's name; write ./" + file + " if that is one")
+		if file == stdinName {
+			set(file)
+			return nil
 		}
-		set(file)
-		return nil
+		return setFile(file, set)
 	})
+}
+
+func setFile(file string, set func(string)) error {
+	if strings.HasPrefix(file, "-") {
+		return errors.New("want a file's name; write ./" + file + " if that is one")
+	}
+	set(file)
+	return nil
+}
+
+// checkProfileNames refuses a URL in place of a file or a package, without showing it, and two uses of standard input.
+func (c *command) checkProfileNames() error {
+	isURL := regexp.MustCompile(`^https?://|^[^/\\:]{2,}:[^/\\]*@`).MatchString
+	switch {
+	case isURL(c.against):
+		return usagef("-against takes a file, not a URL; download the profile, or pipe it into -against -")
+	case slices.ContainsFunc(slices.Concat(c.inputs, c.args), isURL):
+		return usagef("a URL is neither a file nor a package; to add the profile that it gives, run pgorefresh record -url URL")
+	case c.against == stdinName && slices.Contains(c.inputs, stdinName):
+		return usagef("-i and -against cannot both read standard input; name a file for one")
+	}
+	return nil
 }
 
 // diagnose returns a better error than err, which came from loading the patterns.

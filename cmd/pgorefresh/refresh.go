@@ -2,10 +2,10 @@ package main
 
 import (
 	"os"
+	"slices"
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
@@ -21,27 +21,26 @@ func (c *command) refresh() error {
 	})
 }
 
-func (c *command) refreshInputs(t target, inputs []bridge.Input) error {
+func (c *command) refreshInputs(t target, inputs []source) error {
 	out, result, err := c.merge(t, inputs)
 	if err != nil {
 		return err
 	}
-	if err := c.save(t, out, &result); err != nil {
+	if err := c.save(t, inputs, out, &result); err != nil {
 		return err
 	}
 	return c.print(result, underGenerate() && !result.Changed && !c.verbose)
 }
 
 // save writes a refreshed profile if there is a reason to, and notes that in the result.
-func (c *command) save(t target, out *profile.Profile, result *report.Result) error {
+func (c *command) save(t target, sources []source, out *profile.Profile, result *report.Result) error {
 	result.Output = t.home
 	if c.output != "" {
 		result.Output = c.path(c.output)
 	}
-	inPlace := c.output == "" && len(t.inputs) == 1 && sameFile(t.inputs[0], t.home)
-	// An empty input must not wipe out the profile that is there.
-	comesFromElsewhere := !inPlace && len(out.Sample) > 0
-	if c.dryRun || (!result.Changed && c.output == "" && !comesFromElsewhere) {
+	// An empty input must not wipe out the profile that is there, and one that repeats it changes nothing.
+	isAtHome := len(out.Sample) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.Profile == out && sameFile(s.File, t.home) })
+	if c.dryRun || (c.output == "" && isAtHome) {
 		return nil
 	}
 	result.Written = true

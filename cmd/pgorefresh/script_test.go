@@ -155,9 +155,15 @@ func printCalls(ts *testscript.TestScript, args []string) {
 
 // forge FILE OLD NEW replaces text in a profile's names and paths.
 // forge FILE -drop starts|counts drops its start lines or its first sample type.
+// forge FILE -later DURATION moves its time.
 func forge(ts *testscript.TestScript, args []string) {
 	p, err := pgofile.Read(ts.MkAbs(args[0]))
 	ts.Check(err)
+	if args[1] == "-later" {
+		later, err := time.ParseDuration(args[2])
+		ts.Check(err)
+		p.TimeNanos += int64(later)
+	}
 	if args[1] == "-drop" && args[2] == "counts" {
 		p.SampleType = p.SampleType[1:]
 		for _, s := range p.Sample {

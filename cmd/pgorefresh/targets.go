@@ -1,20 +1,14 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"go/build"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
 const profileName = "default.pgo"
@@ -27,15 +21,11 @@ type target struct {
 	home   string // its default.pgo
 }
 
-const howToRecord = "record one with runtime/pprof or from /debug/pprof/profile, save it beside the main package as default.pgo, and see https://go.dev/doc/pgo"
-
-const misplaced = " is not beside a main package, so go build ignores it; move it to the command that it is for"
-
 // targets finds the main packages that the patterns name and that have a profile.
 func (c *command) targets(patterns []string) ([]target, error) {
 	var inputs []string
 	for _, file := range c.inputs {
-		inputs = append(inputs, c.path(file))
+		inputs = append(inputs, c.inputPath(file))
 	}
 	if len(patterns) == 0 {
 		here, _ := build.ImportDir(c.path("."), 0) // its name is known even if its files have errors
@@ -57,49 +47,35 @@ func (c *command) targets(patterns []string) ([]target, error) {
 	}
 	var mains, profiled []target
 	for _, p := range packages {
-		home := shown(filepath.Join(p.Dir, profileName))
-		_, err := os.Lstat(home)
-		switch t := (target{pkg: p.ImportPath, inputs: inputs, home: home}); {
-		case !p.Main && err == nil:
-			c.warn(home + misplaced)
-		case p.Main:
-			if inputs == nil {
-				t.inputs = []string{home}
-			}
-			if mains = append(mains, t); err == nil {
-				profiled = append(profiled, t)
-			}
+		t := target{pkg: p.ImportPath, inputs: inputs, home: shown(filepath.Join(p.Dir, profileName))}
+		if !p.Main {
+			continue
+		}
+		if inputs == nil {
+			t.inputs = []string{t.home}
+		}
+		mains = append(mains, t)
+		if exists(t.home) {
+			profiled = append(profiled, t)
 		}
 	}
-	c.warnStray(packages)
+	c.warnMisplaced(packages, mains)
 	asked := strings.Join(patterns, " ")
 	switch {
 	case len(mains) == 0:
 		return nil, fmt.Errorf("no main package matches %s; only commands are built with a profile, so name one or run from the module's root", asked)
 	case len(mains) == 1:
 		return mains, nil
+	case c.name == "record" && len(profiled) != 1:
+		return nil, usagef("%s matches %d main packages, and record is for one; name it, as in pgorefresh record %s", asked, len(mains), mains[0].pkg)
 	case inputs != nil || c.output != "" && len(profiled) > 1:
 		return nil, usagef("%s matches %d main packages, and -i and -o are for one; name it", asked, len(mains))
+	case c.against != "" && len(profiled) > 1:
+		return nil, usagef("%s matches %d main packages with a profile, and -against is for one; name it", asked, len(profiled))
 	case profiled == nil:
-		return nil, fmt.Errorf("no main package in %s has a %s; %s", asked, profileName, howToRecord)
+		return nil, fmt.Errorf("no main package in %s has a %s; %s", asked, profileName, howToRecord(mains[0]))
 	}
 	return profiled, nil
-}
-
-// warnStray warns of a profile in the current folder if no package is there,
-// as at the top of a module whose commands are under cmd/.
-func (c *command) warnStray(packages []bridge.Package) {
-	stray := c.path(profileName)
-	for _, p := range packages {
-		if shown(filepath.Join(p.Dir, profileName)) == shown(stray) {
-			return
-		}
-	}
-	if here, _ := build.ImportDir(c.path("."), 0); here.Name != "main" && c.inputs == nil {
-		if _, err := os.Lstat(stray); err == nil {
-			c.warn(stray + misplaced)
-		}
-	}
 }
 
 // shown shortens a path that lies below the current folder.
@@ -143,58 +119,4 @@ func (c *command) isolated(t target, do func(target) error) (err error) {
 		}
 	}()
 	return do(t)
-}
-
-// carry reads a target's profiles and refreshes them in memory.
-func (c *command) carry(t target) (*profile.Profile, report.Result, error) {
-	inputs, err := c.read(t)
-	if err != nil {
-		return nil, report.Result{}, err
-	}
-	return c.merge(t, inputs)
-}
-
-func (c *command) read(t target) (inputs []bridge.Input, err error) {
-	for _, file := range t.inputs {
-		c.progress.Set("reading " + file)
-		p, err := pgofile.Read(file)
-		if errors.Is(err, fs.ErrNotExist) && c.inputs == nil {
-			err = fmt.Errorf("%s: there is no profile to refresh; %s", file, howToRecord)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if file, err = filepath.Abs(file); err != nil {
-			return nil, err
-		}
-		inputs = append(inputs, bridge.Input{Profile: p, File: file})
-	}
-	return inputs, nil
-}
-
-// optionsFor returns the library's options for a target.
-func (c *command) optionsFor(t target, inputs []bridge.Input) bridge.Options {
-	opts := c.options(remembered(inputs))
-	opts.Package = t.pkg
-	opts.Progress = func(step string) { c.progress.Set(step + " (" + strings.Join(t.inputs, ", ") + ")") }
-	return opts
-}
-
-func (c *command) merge(t target, inputs []bridge.Input) (*profile.Profile, report.Result, error) {
-	files := strings.Join(t.inputs, ", ")
-	out, r, err := bridge.Merge(c.ctx, inputs, c.optionsFor(t, inputs))
-	c.progress.Clear()
-	if err != nil {
-		return nil, report.Result{}, fmt.Errorf("%s: %w", files, withFlags(err))
-	}
-	r.Warnings = warningsWithFlags(r)
-	for i, warning := range r.Warnings {
-		switch {
-		case r.Problems[i].Kind != bridge.OtherEnvironment:
-			c.warn(files + ": " + warning)
-		case !underGenerate(): // That sets GOOS and GOARCH itself.
-			c.note(files + ": " + warning)
-		}
-	}
-	return out, report.Result{Report: r, Inputs: t.inputs, CouldGainMore: c.couldGainMore(remembered(inputs))}, nil
 }

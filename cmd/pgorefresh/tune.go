@@ -50,7 +50,7 @@ func (c *command) tune() error {
 		}
 		result.Tune = &found
 		if worthWriting || c.output != "" {
-			if err := c.save(t, out, &result); err != nil {
+			if err := c.save(t, inputs, out, &result); err != nil {
 				return err
 			}
 		}
@@ -69,7 +69,7 @@ func (c *command) clearChoices() error {
 		if err != nil {
 			return err
 		}
-		if settings := remembered(inputs); settings != nil && len(settings.Choices) > 0 {
+		if settings := remembered(inputs, nil); settings != nil && len(settings.Choices) > 0 {
 			c.note(t.home + ": forgetting the choices for " + strings.Join(slices.Sorted(maps.Keys(settings.Choices)), ", "))
 		}
 		return c.refreshInputs(t, inputs)
@@ -80,13 +80,13 @@ func (c *command) clearChoices() error {
 type tuner struct {
 	*command
 	target
-	given []bridge.Input
+	given []source
 	tuned []bridge.Tuned // the choices that the profile has
 }
 
 // search runs the search, given the profile as a refresh leaves it.
 func (t tuner) search(refreshed *profile.Profile, deadline time.Time) (tune.Tuning, error) {
-	functions, err := bridge.ListAlternatives(t.ctx, t.given, t.optionsFor(t.target, t.given))
+	functions, err := bridge.ListAlternatives(t.ctx, inputsOf(t.given), t.optionsFor(t.target, t.given))
 	if err != nil || functions == nil {
 		return tune.Tuning{}, withFlags(err)
 	}
@@ -117,6 +117,6 @@ func (t tuner) refresh(ctx context.Context, changes map[string]bridge.Choice) (*
 		}
 	}
 	maps.Copy(opts.Choices, changes)
-	p, r, err := bridge.Merge(ctx, t.given, opts)
+	p, r, err := bridge.Merge(ctx, inputsOf(t.given), opts)
 	return p, r, withFlags(err)
 }

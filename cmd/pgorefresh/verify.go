@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
@@ -59,7 +58,7 @@ func (c *command) builder(t target, p *profile.Profile) verify.Build {
 }
 
 // sum returns the inputs as one profile, without refreshing them.
-func sum(inputs []bridge.Input) (*profile.Profile, error) {
+func sum(inputs []source) (*profile.Profile, error) {
 	var all []*profile.Profile
 	for _, in := range inputs {
 		if len(inputs) > 1 && len(in.Profile.Sample) > 0 {

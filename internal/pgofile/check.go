@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/pprof/profile"
@@ -19,6 +21,9 @@ func Check(p *profile.Profile) error {
 		return damaged(err)
 	}
 	index, ok := edges.ValueIndex(p)
+	if !ok {
+		index, ok = PerfIndex(p)
+	}
 	if !ok && len(p.SampleType) > 0 {
 		return fmt.Errorf("is %s, not a CPU profile; %s", kindOf(p), recordAdvice)
 	}
@@ -26,6 +31,18 @@ func Check(p *profile.Profile) error {
 		return err
 	}
 	return checkNames(p)
+}
+
+// perfTime matches the sample types that perf_to_profile makes of the events that measure
+// CPU time, such as "cycles:u_sample" and "cpu_core/cycles/P_sample".
+var perfTime = regexp.MustCompile(`^(\w+/)?(cycles|cpu-cycles|ref-cycles|cpu-clock|task-clock)(([:/].*)?_sample|(:\w+)?)$`)
+
+// PerfIndex returns the index of the value that counts the samples of CPU time in a profile from Linux's perf.
+func PerfIndex(p *profile.Profile) (int, bool) {
+	i := slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool {
+		return perfTime.MatchString(t.Type) && !strings.HasSuffix(t.Type, "_event")
+	})
+	return max(i, 0), i >= 0
 }
 
 // kindOf names a profile that is not a CPU profile.
@@ -41,6 +58,9 @@ func kindOf(p *profile.Profile) string {
 		}
 	}
 	first := p.SampleType[0]
+	if event, fromPerf := strings.CutSuffix(first.Type, "_sample"); fromPerf {
+		return fmt.Sprintf("a profile of perf's event %.60q in place of cycles or cpu-clock", event)
+	}
 	return fmt.Sprintf("a profile of %.60q", first.Type+"/"+first.Unit)
 }
 

@@ -80,13 +80,15 @@ func load(path string) ([]byte, error) {
 	} else if err == nil && info.Size() > MaxSize {
 		return nil, errTooLarge
 	}
-	// A pipe has no size to ask for.
-	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
+	data, err := ReadAll(f) // A pipe has no size to ask for.
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", cause(err), restoreAdvice)
 	}
 	return data, nil
 }
+
+// ReadAll reads no more of a stream than [Decode] needs to see that it is too large.
+func ReadAll(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, MaxSize+1)) }
 
 // cause strips the operation and file names from an error of package os.
 func cause(err error) error {

@@ -63,11 +63,17 @@ func readBack(data []byte, want *profile.Profile) error {
 	if !slices.Equal(totals(got), totals(want)) || !maps.Equal(edges.Of(got), edges.Of(want)) {
 		return errors.New("it reads back with other edges or totals; please report this as a bug")
 	}
-	hasStart := func(f *profile.Function) bool { return f.StartLine != 0 }
-	if len(got.Sample) > 0 && !slices.ContainsFunc(got.Function, hasStart) {
+	if len(got.Sample) > 0 && !slices.ContainsFunc(got.Sample, showsStartLine) {
 		return errors.New("no function has a start line, so go build would refuse it; name the profiled source")
 	}
 	return nil
+}
+
+// showsStartLine reports whether a frame that the compiler reads has a start line.
+func showsStartLine(s *profile.Sample) bool {
+	return slices.ContainsFunc(s.Location[:min(edges.Window, len(s.Location))], func(loc *profile.Location) bool {
+		return slices.ContainsFunc(loc.Line, func(l profile.Line) bool { return l.Function.StartLine != 0 })
+	})
 }
 
 // totals returns the sum of the samples for each sample type.

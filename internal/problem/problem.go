@@ -22,6 +22,9 @@ const (
 	BadProfile        Kind = "bad-profile"
 	NoSymbols         Kind = "no-symbols"
 	NoStartLines      Kind = "no-start-lines"
+	Imprecise         Kind = "imprecise"
+	BadDrop           Kind = "bad-drop"
+	Repeated          Kind = "repeated"
 	BadCode           Kind = "bad-code"
 	BadPlatform       Kind = "bad-platform"
 	BadSetting        Kind = "bad-setting"
@@ -47,6 +50,16 @@ type Error struct {
 
 	// Err says what is wrong and what to do about it.
 	Err error
+
+	inputs *[]int // a pointer, so that errors can be compared
+}
+
+// Inputs returns the indexes of the inputs that e is about, or nil if it is about all of them.
+func (e *Error) Inputs() []int {
+	if e.inputs == nil {
+		return nil
+	}
+	return *e.inputs
 }
 
 func (e *Error) Error() string { return e.Err.Error() }
@@ -66,6 +79,13 @@ func Wrap(kind Kind, err error) error {
 		return err
 	}
 	return &Error{Kind: kind, Err: err}
+}
+
+// About returns a copy of e that is about the given inputs.
+func About(e *Error, inputs []int) *Error {
+	own := *e
+	own.inputs = &inputs
+	return &own
 }
 
 // Internal returns the error for a panic with the given text. It must be called while

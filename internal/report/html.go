@@ -125,9 +125,8 @@ func newSection(r Result) section {
 	if r.Bench != nil {
 		s.Notes = append(benchNotes(r.Bench), s.Notes...)
 	}
-	if c := r.Check; c != nil {
-		s.Notes = append(s.Notes, note{"Profile", r.age()},
-			note{"Limits", fmt.Sprintf("%s is stale, of %g%% allowed; %s is lost, of %g%% allowed", pct(c.Stale), c.MaxStale, pct(c.Lost), c.MaxLost)})
+	if r.Check != nil {
+		s.Notes = append(s.Notes, r.checkNotes()...)
 	}
 	s.BeforeBar = []segment{{Class: "fits", Share: r.Before}, {Class: "stale", Start: r.Before, Share: 100 - r.Before}}
 	s.AfterBar = bar(r.Hot)

@@ -91,20 +91,8 @@ func (m *markdown) result(r Result) {
 	if r.Bench != nil {
 		m.bench(r.Bench)
 	}
-	if c := r.Check; c != nil {
-		row := func(name string, value, limit float64) []string {
-			verdict := "within"
-			if value > limit {
-				verdict = "**over**"
-			}
-			return []string{name, pct(value), fmt.Sprintf("%g%%", limit), verdict}
-		}
-		rows := [][]string{row("stale: a refresh brings it back", c.Stale, c.MaxStale), row("lost: it has no place in today's code", c.Lost, c.MaxLost)}
-		if r.StaleNested > 0 {
-			rows = append(rows, row("moved: a share of the nested keys", r.StaleNested, c.maxStaleKeys()))
-		}
-		m.table([]string{"Check", "Hot weight:", "Limit:", "Verdict"}, rows, markdownRows)
-		m.paragraph("The profile was %s.", r.age())
+	if r.Check != nil {
+		m.check(r)
 	}
 	var rows [][]string
 	for _, s := range byQuality(r.Hot) {
@@ -140,6 +128,7 @@ func (m *markdown) lists(r Result) {
 		withheld = append(withheld, []string{fmt.Sprint(w.Weight), code(short(w.Caller)), fmt.Sprintf("%+d", w.Offset), code(short(w.Callee)), withheldMeanings[w.Reason]})
 	}
 	m.folded("Withheld calls", []string{"Weight:", "Caller", "Line:", "Callee", "Reason"}, withheld)
+	m.recordings(r)
 	if v := r.Verify; v != nil {
 		m.changes("Optimizations gained", v.Gained)
 		m.changes("Optimizations lost", v.Lost)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/drift"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/measure/tune"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
@@ -27,7 +28,8 @@ type Result struct {
 	Builds []timing.BuildResult `json:"builds,omitempty"`
 	Bench  *timing.Comparison   `json:"bench,omitempty"`
 
-	Tune *tune.Tuning `json:"tune,omitempty"`
+	Record *Recorded    `json:"record,omitempty"`
+	Tune   *tune.Tuning `json:"tune,omitempty"`
 
 	// CouldGainMore says that the profile has the settings of a release that did not plan by default.
 	CouldGainMore bool `json:"-"`
@@ -36,11 +38,28 @@ type Result struct {
 // SetBench adds the result of the bench command.
 func (r *Result) SetBench(c *timing.Comparison) { r.Builds, r.Bench = c.Builds, c }
 
-// Judge sets r.Check to the verdict for the given limits.
-func (r *Result) Judge(maxStale, maxLost float64, now time.Time) {
-	r.Check = &Check{Stale: r.Stale(), MaxStale: maxStale, Lost: r.Lost(), MaxLost: maxLost, Now: now}
-	r.Check.OK = r.Stale() <= maxStale && r.Lost() <= maxLost && !r.keysTooStale()
+// Judge completes a check, which has its limits and its time, and sets r.Check to it.
+func (r *Result) Judge(c Check) {
+	c.Stale, c.Lost = r.Stale(), r.Lost()
+	r.Check = &c
+	if c.MaxAgeDays > 0 && !r.Recorded.IsZero() {
+		c.AgeDays = max(0, c.Now.Sub(r.Recorded).Hours()/hoursPerDay)
+	}
+	c.OK = c.Stale <= c.MaxStale && c.Lost <= c.MaxLost && !r.keysTooStale() && !r.tooOld() && !c.hasDrifted()
 }
+
+const hoursPerDay = 24
+
+// Days converts a duration for [Check.MaxAgeDays].
+func Days(d time.Duration) float64 { return d.Hours() / hoursPerDay }
+
+// tooOld reports whether a check fails by its limit on age. A profile without a time cannot show that it keeps to it.
+func (r Result) tooOld() bool {
+	c := r.Check
+	return c.MaxAgeDays > 0 && (r.Recorded.IsZero() || c.AgeDays > c.MaxAgeDays)
+}
+
+func (c *Check) hasDrifted() bool { return c.Against != nil && c.Against.AtLeast > c.MaxMissing }
 
 // keysTooStale reports whether a check fails because so many nested keys have moved.
 func (r Result) keysTooStale() bool { return r.StaleNested > r.Check.maxStaleKeys() }
@@ -57,6 +76,14 @@ type Check struct {
 	Lost     float64   `json:"lost"`
 	MaxLost  float64   `json:"maxLost"`
 	Now      time.Time `json:"-"`
+
+	// These are set only if the age is limited.
+	AgeDays    float64 `json:"ageDays,omitempty"`
+	MaxAgeDays float64 `json:"maxAgeDays,omitempty"`
+
+	// These are set only if there is a new sample to compare with.
+	Against    *drift.Drift `json:"against,omitempty"`
+	MaxMissing float64      `json:"maxMissing,omitempty"`
 }
 
 // DefaultMaxLost is the percentage of the hot weight that may be lost before a

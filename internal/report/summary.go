@@ -59,16 +59,9 @@ func (p Printer) Summary(r Result) {
 	p.losses(r)
 	p.likely(r)
 	p.note("gain more", r.gainMore(unquoted))
-	if c := r.Check; c != nil {
-		p.note("profile", r.age())
-		rows := [][]span{
-			limitRow("stale", c.Stale, "-max-stale", c.MaxStale),
-			limitRow("lost", c.Lost, "-max-lost", c.MaxLost),
-		}
-		if r.StaleNested > 0 {
-			rows = append(rows, limitRow("moved", r.StaleNested, "the limit of", c.maxStaleKeys()))
-		}
-		p.table("check", "lrll", rows)
+	p.recordings(r)
+	if r.Check != nil {
+		p.check(r)
 	}
 	if r.Verify != nil {
 		p.verification(r.Verify)
@@ -93,14 +86,6 @@ func (p Printer) note(label, text string) {
 	if text != "" {
 		p.field(label, span{plain, text})
 	}
-}
-
-func limitRow(name string, value float64, flag string, limit float64) []span {
-	verdict := green.of("within")
-	if value > limit {
-		verdict = red.of("over")
-	}
-	return []span{{plain, name}, {plain, pct(value)}, verdict, plain.of("%s %g%%", flag, limit)}
 }
 
 func (p Printer) outcome(r Result) {

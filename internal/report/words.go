@@ -200,16 +200,26 @@ func (r Result) tenses() (before, after string) {
 func (r Result) outcome(quote quoter) string {
 	inputs := quote(strings.Join(r.Inputs, ", "))
 	switch c := r.Check; {
-	case c != nil && c.OK:
+	case c != nil && c.OK && c.Against == nil && c.MaxAgeDays == 0:
 		return inputs + " is within both limits"
+	case c != nil && c.OK:
+		return inputs + " is within all the limits"
 	case c != nil && (c.Stale > c.MaxStale || r.keysTooStale()):
 		return inputs + " is too stale: run pgorefresh and commit the result"
+	case c != nil && c.hasDrifted():
+		return inputs + " lacks too many of today's hot calls: add a recording with pgorefresh record"
+	case c != nil && r.tooOld():
+		return inputs + " is too old: add a recording with pgorefresh record"
 	case c != nil:
 		return inputs + " has lost too much"
+	case r.Written && slices.ContainsFunc(r.Dropped, func(d bridge.Recording) bool { return d.Dropped == bridge.DroppedReplaced }) && r.Record == nil:
+		return "wrote " + quote(r.Output) + ", in place of what it held; pgorefresh record -i adds a recording instead"
 	case r.Written:
 		return "wrote " + quote(r.Output)
 	case r.empty():
 		return inputs + " is left alone"
+	case !r.Changed && len(r.Inputs) > 1 && r.Output != "":
+		return quote(r.Output) + " is up to date"
 	case !r.Changed:
 		return inputs + " is up to date"
 	case r.Output != "":
@@ -277,7 +287,8 @@ type note struct{ Label, Text string }
 func (r Result) notes(quote quoter) []note {
 	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()},
 		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)},
-		{"Tuned", r.tuned(len(r.Tuned), func(name string) string { return quote(short(name)) })}, {"Tune again", r.retune(quote)}}
+		{"Tuned", r.tuned(len(r.Tuned), func(name string) string { return quote(short(name)) })}, {"Tune again", r.retune(quote)},
+		{"Recorded", recordedWords(r.Record)}}
 	if r.Tune != nil {
 		notes = append(notes, tuneNotes(r.Tune, quote)...)
 	}

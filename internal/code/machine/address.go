@@ -10,10 +10,10 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
-var libraryName = regexp.MustCompile(`(?i)^\[|^/usr/lib/dyld$|\.(so(\.[0-9.]+)?|dylib|dll)$`)
+var libraryName = regexp.MustCompile(`(?i)^\[|vmlinu[xz]|\.ko(\.\w+)?$|^/usr/lib/dyld$|\.(so(\.[0-9.]+)?|dylib|dll)$`)
 
-// isLibrary reports whether m maps a shared library or code of the kernel's.
-func isLibrary(m *profile.Mapping) bool { return m != nil && libraryName.MatchString(m.File) }
+// IsLibrary reports whether m maps a shared library or code of the kernel's.
+func IsLibrary(m *profile.Mapping) bool { return m != nil && libraryName.MatchString(m.File) }
 
 // isGuessed reports whether m is missing, or a stand-in that covers every address.
 func isGuessed(m *profile.Mapping) bool { return m == nil || m.Start == 0 && m.Offset == 0 }
@@ -39,7 +39,7 @@ func (b *Binary) linkAddress(m *profile.Mapping, addr uint64) uint64 {
 func (b *Binary) mainMapping(p *profile.Profile) *profile.Mapping {
 	i := slices.IndexFunc(p.Mapping, func(m *profile.Mapping) bool { return m.BuildID != "" && m.BuildID == b.BuildID })
 	if i < 0 {
-		i = slices.IndexFunc(p.Mapping, func(m *profile.Mapping) bool { return !isLibrary(m) })
+		i = slices.IndexFunc(p.Mapping, func(m *profile.Mapping) bool { return !IsLibrary(m) })
 	}
 	if i < 0 {
 		return nil

@@ -69,7 +69,7 @@ func (b *Binary) labels(f *pclntab.Func) *labelled {
 // mapping may be nil. It reports false for an address outside Go code.
 func (b *Binary) Locate(m *profile.Mapping, addr uint64) (Position, bool) {
 	f := b.table.Find(b.linkAddress(m, addr))
-	if f == nil || isLibrary(m) {
+	if f == nil || IsLibrary(m) {
 		return Position{}, false
 	}
 	c := b.code(f)

@@ -49,11 +49,11 @@ func (t Tally) Precision() float64 {
 // JudgeFrames carries a profile to the very code that it was made from, by the
 // model alone, and judges each call and each leaf by whether it comes out the same.
 func JudgeFrames(ctx context.Context, code *today.Code, p *profile.Profile) (Tally, error) {
-	recordings, err := input.Files{{Profile: p}}.Recordings()
+	selection, err := input.Files{{Profile: p}}.Select(nil)
 	if err != nil {
 		return nil, err
 	}
-	set, err := carry.All(ctx, recordings, carry.Config{
+	set, err := carry.All(ctx, selection.Recordings, carry.Config{
 		Config:   oldside.Config{Today: code, Old: oldside.None, ModelOnly: true, Progress: func(string) {}},
 		Settings: recording.Settings{NameDistance: match.DefaultNameDistance},
 	})

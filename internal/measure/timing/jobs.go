@@ -141,12 +141,10 @@ func (l *Lab) tryProgram(ctx context.Context, j *job, executable workload.Execut
 	return nil
 }
 
-// listBenchmarks runs each selected benchmark once, since only that shows its sub-benchmarks.
 func (l *Lab) listBenchmarks(ctx context.Context, build *workload.Build, linked executables) ([]*job, error) {
 	var jobs []*job
 	for _, target := range l.builder.Tests {
-		// With one processor, the names have no suffix.
-		all := &job{name: "a benchmark", target: target, args: append(workload.BenchmarkArgs(l.opts.Workload.Bench, "1x"), "-test.cpu=1")}
+		all := &job{name: "a benchmark", target: target, args: workload.ListArgs(l.opts.Workload.Bench)}
 		run, err := l.runAlone(ctx, all, linked[link{build, target}])
 		if err != nil {
 			return nil, failed(all, build, err)
@@ -156,7 +154,7 @@ func (l *Lab) listBenchmarks(ctx context.Context, build *workload.Build, linked 
 		}
 	}
 	if jobs == nil {
-		return nil, fmt.Errorf("%w that matches %q and is not skipped", workload.ErrNoBenchmarks, l.opts.Workload.Bench)
+		return nil, workload.NoMatch(l.opts.Workload.Bench)
 	}
 	return jobs, nil
 }

@@ -3,6 +3,7 @@ package workload
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,6 +23,15 @@ type Result struct {
 func BenchmarkArgs(pattern, length string) []string {
 	// Without -test.v, what a benchmark prints would come between its name and its result.
 	return []string{"-test.run=^$", "-test.v", "-test.bench=" + pattern, "-test.benchtime=" + length}
+}
+
+// ListArgs returns the arguments that run each selected benchmark once, since only that shows
+// its sub-benchmarks. With one processor, the names of the results have no suffix.
+func ListArgs(pattern string) []string { return append(BenchmarkArgs(pattern, "1x"), "-test.cpu=1") }
+
+// NoMatch returns the error for a pattern with which no benchmark gave a result.
+func NoMatch(pattern string) error {
+	return fmt.Errorf("%w that matches %q and is not skipped", ErrNoBenchmarks, pattern)
 }
 
 // Pattern returns the pattern that selects just one benchmark.

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -48,16 +49,18 @@ type Builder struct {
 	Program Target
 	Tests   []Target // those of Spec.In that declare a benchmark; nil without Spec.Bench
 
-	gocmd   gocmd.Command
-	env     gotool.Env
-	imports importGraph
-	dir     string   // for profiles and executables
-	whole   []*Build // those in which every package was compiled with one profile
+	gocmd     gocmd.Command
+	env       gotool.Env
+	imports   importGraph
+	inProgram map[string]bool   // the folders of the program's packages
+	trimmed   map[string]string // what -trimpath makes of each package's folder
+	dir       string            // for profiles and executables
+	whole     []*Build          // those in which every package was compiled with one profile
 }
 
 // Open finds the packages of a workload. The Builder must be closed.
 func Open(ctx context.Context, spec Spec) (*Builder, error) {
-	b := &Builder{gocmd: gocmd.Command(spec.Go)}
+	b := &Builder{gocmd: gocmd.Command(spec.Go), imports: importGraph{}, trimmed: map[string]string{}}
 	var err error
 	if b.env, err = spec.Go.Env(ctx); err != nil {
 		return nil, err
@@ -68,8 +71,11 @@ func Open(ctx context.Context, spec Spec) (*Builder, error) {
 	}
 	main := program[len(program)-1]
 	b.Program = Target{ImportPath: main.ImportPath, Dir: spec.Go.Dir}
-	b.imports = importGraph{}
-	b.imports.add(program)
+	b.add(program)
+	b.inProgram = map[string]bool{}
+	for dir := range b.trimmed {
+		b.inProgram[dir] = true
+	}
 	if spec.Bench != "" {
 		if err := b.findTests(ctx, spec.In, program); err != nil {
 			return nil, err
@@ -89,7 +95,7 @@ func (b *Builder) Close() error { return os.RemoveAll(b.dir) }
 // A listed is part of what "go list" says about a package.
 type listed struct {
 	ImportPath, Dir           string
-	Module                    struct{ Main bool }
+	Module                    gotool.Module
 	Deps                      []string
 	TestGoFiles, XTestGoFiles []string
 }
@@ -101,6 +107,40 @@ func (b *Builder) list(ctx context.Context, args ...string) ([]*listed, error) {
 		return nil, err
 	}
 	return gocmd.DecodeAll[listed](out)
+}
+
+// add takes note of packages that are built.
+func (b *Builder) add(packages []*listed) {
+	b.imports.add(packages)
+	for _, p := range packages {
+		trimmed, _, _ := strings.Cut(p.ImportPath, " [")
+		if strings.HasSuffix(trimmed, "_test") || strings.HasSuffix(trimmed, ".test") {
+			continue // It is made for a test, in the folder of another package.
+		}
+		if m := p.Module; m.Version != "" {
+			trimmed = m.Path + "@" + m.Version + strings.TrimPrefix(trimmed, m.Path)
+		}
+		b.trimmed[filepath.ToSlash(p.Dir)] = trimmed
+	}
+}
+
+// OnlyInTests reports whether a source file is a test, or lies in a package that only tests import.
+func (b *Builder) OnlyInTests(file string) bool {
+	dir := path.Dir(file)
+	return strings.HasSuffix(file, "_test.go") || (b.trimmed[dir] != "" && !b.inProgram[dir])
+}
+
+// TrimPath returns the name that a source file would have in a build with -trimpath.
+// Of a file in no package's folder, it keeps only the last element of an absolute path.
+func (b *Builder) TrimPath(file string) string {
+	dir, name := path.Split(file)
+	if trimmed, ok := b.trimmed[path.Clean(dir)]; ok {
+		return trimmed + "/" + name
+	}
+	if filepath.IsAbs(file) {
+		return name
+	}
+	return file
 }
 
 // findTests fills in b.Tests, given the packages of the program.
@@ -125,7 +165,7 @@ func (b *Builder) findTests(ctx context.Context, patterns []string, program []*l
 		return fmt.Errorf("%w in %s", ErrNoBenchmarks, where)
 	}
 	tests, err := b.list(ctx, args...)
-	b.imports.add(tests)
+	b.add(tests)
 	return err
 }
 

@@ -8,6 +8,8 @@ package carry
 
 import (
 	"context"
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/google/pprof/profile"
@@ -27,7 +29,7 @@ import (
 // Revision identifies the behaviour of this stage and of package match. Raise
 // it with any change that can carry a sample differently. Files that an earlier
 // revision wrote are then matched again, and the new result replaces theirs.
-const Revision = 4
+const Revision = 5
 
 // Config says how to carry recordings.
 type Config struct {
@@ -54,6 +56,7 @@ func (c Config) NamesOldCode() bool { return c.Named() || c.OldBinary != "" }
 // A Carried is a recording with its stacks placed in today's code.
 type Carried struct {
 	Recording recording.Recording
+	Inputs    []int // the indexes of the inputs that it came from
 	Samples   *sampled.Index
 	Old       *oldside.Side
 	Matches   *match.Result
@@ -86,6 +89,9 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 	}()
 	for i, r := range recordings {
 		c, err := one(ctx, r, oldBinaries[i], cfg)
+		if p, ok := errors.AsType[*problem.Error](err); ok {
+			err = problem.About(p, r.Inputs)
+		}
 		if err != nil {
 			return Set{}, err
 		}
@@ -99,6 +105,17 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 	}
 	set.Choices = set.findChoices(cfg)
 	return set, ctx.Err()
+}
+
+// Unit returns the least weight that stands for one sample.
+func (s Set) Unit() int64 {
+	unit := int64(math.MaxInt64)
+	for _, c := range s.Recordings {
+		for _, part := range c.Recording.Parts {
+			unit = min(unit, part.Factor())
+		}
+	}
+	return unit
 }
 
 // Close releases the git repositories, from which old source is read on demand.
@@ -146,7 +163,10 @@ func one(ctx context.Context, r input.Recording, oldBinary *machine.Binary, cfg 
 	if !slices.ContainsFunc(r.Profile.Location, func(loc *profile.Location) bool { return len(loc.Line) > 0 }) {
 		return nil, problem.Newf(problem.NoSymbols, "the profile has only addresses; give the profiled executable")
 	}
-	c := &Carried{Recording: r.Recording, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
+	if r.Snapshot == nil || r.Extended {
+		r.Profile = oldside.WithoutNativeLeaves(r.Profile, cfg.Today)
+	}
+	c := &Carried{Recording: r.Recording, Inputs: r.Inputs, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
 
 	subject := oldside.Subject{Samples: c.Samples, Path: r.Path, Binary: oldBinary}
 	var err error
@@ -155,10 +175,14 @@ func one(ctx context.Context, r input.Recording, oldBinary *machine.Binary, cfg 
 			c.Warnings = append(c.Warnings, problem.Newf(problem.BadProfile, "%w, and is ignored", err))
 		}
 	}
+	cfg.SearchAgain = cfg.SearchAgain || r.Extended
 	if c.Old, err = oldside.Find(ctx, subject, cfg.Config); err != nil {
 		return nil, err
 	}
 	c.Warnings = append(c.Warnings, c.Old.Warnings...)
+	if (r.Snapshot == nil || r.Extended) && oldBinary == nil {
+		c.Warnings = append(c.Warnings, gapWarnings(c.Samples)...)
+	}
 
 	cfg.Progress("matching")
 	code := cfg.Today

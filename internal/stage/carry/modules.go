@@ -39,24 +39,22 @@ func (s Set) Modules() func(function string) string {
 // must have no match for the profile to count as another program's.
 const foreignPercent = 90
 
-// Foreign reports whether the recordings have next to nothing to do with today's
+// Foreign reports whether a recording has next to nothing to do with today's
 // program. It leaves aside what all programs have: main.main and the standard library.
-func (s Set) Foreign() bool {
+func (s Set) Foreign(c *Carried) bool {
 	moduleOf := s.Modules()
 	var own, lost float64
-	for _, c := range s.Recordings {
-		for _, f := range c.Samples.Funcs {
-			now, name := c.Matches.Match(f).Func, f.Name
-			if now != nil {
-				name = now.Name
-			}
-			if f.Mode == match.Foreign || f.Name == "main.main" || moduleOf(name) == Std {
-				continue
-			}
-			own += float64(c.Samples.Weight[f])
-			if now == nil {
-				lost += float64(c.Samples.Weight[f])
-			}
+	for _, f := range c.Samples.Funcs {
+		now, name := c.Matches.Match(f).Func, f.Name
+		if now != nil {
+			name = now.Name
+		}
+		if f.Mode == match.Foreign || f.Name == "main.main" || moduleOf(name) == Std {
+			continue
+		}
+		own += float64(c.Samples.Weight[f])
+		if now == nil {
+			lost += float64(c.Samples.Weight[f])
 		}
 	}
 	return own > 0 && 100*lost >= foreignPercent*own

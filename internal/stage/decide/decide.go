@@ -86,13 +86,20 @@ type Prior struct {
 	// Exact says that the result goes straight into a build, so that keeping the file saves nothing.
 	Exact bool
 
-	// Overruled says that the user has just told the matcher what to accept or refuse.
+	// Overruled says that the user has just told the matcher what to accept or refuse, or has changed the recordings.
 	Overruled bool
 }
 
 // UpToDate reports whether the verdict is [Keep], whatever the other facts are.
 // Nothing needs to be matched then.
 func (p Prior) UpToDate() bool { return p.Reusable && p.Current && !p.WorthLooking }
+
+// Reweighed returns the facts if the recordings have other shares than in the given
+// profile. That cannot stay then, and its fit is no measure for the draft's.
+func (p Prior) Reweighed() Prior {
+	p.Reusable, p.Current, p.Overruled = false, false, true
+	return p
+}
 
 // A Verdict says what becomes of the given profile.
 type Verdict uint8

@@ -121,7 +121,7 @@ func (w *stackWriter) location(stack carry.Stack, placed []match.Placed, first i
 			key.repeats, address = callee.Line[len(callee.Line)-1], callee.Address
 			key.readdressed, key.address = true, recordedAddress
 		}
-		w.lines = append(w.lines, w.line(key, p, stack.Recorded[p.From], was.Line))
+		w.lines = append(w.lines, w.line(key, p, stack.Recorded[p.From], was.Line, isLeaf))
 	}
 	return w.builder.Location(mapping, address, w.lines)
 }
@@ -161,8 +161,11 @@ type functionKey struct {
 	address     uint64       // the address that it had
 }
 
-// line writes a frame that was recorded at wasLine.
-func (w *stackWriter) line(key functionKey, p match.Placed, recorded match.Frame, wasLine int64) profile.Line {
+// line writes a frame that was recorded at wasLine. Unless it has been placed by its
+// callee's name, it gets no line if that is 0 or means nothing.
+func (w *stackWriter) line(key functionKey, p match.Placed, recorded match.Frame, wasLine int64, isLeaf bool) profile.Line {
+	placedByName := !isLeaf && p.Quality != match.Unchecked
+	lacksLine := (wasLine == 0 || recorded.Line == 0) && !placedByName
 	fn := w.functions[key]
 	if fn == nil {
 		fn = w.function(key, p, recorded)
@@ -172,13 +175,17 @@ func (w *stackWriter) line(key functionKey, p match.Placed, recorded match.Frame
 	switch {
 	case key.repeats.Function != nil:
 		l.Line = key.repeats.Line
-	case key.parked || (wasLine == 0 && !p.Added):
+	case key.parked || (lacksLine && !p.Added):
 		l.Line = 0
 	case key.withheld:
 		l.Line -= recording.WithheldShift
 	}
 	sameOffset := l.Line != 0 && l.Line-fn.StartLine == wasLine-key.was.StartLine
-	if !p.Added && !sameOffset {
+	switch {
+	case p.Added:
+	case wasLine == 0 && l.Line != 0:
+		l.Column = recording.NoLineColumn
+	case !sameOffset:
 		l.Column = wasLine
 	}
 	return l

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
@@ -27,6 +28,15 @@ type File struct {
 	// Path is where it is kept, which guides the search of git history. It is
 	// empty for the main package's default.pgo.
 	Path string
+
+	// SameBatch says that in a blend it adds up with the file before it, as one recording.
+	SameBatch bool
+
+	// Time is what a blend takes for the time of a recording that has none. It may be zero.
+	Time time.Time
+
+	// Index is its place among the given files. [Check] fills it in.
+	Index int
 
 	// State is nil unless a refresh wrote the profile. [Check] fills it in.
 	State *recording.State
@@ -42,14 +52,17 @@ func Check(given []File) (Files, error) {
 		return nil, problem.Newf(problem.BadProfile, "no profile was given")
 	}
 	var files Files
-	for _, f := range given {
+	for i, f := range given {
 		if len(f.Profile.Sample) == 0 {
 			continue
 		}
 		if err := pgofile.Check(f.Profile); err != nil {
-			return nil, problem.Wrap(problem.BadProfile, err)
+			return nil, problem.About(problem.Newf(problem.BadProfile, "%w", err), []int{i})
 		}
-		f.State = recording.ReadState(f.Profile)
+		if _, readable := edges.ValueIndex(f.Profile); !readable {
+			f.Profile = Standardize(f.Profile)
+		}
+		f.Index, f.State = i, recording.ReadState(f.Profile)
 		files = append(files, f)
 	}
 	return files, nil
@@ -91,25 +104,16 @@ func (files Files) Refreshes() int {
 	return most
 }
 
-// Recorded returns the time of the newest recording, or the zero time if none has one.
-func (files Files) Recorded() time.Time {
-	var newest int64
-	for _, f := range files {
-		newest = max(newest, f.Profile.TimeNanos)
-	}
-	if newest == 0 {
-		return time.Time{}
-	}
-	return time.Unix(0, newest).UTC()
-}
-
 // Warnings returns what is doubtful about the files.
 func (files Files) Warnings() []*problem.Error {
-	if !slices.ContainsFunc(files, func(f File) bool { return f.State != nil && f.State.Version > recording.FormatVersion }) {
-		return nil
+	var warnings []*problem.Error
+	for _, f := range files {
+		if f.State != nil && f.State.Version > recording.FormatVersion {
+			warnings = append(warnings, problem.About(problem.Newf(problem.BadProfile,
+				"the profile was written by a newer pgorefresh; what this one cannot read is ignored, so upgrade to keep it"), []int{f.Index}))
+		}
 	}
-	return []*problem.Error{problem.Newf(problem.BadProfile,
-		"the profile was written by a newer pgorefresh; what this one cannot read is ignored, so upgrade to keep it")}
+	return warnings
 }
 
 // Profiles returns the files' profiles, with the same sample types if there are several.
@@ -124,38 +128,15 @@ func (files Files) Profiles() []*profile.Profile {
 	return profiles
 }
 
-// A Recording is a recording with the path of the file that it came from.
-type Recording struct {
-	recording.Recording
-	Path string
-}
-
-// Recordings returns the recordings in the files, all with the same sample
-// types. New recordings of one executable become one.
-func (files Files) Recordings() ([]Recording, error) {
-	var all []recording.Recording
-	var paths []string // one for each recording
-	for _, f := range files {
-		for _, r := range recording.Open(f.Profile, f.State) {
-			if len(files) > 1 {
-				r.Profile = Standardize(r.Profile)
-			}
-			all = append(all, r)
-			paths = append(paths, f.Path)
+// StoredParts returns the parts that a file's state lists.
+func (f File) StoredParts() []recording.Part {
+	var parts []recording.Part
+	if f.State != nil {
+		for _, stored := range f.State.Parts {
+			parts = append(parts, stored.Part)
 		}
 	}
-	if all == nil {
-		return nil, problem.Newf(problem.BadProfile, "the profile has only inferred samples; refresh the one that was recorded")
-	}
-	var recordings []Recording
-	for _, group := range recording.SameBuild(all) {
-		members := make([]recording.Recording, len(group))
-		for i, index := range group {
-			members[i] = all[index]
-		}
-		recordings = append(recordings, Recording{recording.Join(members), paths[group[0]]})
-	}
-	return recordings, nil
+	return parts
 }
 
 // Snapshots returns the evidence that a file's snapshots were made without, and

@@ -6,10 +6,17 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
-// defaultPeriod is the Go runtime's time between samples, in nanoseconds.
-const defaultPeriod = 10_000_000
+// Times between samples, in nanoseconds.
+const (
+	defaultPeriod = 10_000_000 // the Go runtime's
+
+	// No profiler samples outside this range. Services put 1 or a second where they do not know.
+	minPeriod = 100_000
+	maxPeriod = 500_000_000
+)
 
 // Standardize returns p with the two sample types of a runtime profile, so that
 // it can be added to others. A missing type follows from the period. It returns
@@ -23,10 +30,10 @@ func Standardize(p *profile.Profile) *profile.Profile {
 	if counts == 0 && times == 1 && len(p.SampleType) == 2 {
 		return p
 	}
-	period := int64(defaultPeriod)
-	if p.PeriodType != nil && p.PeriodType.Unit == "nanoseconds" && p.Period > 0 {
-		period = p.Period
+	if counts < 0 && times < 0 {
+		counts, _ = pgofile.PerfIndex(p)
 	}
+	period := periodOf(p, times)
 	p = p.Copy()
 	p.SampleType = []*profile.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}}
 	p.DefaultSampleType = ""
@@ -43,4 +50,29 @@ func Standardize(p *profile.Profile) *profile.Profile {
 		}
 	}
 	return p
+}
+
+// periodOf returns the time that one sample stands for, given the index of the CPU time
+// among the values, or -1. In place of a period that cannot be true it takes the runtime's,
+// or the shortest time in the profile if that would be rounded up.
+func periodOf(p *profile.Profile, times int) int64 {
+	if p.PeriodType != nil && p.PeriodType.Unit == "nanoseconds" && minPeriod <= p.Period && p.Period <= maxPeriod {
+		return p.Period
+	}
+	period := int64(defaultPeriod)
+	for _, s := range p.Sample {
+		if times >= 0 && s.Value[times] > 0 {
+			period = min(period, max(minPeriod, s.Value[times]))
+		}
+	}
+	return period
+}
+
+// CountSamples returns how many samples a CPU profile stands for.
+func CountSamples(p *profile.Profile) int64 {
+	var total int64
+	for _, s := range Standardize(p).Sample {
+		total = count.Add(total, s.Value[0])
+	}
+	return total
 }

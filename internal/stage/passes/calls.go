@@ -45,6 +45,12 @@ func newChain(c *carry.Carried, stack carry.Stack) chain {
 	return chain{c, frames, firstRead, stack.Weight}
 }
 
+// isPlacedCall reports whether two frames are a call of Go code that was seen in today's.
+func isPlacedCall(caller, callee match.Placed) bool {
+	placed := caller.Func != nil && caller.Quality != match.Unmatched && caller.Quality != match.Unchecked
+	return placed && callee.Func != nil && !callee.Func.External
+}
+
 // compareCalls orders edges by caller, line and callee.
 func compareCalls(a, b edges.Edge) int {
 	return cmp.Or(cmp.Compare(a.Caller, b.Caller), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Callee, b.Callee))

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// minFlow is the least count of a block whose new calls are guessed to be
+	// minFlow is the least number of samples of a block whose new calls are guessed to be
 	// hot. A single sample is as likely noise.
 	minFlow = 2
 
@@ -29,7 +29,7 @@ const (
 // closures reached from them are likely to make. Each has its block's count as weight.
 func guess(ctx context.Context, d draft.Draft) draft.Draft {
 	code := d.Carried.Today
-	g := &guesser{program: code.Program(), barred: d.Carried.Bars.Today, reached: map[string]*instance{}}
+	g := &guesser{program: code.Program(), barred: d.Carried.Bars.Today, least: minFlow * d.Carried.Unit(), reached: map[string]*instance{}}
 	done := sampledInstances(d.Carried)
 	for _, in := range byName(done) {
 		g.newCalls(in, sync.OnceValue(in.heat))
@@ -60,6 +60,7 @@ func byName(instances map[string]*instance) []*instance {
 type guesser struct {
 	program *ssacfg.Program
 	barred  map[string]bool
+	least   int64 // minFlow, as a weight
 	found   []draft.Inferred
 
 	// reached holds the callees of the latest guesses. The weight of the guessed
@@ -77,7 +78,7 @@ func (g *guesser) newCalls(in *instance, counts func() blockCounts) {
 				continue
 			}
 			from := in.newTo(s)
-			if from == nil || counts()[s.Block] < minFlow {
+			if from == nil || counts()[s.Block] < g.least {
 				continue
 			}
 			weight := counts()[s.Block]

@@ -35,6 +35,7 @@ var inOrder = []pass{
 
 	// These propose all the edges that would make the compiler inline a hot call.
 	{guess, func(s recording.Settings) bool { return s.Guess }},
+	{deepen, func(s recording.Settings) bool { return s.Guess }},
 	{nest, func(s recording.Settings) bool { return s.Nested }},
 
 	// Whether inlining a call pays depends on all else that goes into the same function.

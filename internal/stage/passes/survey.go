@@ -89,8 +89,7 @@ func callEdge(caller inliner.Instance, call inliner.Call) edges.Edge {
 func (s *survey) add(c chain, hot edges.Weights, funcs map[*ssacfg.Func]bool) {
 	isHot := func(i int) bool {
 		caller, callee := c.frames[i], c.frames[i+1]
-		placed := caller.Func != nil && caller.Quality != match.Unmatched && caller.Quality != match.Unchecked
-		return placed && callee.Func != nil && !callee.Func.External && hot[edges.Edge{Caller: caller.Name, Offset: caller.Offset, Callee: callee.Name}] > 0
+		return isPlacedCall(caller, callee) && hot[edges.Edge{Caller: caller.Name, Offset: caller.Offset, Callee: callee.Name}] > 0
 	}
 	for at := c.firstRead; at+1 < len(c.frames); at++ {
 		call := edges.Edge{Caller: compilerName(c.frames[at]), Offset: c.frames[at].Offset, Callee: compilerName(c.frames[at+1])}

@@ -1,31 +1,36 @@
 package recording
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/google/pprof/profile"
 )
 
-// SameBuild groups the recordings that were taken from the same executable and
-// have not been refreshed yet. Every other recording is a group of its own. It
-// returns their indexes, in order.
-func SameBuild(recordings []Recording) [][]int {
+// SameBuild groups the recordings that were taken from the same executable, of those
+// that may be joined. Every other recording is a group of its own. It returns their
+// indexes, in order.
+func SameBuild(recordings []Recording, mayJoin func(Recording) bool) [][]int {
 	var groups [][]int
+	groupOf := map[string]int{}
 	for i, r := range recordings {
-		k := slices.IndexFunc(groups, func(group []int) bool { return r.build != "" && recordings[group[0]].build == r.build })
-		if k < 0 {
-			groups = append(groups, []int{i})
-		} else {
-			groups[k] = append(groups[k], i)
+		build := ""
+		if len(recordings) > 1 && mayJoin(r) {
+			build = buildOf(r.Profile)
 		}
+		if k, ok := groupOf[build]; ok && build != "" {
+			groups[k] = append(groups[k], i)
+			continue
+		}
+		groupOf[build] = len(groups)
+		groups = append(groups, []int{i})
 	}
 	return groups
 }
 
 // Join returns one recording with the samples and parts of a group that
 // [SameBuild] found. The samples are then matched together, which gives the same
-// result as if they had come in one file. The recordings must have the same
+// result as if they had come in one file. It has the snapshot of the first. The recordings must have the same
 // sample types, and are not changed.
 func Join(group []Recording) Recording {
 	if len(group) == 1 {
@@ -57,9 +62,15 @@ func Join(group []Recording) Recording {
 
 // buildOf returns the build IDs of the executables that a profile's named frames
 // lie in. It returns "" if one is missing, as it is on macOS.
+// Profilers that give other kinds of frames get other results, since those are carried differently.
 func buildOf(p *profile.Profile) string {
 	var ids []string
+	hasLines, hasStarts, hasStrays := false, false, false
 	for _, loc := range p.Location {
+		for _, l := range loc.Line {
+			hasLines, hasStarts = hasLines || l.Line != 0, hasStarts || l.Function.StartLine != 0
+			hasStrays = hasStrays || (l.Line != 0 && l.Line < l.Function.StartLine)
+		}
 		switch {
 		case len(loc.Line) == 0 || loc.Line[0].Function.Name == "":
 		case loc.Mapping == nil || loc.Mapping.BuildID == "":
@@ -68,6 +79,10 @@ func buildOf(p *profile.Profile) string {
 			ids = append(ids, loc.Mapping.BuildID)
 		}
 	}
+	if ids == nil {
+		return ""
+	}
 	slices.Sort(ids)
-	return strings.Join(ids, " ")
+	hasInlined := slices.ContainsFunc(p.Location, func(loc *profile.Location) bool { return len(loc.Line) > 1 })
+	return fmt.Sprint(ids, hasLines, hasStarts, hasStrays && !hasInlined)
 }

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ func Open(p *profile.Profile, state *State) []Recording {
 	wholeFile := Part{TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos}
 	marked := func(s *profile.Sample) bool { return s.Label[QualityLabel] != nil }
 	if state == nil && !slices.ContainsFunc(p.Sample, marked) {
-		return []Recording{{Profile: p, Parts: []Part{wholeFile}, build: buildOf(p)}}
+		return []Recording{{Profile: p, Parts: []Part{wholeFile}}}
 	}
 
 	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}}
@@ -32,7 +33,7 @@ func Open(p *profile.Profile, state *State) []Recording {
 	for i, r := range o.recordings {
 		r.Snapshot = snapshots[r.name]
 		setTimes(r.Profile, r.Parts)
-		recordings[i] = r.Recording
+		recordings[i] = r.Unscaled()
 	}
 	return recordings
 }
@@ -114,11 +115,11 @@ func (o *opener) part(label string) openPart {
 
 // storedPart returns what the file says about the part with the given label.
 func (o *opener) storedPart(label string) StoredPart {
-	number, _ := strconv.Atoi(label) // It is 0 for the only part, which has no label.
+	number, _ := strconv.Atoi(cmp.Or(label, "1")) // The only part has no label.
 	if o.state != nil && 1 <= number && number <= len(o.state.Parts) {
 		return o.state.Parts[number-1]
 	}
-	// The header is all there is for a single part, and in version 1 for several.
+	// The header is all there is in version 1.
 	// Its duration is that of all the parts, so only the first gets it.
 	part := o.wholeFile
 	if len(o.parts) > 0 {

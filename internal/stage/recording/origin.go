@@ -23,6 +23,9 @@ type Origin struct {
 	Address uint64
 }
 
+// NoLineColumn is the Line.Column of a frame that has a line, but was recorded without one.
+const NoLineColumn = -1
+
 // The text of an origin is the prefix and four fields, separated by tabs.
 const (
 	originPrefix = "pgorefresh\t"
@@ -98,7 +101,10 @@ func (b *Builder) restoreLocation(loc *profile.Location) *profile.Location {
 			address = o.Address
 		}
 		line := l.Column
-		if line == 0 && l.Line != 0 {
+		switch {
+		case line == NoLineColumn:
+			line = 0
+		case line == 0 && l.Line != 0:
 			line = l.Line - l.Function.StartLine + o.Start
 		}
 		lines = append(lines, profile.Line{Function: b.Unchanged(o.Function), Line: line})

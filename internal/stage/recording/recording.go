@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/google/pprof/profile"
@@ -12,7 +13,7 @@ import (
 // A Recording holds samples as they were taken. They are all taken to come from
 // one version of the program, so they are matched with today's code together.
 type Recording struct {
-	Profile *profile.Profile
+	Profile *profile.Profile // its counts are not scaled, unless it comes from [Recording.Scaled]
 
 	// Parts has an element for each input that the samples came from.
 	Parts []Part
@@ -21,14 +22,31 @@ type Recording struct {
 	Snapshot []byte
 
 	partOf []int32 // the index in Parts for each sample; nil if there is one part
-	build  string  // identifies the profiled executable; empty if it is unknown or the recording was refreshed
 }
 
 // A Part is one run of a profiler.
 type Part struct {
+	// ID is a digest of its time and its edges, so it is the same if the part is given again.
+	ID string `json:"id,omitempty"`
+
 	TimeNanos     int64 `json:"time,omitempty"`     // when it started, since 1970; 0 if unknown
 	DurationNanos int64 `json:"duration,omitempty"` // 0 if unknown
+	Samples       int64 `json:"samples,omitempty"`
+
+	// Batch is the ID of the first of the parts that count together as one recording in a
+	// blend. It is empty for a part that has never been blended.
+	Batch string `json:"batch,omitempty"`
+
+	// Scale is what the file multiplies the part's counts by, to give its batch the right
+	// share. It is a whole number, so nothing is lost to rounding. It is 0 for none.
+	Scale int64 `json:"scale,omitempty"`
 }
+
+// Factor returns Scale, or 1 if there is none.
+func (p Part) Factor() int64 { return max(1, p.Scale) }
+
+// Name returns the ID by which users know the recording that the part is of.
+func (p Part) Name() string { return cmp.Or(p.Batch, p.ID) }
 
 // PartOf returns the index in r.Parts of the part that a sample belongs to.
 func (r Recording) PartOf(sample int) int {

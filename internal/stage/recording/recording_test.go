@@ -88,7 +88,7 @@ func TestOpenUndoesEveryChange(t *testing.T) {
 		"part 0 weight 8 at 4 main.main main.go:10:14",
 		"part 0 weight 16 at 5 main.main main.go:10:15",
 	}, callers(got[0]))
-	check(t, "parts", []Part{{7, 9}}, got[0].Parts)
+	check(t, "parts", []Part{{TimeNanos: 7, DurationNanos: 9}}, got[0].Parts)
 	if len(got) != 1 || string(got[0].Snapshot) != "snapshot" {
 		t.Errorf("got %d recordings, the first with the snapshot %q", len(got), got[0].Snapshot)
 	}
@@ -99,7 +99,7 @@ func TestPartsShareASnapshot(t *testing.T) {
 	for part := 1; part <= 3; part++ {
 		call(b, int64(part), Mark{Part: part}.Labels(), 2, profile.Line{Function: b.Unchanged(mainFunc), Line: 12})
 	}
-	want := []Recording{{Parts: []Part{{5, 1}}, Snapshot: []byte("a")}, {Parts: []Part{{9, 2}, {7, 4}}, Snapshot: []byte("b")}}
+	want := []Recording{{Parts: []Part{{TimeNanos: 5, DurationNanos: 1}}, Snapshot: []byte("a")}, {Parts: []Part{{TimeNanos: 9, DurationNanos: 2}, {TimeNanos: 7, DurationNanos: 4}}, Snapshot: []byte("b")}}
 	file, got := reopen(t, b.Profile, want...)
 	if len(got) != len(want) || file.TimeNanos != 9 || file.DurationNanos != 7 {
 		t.Fatalf("got %d recordings in a file of time %d and duration %d", len(got), file.TimeNanos, file.DurationNanos)
@@ -117,7 +117,7 @@ func TestPartsShareASnapshot(t *testing.T) {
 	for _, r := range Open(file, state) {
 		parts = append(parts, r.Parts...)
 	}
-	check(t, "parts of version 1", []Part{{9, 7}, {9, 0}, {9, 0}}, parts)
+	check(t, "parts of version 1", []Part{{TimeNanos: 9, DurationNanos: 7}, {TimeNanos: 9, DurationNanos: 0}, {TimeNanos: 9, DurationNanos: 0}}, parts)
 }
 
 func TestEditedFileCountsAsRecorded(t *testing.T) {
@@ -142,11 +142,11 @@ func TestJoinRecordingsOfOneBuild(t *testing.T) {
 		b.Profile.Mapping[0].BuildID, b.Profile.DurationNanos = build, int64(1+i)
 		all = slices.Concat(all, Open(b.Profile, nil))
 	}
-	check(t, "groups", [][]int{{0, 3}, {1}, {2}, {4}}, SameBuild(all))
+	check(t, "groups", [][]int{{0, 3}, {1}, {2}, {4}}, SameBuild(all, func(Recording) bool { return true }))
 
 	joined := Join([]Recording{all[0], all[3]})
 	check(t, "samples", []string{"part 0 weight 1 at 2 main.main main.go:10:12", "part 1 weight 4 at 2 main.main main.go:10:12"}, callers(joined))
-	check(t, "parts", []Part{{0, 1}, {0, 4}}, joined.Parts)
+	check(t, "parts", []Part{{TimeNanos: 0, DurationNanos: 1}, {TimeNanos: 0, DurationNanos: 4}}, joined.Parts)
 	if p := joined.Profile; len(p.Location) != 2 || len(p.Mapping) != 1 {
 		t.Errorf("got %d locations and %d mappings; want those of one recording", len(p.Location), len(p.Mapping))
 	}

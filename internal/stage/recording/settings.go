@@ -2,6 +2,7 @@ package recording
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/pgorefresh/pgorefresh/internal/target"
 	"github.com/pgorefresh/pgorefresh/match"
@@ -19,6 +20,7 @@ type Settings struct {
 	Withhold     *bool             `json:"withhold,omitempty"` // nil if it has never been chosen
 	NoInline     []string          `json:"noinline,omitempty"` // sorted link names without type arguments
 	Choices      map[string]Choice `json:"choices,omitempty"`  // by the link name that the function had when it was tuned
+	HalfLife     time.Duration     `json:"halfLife,omitempty"` // 0 if it has never been chosen
 }
 
 // Plans reports whether a pass is on whose result depends on more code than the

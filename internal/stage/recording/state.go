@@ -57,8 +57,7 @@ type State struct {
 	Settings  Settings `json:"settings"`
 	Totals    Totals   `json:"totals"`
 
-	// Parts is in the order of the part labels. It is empty if there is only one
-	// part, since the profile's header then says the same.
+	// Parts is in the order of the part labels. It is empty in version 1.
 	Parts []StoredPart `json:"parts,omitempty"`
 }
 
@@ -189,10 +188,10 @@ func Annotate(p *profile.Profile, state State, summary string, recordings []Reco
 		parts = append(parts, r.Parts...)
 		if first > 0 {
 			label = strconv.Itoa(first)
-			state.Parts = append(state.Parts, StoredPart{Part: r.Parts[0]})
-			for _, part := range r.Parts[1:] {
-				state.Parts = append(state.Parts, StoredPart{Part: part, With: first})
-			}
+		}
+		state.Parts = append(state.Parts, StoredPart{Part: r.Parts[0]})
+		for _, part := range r.Parts[1:] {
+			state.Parts = append(state.Parts, StoredPart{Part: part, With: first})
 		}
 		snapshots = append(snapshots, snapshotHead(state.Edges)+label+" "+base64.RawStdEncoding.EncodeToString(r.Snapshot))
 	}

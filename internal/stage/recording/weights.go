@@ -69,9 +69,13 @@ func parked(p *profile.Profile) edges.Weights {
 	return found
 }
 
-// walkParked visits the calls that the compiler reads and that have no line.
+// walkParked visits the calls that the compiler reads and that have no line. In a sample
+// that is not labelled as unmatched, such a call has passed through as it was recorded.
 func walkParked(p *profile.Profile, visit func(s *profile.Sample, caller, callee edges.Frame)) {
 	for _, s := range p.Sample {
+		if !s.HasLabel(QualityLabel, match.Unmatched.String()) {
+			continue
+		}
 		edges.Walk(s, func(caller, callee edges.Frame) {
 			if caller.Line >= 0 && s.Location[caller.Location].Line[caller.Line].Line == 0 {
 				visit(s, caller, callee)

@@ -168,7 +168,7 @@ func (l *locator) within(decl *ssacfg.Func, f *match.Sampled) *ssacfg.Func {
 	bestRank := 0
 	for _, c := range l.candidates(f, decl) {
 		rank := l.rank(f, c, decl)
-		if rank == 0 {
+		if rank == 0 || (l.onlyNameTells(f) && linkname.Local(c.Name) != linkname.Local(f.Name)) {
 			continue
 		}
 		// Without start lines, the innermost closure that holds the sampled lines is meant.
@@ -243,6 +243,9 @@ const linesPerStray = 4
 
 // fits reports whether old can be the profiled version of f.
 func (l *locator) fits(f *match.Sampled, old *ssacfg.Func) bool {
+	if l.index.LacksInlineFrames {
+		return fitsDespiteStrays(f, old)
+	}
 	if f.Start != 0 {
 		return f.Fits(old)
 	}

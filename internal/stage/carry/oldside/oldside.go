@@ -139,6 +139,9 @@ func (s *Side) gather(ctx context.Context) error {
 	s.markUnchanged()
 	s.markPresumed()
 	modelSettled(ctx, q)
+	if q.Samples.LacksInlineFrames {
+		forgetStrays(q.locator)
+	}
 	return restoreStarts(q.locator)
 }
 

@@ -48,7 +48,8 @@ func settledEvidence(q *inquiry) []*match.Sampled {
 	return slices.DeleteFunc(slices.Clone(q.Samples.Funcs), func(f *match.Sampled) bool {
 		// Outside the toolchain, any function may have taken over from one that is gone.
 		rival := anyGone && !inToolchain(q.Today, f)
-		wanted := evidence[f] || rival || f.Presumed || q.NoShortcuts
+		placedByName := q.Samples.LacksInlineFrames || q.Samples.LacksLine(f)
+		wanted := evidence[f] || rival || placedByName || f.Presumed || q.NoShortcuts
 		return f.Settled == nil || !wanted
 	})
 }

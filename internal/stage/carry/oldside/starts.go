@@ -37,6 +37,7 @@ func restoreStarts(l *locator) error {
 		case f.Start != 0:
 		case isAssembly(f):
 			rebase(f, l.assemblyStart(f))
+		case l.onlyNameTells(f): // Its calls are placed by name, which takes no start line.
 		case f.Mode != match.Foreign:
 			unknown += weight
 			if i := slices.IndexFunc(l.index.Lines[f], func(line int) bool { return line > 0 }); i >= 0 {

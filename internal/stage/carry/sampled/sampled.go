@@ -34,6 +34,10 @@ type Index struct {
 	// They are indexed without it.
 	Barred map[string]bool
 
+	// LacksInlineFrames says that the profiler gave each address the name of the function
+	// that was compiled, but the line of whatever was inlined there.
+	LacksInlineFrames bool
+
 	// Stacks are the distinct stacks, in the order of their first samples.
 	Stacks []Stack
 
@@ -50,6 +54,7 @@ func New(p *profile.Profile) *Index {
 		Lines:   map[*match.Sampled][]int{},
 		frames:  make(map[*profile.Location][]match.Frame, len(p.Location)),
 	}
+	x.LacksInlineFrames = lacksInlineFrames(p)
 	x.Stacks, x.stackOf = distinctStacks(p)
 	b := &indexer{
 		Index:    x,

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"go/build"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+)
+
+// This file says what to do about a profile that is missing, or lies where the go command does not look.
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+// howToRecord returns the commands that make a target's first profile.
+func howToRecord(t target) string {
+	pkg := ""
+	if t.pkg != "" {
+		pkg = " " + t.pkg
+	}
+	return fmt.Sprintf("record one from your benchmarks with \"pgorefresh record -bench .%s\", or from a server with net/http/pprof with \"pgorefresh record -url http://localhost:6060%[1]s\"", pkg)
+}
+
+// howToGetProfile is like howToRecord, unless a folder above the target, in its module, has a profile that the go command ignores.
+func howToGetProfile(t target) string {
+	dir, _ := filepath.Abs(filepath.Dir(t.home)) // Without that, no folder is above it.
+	for !exists(filepath.Join(dir, "go.mod")) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		above := filepath.Join(dir, profileName)
+		if pkg, _ := build.ImportDir(dir, 0); pkg.Name != "main" && exists(above) {
+			return "go build ignores the one that is not beside a main package, so if that is for this one, move it: " + moveCommand(above, t.home)
+		}
+	}
+	return howToRecord(t)
+}
+
+// warnMisplaced warns of the profiles that lie in other packages than main ones, or in the
+// current folder if no package is there, as at the top of a module whose commands are under cmd/.
+func (c *command) warnMisplaced(packages []bridge.Package, mains []target) {
+	var candidates []string
+	for _, p := range packages {
+		if !p.Main {
+			candidates = append(candidates, shown(filepath.Join(p.Dir, profileName)))
+		}
+	}
+	here := c.path(profileName)
+	isHere := func(file string) bool { return sameFile(file, here) }
+	if pkg, _ := build.ImportDir(c.path("."), 0); pkg.Name != "main" && c.inputs == nil && !slices.ContainsFunc(candidates, isHere) {
+		candidates = append(candidates, here)
+	}
+
+	home := filepath.Join("DIR", profileName)
+	if i := slices.IndexFunc(mains, func(t target) bool { return !exists(t.home) }); i >= 0 {
+		home = mains[i].home
+	}
+	for _, file := range candidates {
+		if exists(file) {
+			c.warn(file + " is not beside a main package, so go build ignores it; move it to the command that it is for: " + moveCommand(file, home))
+		}
+	}
+}
+
+// moveCommand returns the command that moves a file, with paths from the current folder.
+func moveCommand(from, to string) string { return "git mv " + shellWord(from) + " " + shellWord(to) }
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+func shellWord(file string) string {
+	wd, _ := os.Getwd() // Without it, the path stays as it is.
+	if rel, err := filepath.Rel(wd, file); err == nil {
+		file = rel
+	}
+	file = filepath.ToSlash(file)
+	if plainWord.MatchString(file) {
+		return file
+	}
+	return "'" + strings.ReplaceAll(file, "'", `'\''`) + "'"
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/drift"
+)
+
+// This file shows the recordings of a profile, and how it compares with a new one.
+
+// Recorded describes the samples that the record command got.
+type Recorded struct {
+	Samples int64   `json:"samples"`
+	Unseen  float64 `json:"unseen"` // an estimate of the percentage of the weight on calls that they missed
+	TooFew  bool    `json:"tooFew"`
+}
+
+func recordedWords(r *Recorded) string {
+	if r == nil {
+		return ""
+	}
+	words := plural(r.Samples, "sample")
+	if !r.TooFew {
+		return words + ", which is enough"
+	}
+	if r.Unseen >= 1 {
+		words += fmt.Sprintf(", which miss about %.0f%% of the call weight", r.Unseen)
+	}
+	return words + ": too few to stand alone; record for more -seconds, or while the program is busier"
+}
+
+var dropMeanings = map[bridge.DropReason]string{
+	bridge.DroppedAsked:    "dropped, as -drop asks",
+	bridge.DroppedFaded:    "dropped, since it has faded away",
+	bridge.DroppedCrowded:  "dropped, to keep the file small",
+	bridge.DroppedReplaced: "replaced",
+}
+
+func dateWords(t time.Time) string {
+	if t.IsZero() {
+		return "unknown time"
+	}
+	return t.Format("2006-01-02 15:04")
+}
+
+// recordingCells returns a recording's ID, time, samples, and its share or what became of it.
+func recordingCells(r bridge.Recording) []string {
+	fate := cmp.Or(dropMeanings[r.Dropped], pct(r.Share)+" of the weight")
+	return []string{r.ID, dateWords(r.Time), plural(r.Samples, "sample"), fate}
+}
+
+// recordingRows returns the recordings and those that were dropped. Without all, a single recording needs no list.
+func (r Result) recordingRows(all bool) [][]string {
+	var rows [][]string
+	for _, x := range slices.Concat(r.Recordings, r.Dropped) {
+		rows = append(rows, recordingCells(x))
+	}
+	if len(rows) == 1 && !all && r.Record == nil {
+		return nil
+	}
+	return rows
+}
+
+// briefRecordings is how many recordings are listed without -v. Those that were dropped always are.
+const briefRecordings = 8
+
+func (p Printer) recordings(r Result) {
+	p.note("recorded", recordedWords(r.Record))
+	var rows [][]span
+	listed := p.limit(briefRecordings, len(r.Recordings))
+	for i, cells := range r.recordingRows(p.Verbose) {
+		if i < listed || i >= len(r.Recordings) {
+			rows = append(rows, []span{{plain, cells[0]}, {plain, cells[1]}, {plain, cells[2]}, {plain, cells[3]}})
+		}
+	}
+	p.table("holds", "llrl", rows)
+	if more := len(r.Recordings) - listed; more > 0 {
+		p.field("", dim.of("and %d more (-v lists them)", more))
+	}
+}
+
+func (m *markdown) recordings(r Result) {
+	rows := r.recordingRows(false)
+	for _, cells := range rows {
+		cells[0] = code(cells[0])
+	}
+	m.folded("Recordings", []string{"ID", "Recorded (UTC)", "Samples:", "Share"}, rows)
+}
+
+// driftWords says how much of a new sample a profile lacks.
+func driftWords(d *drift.Drift) string {
+	return fmt.Sprintf("%s of the new sample's calls are not hot in the profile; allowing for the noise of %s, at least %s",
+		pct(d.Missing), plural(d.Samples, "sample"), pct(d.AtLeast))
+}
+
+// briefMissing is how many of those calls are named without -v.
+const briefMissing = 5
+
+func (p Printer) drift(d *drift.Drift) {
+	p.note("against", driftWords(d))
+	var rows [][]span
+	for _, c := range first(d.Calls, p.limit(briefMissing, len(d.Calls))) {
+		rows = append(rows, []span{yellow.of("%s", pct(percent(c.Samples, d.Samples))), plain.of("%s %+d -> %s", p.name(c.Caller), c.Offset, p.name(c.Callee))})
+	}
+	p.table("lacks", "rl", rows)
+	if more := len(d.Calls) - len(rows); more > 0 {
+		p.field("", dim.of("and %d more (-v lists them)", more))
+	}
+}
+
+func (m *markdown) drift(d *drift.Drift) {
+	m.paragraph("%s.", driftWords(d))
+	var rows [][]string
+	for _, c := range d.Calls {
+		rows = append(rows, []string{pct(percent(c.Samples, d.Samples)), code(short(c.Caller)), fmt.Sprintf("%+d", c.Offset), code(short(c.Callee))})
+	}
+	m.folded("Hot calls that the profile lacks", []string{"Of the sample:", "Caller", "Line:", "Callee"}, rows)
+}
