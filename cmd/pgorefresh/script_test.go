@@ -230,6 +230,9 @@ func publish(ts *testscript.TestScript, args []string) {
 			return fs.SkipDir
 		case d.IsDir():
 			return os.MkdirAll(filepath.Join(staged, name), 0o777)
+		case d.Name() == ".git":
+			// In a linked work tree this is a file, which would lead git from the copy to the real repository.
+			return nil
 		case strings.HasSuffix(name, "_test.go") || !d.Type().IsRegular():
 			return nil
 		}
