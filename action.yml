@@ -11,9 +11,10 @@ inputs:
       release writes the refreshed profile outside the work tree.
       verify asks the compiler what a refresh changes.
       bench measures the CPU time that each profile saves.
+      diff shows how the profiles differ from those of base.
     default: check
   packages:
-    description: Main packages, separated by spaces. By default "." if that is one, else "./...". release and bench take one.
+    description: Main packages, separated by spaces. By default "." if that is one, else "./...". release and bench take one, and diff none.
     default: ""
   working-directory:
     description: The folder to run in.
@@ -33,6 +34,9 @@ inputs:
   budget:
     description: For bench, how long to measure, as in 90s.
     default: ""
+  base:
+    description: For diff, the commit, branch or tag to compare with. It is fetched if the checkout lacks it.
+    default: ${{ github.event.pull_request.base.sha }}
   html:
     description: A file to write the HTML report to. The report holds source code.
     default: ""
@@ -50,8 +54,17 @@ runs:
   steps:
     - name: Build pgorefresh
       shell: bash
-      # The job's settings are for its own program, which may be for another platform.
-      run: GOOS='' GOARCH='' GOFLAGS='' GOWORK=off CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false -o "$RUNNER_TEMP/pgorefresh-bin/" ./cmd/pgorefresh
+      # The job's settings are for its own program, which may be for another platform or a newer
+      # processor. Only those apply here that say which Go to use, and where modules and caches are.
+      run: |
+        for name in GOTOOLCHAIN GOPROXY GONOPROXY GOSUMDB GONOSUMDB GOINSECURE GOAUTH GOMODCACHE GOCACHE; do
+          export "$name=$(go env "$name")"
+        done
+        # A project may use an older Go than pgorefresh needs.
+        if [[ $GOTOOLCHAIN != *auto && $GOTOOLCHAIN != *path ]]; then GOTOOLCHAIN+=+auto; fi
+        unset GOOS GOARCH GOAMD64 GOARM64 GOARM GO386 GOPPC64 GORISCV64 GOEXPERIMENT GOFIPS140 GOFLAGS
+        export GOENV=off GOWORK=off CGO_ENABLED=0
+        go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false -o "$RUNNER_TEMP/pgorefresh-bin/" ./cmd/pgorefresh
     - name: Run pgorefresh
       id: run
       shell: bash
@@ -65,18 +78,36 @@ runs:
         INPUT_BENCH: ${{ inputs.bench }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_HTML: ${{ inputs.html }}
         INPUT_FLAGS: ${{ inputs.flags }}
       run: |
         case $INPUT_COMMAND in
           check | refresh | verify | bench) args=("$INPUT_COMMAND") ;;
           release)
-            profile=$(mktemp -d "$RUNNER_TEMP/pgorefresh.XXXXXX")/default.pgo
+            # Without -trimpath, go build stamps this path into the executable, so it is the same in every run.
+            n=1
+            while [[ -e $RUNNER_TEMP/pgorefresh-$n ]]; do n=$((n + 1)); done
+            mkdir "$RUNNER_TEMP/pgorefresh-$n"
+            profile=$RUNNER_TEMP/pgorefresh-$n/default.pgo
             args=(refresh -o "$profile")
             echo "profile=$profile" >>"$GITHUB_OUTPUT"
             ;;
+          diff)
+            if [[ -z $INPUT_BASE || -n $INPUT_PACKAGES ]]; then
+              echo "::error::pgorefresh: diff needs a pull request or a base, and takes a working-directory in place of packages"
+              exit 2
+            fi
+            if ! base=$(git rev-parse --quiet --verify --end-of-options "$INPUT_BASE^{commit}"); then
+              fetch=(fetch --quiet --no-tags)
+              if [[ $(git rev-parse --is-shallow-repository) == true ]]; then fetch+=(--depth=1); fi
+              git "${fetch[@]}" --end-of-options origin "$INPUT_BASE"
+              base=$(git rev-parse 'FETCH_HEAD^{commit}')
+            fi
+            args=(diff "$(git rev-parse --short=12 "$base")")
+            ;;
           *)
-            echo "::error::pgorefresh: command must be check, refresh, release, verify or bench"
+            echo "::error::pgorefresh: command must be check, refresh, release, verify, bench or diff"
             exit 2
             ;;
         esac

@@ -26,6 +26,7 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts 
 	r := &Report{
 		Version:     ReportVersion,
 		Package:     req.Today.MainPath(),
+		Why:         outcome.Reason,
 		Changed:     out != req.first,
 		Recordings:  listRecordings(parts),
 		Dropped:     listDropped(req.dropped),
@@ -70,6 +71,7 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 	}
 	if req.opts.Detail {
 		r.Functions = describeFunctions(ctx, d.Carried)
+		r.InferredCalls = inferredCalls(out)
 	}
 	return r
 }

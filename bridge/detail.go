@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
@@ -29,6 +31,17 @@ func describeFunctions(ctx context.Context, carried carry.Set) []Function {
 	slices.SortStableFunc(list, func(a, b Function) int {
 		return cmp.Or(cmp.Compare(b.Weight.Checked(), a.Weight.Checked()), cmp.Compare(b.Samples, a.Samples))
 	})
+	return list
+}
+
+// inferredCalls returns [Report.InferredCalls].
+func inferredCalls(p *profile.Profile) []InferredCall {
+	var list []InferredCall
+	for _, c := range recording.Calls(p) {
+		if c.Inferred != "" && c.Withheld == "" {
+			list = append(list, InferredCall{Site(c.Edge), c.Inferred == recording.Nested, c.Weight})
+		}
+	}
 	return list
 }
 

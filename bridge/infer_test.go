@@ -31,7 +31,10 @@ func TestGuess(t *testing.T) {
 	const program = goMod + `-- main.go --
 package main
 
-import "errors"
+import (
+	"errors"
+	"math/bits"
+)
 
 var (
 	sink  *string
@@ -60,6 +63,7 @@ func step() error {
 }
 
 var _ = errors.New
+var _ = bits.Len
 `
 	old, dir := scenario.Extract(t, program), scenario.Extract(t, program)
 	scenario.Replace(t, dir, "// new code", `audit()
@@ -74,6 +78,7 @@ var _ = errors.New
 	}`)
 	scenario.Replace(t, dir, "var _ = errors.New", `func audit() {
 	tick()
+	never = bits.Len(uint(len(*sink))) > 64
 	if never {
 		if sink == nil {
 			complain()
@@ -88,7 +93,7 @@ func scale() int { return 2 }`)
 	plain, _ := refresh(t, recorded, bridge.Options{Dir: dir, Old: old})
 	same(t, "without -guess", nil, inferred(plain, "flow"))
 
-	// Not the error path, the panic, the rare branch, or the line with an interface call.
+	// Not the error path, the panic, the rare branch, the intrinsic, or the line with an interface call.
 	want := []string{"main.audit +1 main.tick", "main.step +2 main.audit"}
 	guessed, report := refresh(t, recorded, bridge.Options{Dir: dir, Old: old, Guess: new(true)})
 	same(t, "guessed edges", want, inferred(guessed, "flow"))

@@ -48,27 +48,9 @@ const (
 // listRecordings returns the recordings that some parts make up, newest first.
 func listRecordings(parts []recording.Part) []Recording {
 	var list []Recording
-	total := 0.0
-	for _, part := range parts {
-		i := slices.IndexFunc(list, func(r Recording) bool { return r.ID == part.Name() })
-		if i < 0 {
-			i = len(list)
-			list = append(list, Recording{ID: part.Name()})
-		}
-		r := &list[i]
-		if at := time.Unix(0, part.TimeNanos).UTC(); part.TimeNanos != 0 && at.After(r.Time) {
-			r.Time = at
-		}
-		r.Seconds += time.Duration(max(0, part.DurationNanos)).Seconds()
-		r.Samples += part.Samples
-		weight := float64(part.Samples) * float64(part.Factor())
-		r.Share += weight
-		total += weight
+	for _, b := range recording.Batches(parts) {
+		list = append(list, Recording{ID: b.ID, Time: b.Time, Seconds: b.Seconds, Samples: b.Samples, Share: b.Share})
 	}
-	for i := range list {
-		list[i].Share *= 100 / max(1, total)
-	}
-	slices.SortStableFunc(list, func(a, b Recording) int { return b.Time.Compare(a.Time) })
 	return list
 }
 

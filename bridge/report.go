@@ -3,6 +3,7 @@ package bridge
 import (
 	"time"
 
+	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -20,6 +21,7 @@ type Report struct {
 	// Changed says that the returned profile is worth writing over the one that
 	// was given: an edge, a setting or the snapshot differs.
 	Changed bool `json:"changed"`
+	Why     Why  `json:"why,omitempty"` // empty unless Changed is set
 
 	Recorded  time.Time `json:"recorded,omitzero"` // when the newest samples were taken
 	Refreshes int       `json:"refreshes"`         // how often the given profile had been rewritten
@@ -58,6 +60,9 @@ type Report struct {
 	Withheld  []Withheld `json:"withheld,omitempty"`
 	Functions []Function `json:"functions,omitempty"` // only with Options.Detail
 
+	// InferredCalls make up Inferred. They are listed by caller, and only with Options.Detail.
+	InferredCalls []InferredCall `json:"inferredCalls,omitempty"`
+
 	// Tuned lists the functions that have a choice, by name.
 	Tuned []Tuned `json:"tuned,omitempty"`
 
@@ -75,6 +80,28 @@ func (r *Report) Stale() float64 { return max(0, r.After-r.Before) }
 
 // Lost returns the percentage of the hot weight that has no place in today's code.
 func (r *Report) Lost() float64 { return 100 - max(r.Before, r.After) }
+
+// A Why is the main reason for which a profile has changed. Later releases may add reasons.
+type Why = decide.Reason
+
+// The reasons.
+const (
+	WhyFirst      = decide.FirstRefresh  // it had never been refreshed
+	WhyRecordings = decide.NewRecordings // recordings were added, dropped or reweighed
+	WhySettings   = decide.NewSettings   // a setting or a choice has changed
+	WhyMatcher    = decide.NewMatcher    // an earlier release had matched it
+	WhyEvidence   = decide.MoreEvidence  // more is known of the profiled code than its snapshot held
+	WhyCalls      = decide.CallsMoved    // calls have moved in the code
+	WhyNested     = decide.KeysMoved     // only nested keys have
+	WhyPlan       = decide.NewPlan       // other calls are inferred or withheld
+)
+
+// An InferredCall is an edge that was added without being measured.
+type InferredCall struct {
+	Site
+	Nested bool  `json:"nested,omitempty"` // by Options.Nested, and not by Guess
+	Weight int64 `json:"weight"`
+}
 
 // Weights divides a weight by quality.
 type Weights struct {
@@ -230,6 +257,11 @@ type Call struct {
 	// goes through a helper, and none if it was parked or inlined by hand.
 	Path    []Site `json:"path,omitempty"`
 	Inlined bool   `json:"inlined,omitempty"` // by hand
+
+	// Lost is zero unless the call is parked. It then names the step that has no place, by the
+	// caller and the callee that a [Loss] has for it. That step is the call itself, or a call
+	// of a new function that the call now goes through. It is not part of the JSON form.
+	Lost Site `json:"-"`
 }
 
 // A Site is a call in today's code.

@@ -97,7 +97,11 @@ func (t tally) addCalls(stack carry.Stack, counted once[*Call]) {
 		}
 		quality := first.Quality
 		path = path[:0]
+		var lost Site
 		for k, p := range placed[:end] {
+			if p.Quality == match.Unmatched && !p.Folded && lost == (Site{}) {
+				lost = Site{Caller: recordedName(stack, p), Callee: recordedName(stack, placed[k+1])}
+			}
 			quality = min(quality, p.Quality)
 			if !p.Folded && quality != match.Unmatched {
 				path = append(path, Site{p.Name, p.Offset, placed[k+1].Name})
@@ -115,6 +119,7 @@ func (t tally) addCalls(stack carry.Stack, counted once[*Call]) {
 			Quality: quality,
 			Path:    path,
 			Inlined: first.Folded,
+			Lost:    lost,
 		})
 		if counted.first(call, stack) {
 			call.Samples += stack.Weight
@@ -125,6 +130,14 @@ func (t tally) addCalls(stack carry.Stack, counted once[*Call]) {
 	}
 }
 
+// recordedName returns the name that a frame was recorded with, or today's for one that was added.
+func recordedName(stack carry.Stack, p match.Placed) string {
+	if p.Added {
+		return p.Name
+	}
+	return stack.Recorded[p.From].Name
+}
+
 // call returns the caller's entry for a call, and adds it if it is not there yet.
 // The entries are sorted by offset and callee, and then in the order of their first use.
 func (t tally) call(caller *match.Sampled, c Call) *Call {
@@ -133,7 +146,7 @@ func (t tally) call(caller *match.Sampled, c Call) *Call {
 		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Callee, b.Callee))
 	})
 	for ; i < len(list) && list[i].Offset == c.Offset && list[i].Callee == c.Callee; i++ {
-		if list[i].Quality == c.Quality && slices.Equal(list[i].Path, c.Path) {
+		if list[i].Quality == c.Quality && list[i].Lost == c.Lost && slices.Equal(list[i].Path, c.Path) {
 			return list[i]
 		}
 	}

@@ -6,9 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 )
 
 // TestActionScript runs the GitHub Action's script as a runner would, with a
@@ -17,10 +18,8 @@ func TestActionScript(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("the action's script needs bash")
 	}
-	_, script, _ := strings.Cut(fileText(t, "../../action.yml"), "run: |\n")
-	if script == "" || strings.Contains(script, "${{") {
-		t.Fatalf("want a script with no expression in it, got:\n%s", script)
-	}
+	script, err := stepScript("action.yml", "Run pgorefresh")
+	scenario.Must(t, err)
 	temp := t.TempDir()
 	bin := filepath.Join(temp, "pgorefresh-bin")
 	if err := os.Mkdir(bin, 0o777); err != nil {
@@ -29,7 +28,6 @@ func TestActionScript(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(bin, "pgorefresh"), []byte("#!/bin/sh\nprintf '[%s]' \"$@\"\n[ \"$1\" != check ] || exit 3\n"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	folder := regexp.MustCompile(regexp.QuoteMeta(temp) + `/pgorefresh\.\w+`)
 	for _, test := range []struct {
 		inputs []string
 		want   string
@@ -37,20 +35,21 @@ func TestActionScript(t *testing.T) {
 	}{
 		{[]string{"INPUT_COMMAND=check", "INPUT_MAX_STALE=2", "INPUT_HTML=a b.html"}, "[check][-max-stale][2][-html][a b.html][-markdown][summary]", exitStale},
 		{[]string{"INPUT_COMMAND=refresh", "INPUT_FLAGS=-v\n$(false);", "INPUT_PACKAGES=* ./a"}, "[refresh][-markdown][summary][-v][$(false);][*][./a]", exitOK},
-		{[]string{"INPUT_COMMAND=release"}, "[refresh][-o][TEMP/default.pgo][-markdown][summary]", exitOK},
+		{[]string{"INPUT_COMMAND=release"}, "[refresh][-o][TEMP/pgorefresh-1/default.pgo][-markdown][summary]", exitOK},
+		{[]string{"INPUT_COMMAND=release"}, "[refresh][-o][TEMP/pgorefresh-2/default.pgo][-markdown][summary]", exitOK},
 		{[]string{"INPUT_COMMAND=bench", "INPUT_BENCH=A|B c", "INPUT_BUDGET=1m"}, "[bench][-bench][A|B c][-budget][1m][-markdown][summary]", exitOK},
 		{[]string{"INPUT_COMMAND=bench", "INPUT_PACKAGES=./a", "INPUT_ARGS=-n *"}, "[bench][-markdown][summary][./a][--][-n][*]", exitOK},
-		{[]string{"INPUT_COMMAND=other"}, "::error::pgorefresh: command must be check, refresh, release, verify or bench\n", exitUsage},
+		{[]string{"INPUT_COMMAND=other"}, "::error::pgorefresh: command must be check, refresh, release, verify, bench or diff\n", exitUsage},
 	} {
 		cmd := exec.Command("bash", "--noprofile", "--norc", "-e", "-o", "pipefail", "-c", script)
 		cmd.Dir = temp
 		cmd.Env = append(test.inputs, "PATH="+os.Getenv("PATH"), "RUNNER_TEMP="+temp, "GITHUB_OUTPUT=outputs", "GITHUB_STEP_SUMMARY=summary")
 		out, err := cmd.CombinedOutput()
-		if got := folder.ReplaceAllString(string(out), "TEMP"); got != test.want || cmd.ProcessState.ExitCode() != test.status {
+		if got := strings.ReplaceAll(string(out), temp, "TEMP"); got != test.want || cmd.ProcessState.ExitCode() != test.status {
 			t.Errorf("%q: got %q (%v), want %q and status %d", test.inputs, got, err, test.want, test.status)
 		}
 	}
-	if got := folder.ReplaceAllString(fileText(t, temp, "outputs"), "TEMP"); got != "profile=TEMP/default.pgo\n" {
+	if got := strings.ReplaceAll(fileText(t, temp, "outputs"), temp, ""); got != "profile=/pgorefresh-1/default.pgo\nprofile=/pgorefresh-2/default.pgo\n" {
 		t.Errorf("the step's outputs are %q", got)
 	}
 }

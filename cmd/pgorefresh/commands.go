@@ -14,7 +14,7 @@ import (
 type subcommand struct {
 	run func(*command) error
 
-	// sections are the headings in doc.go of what is particular to it.
+	// sections are the headings in doc.go of the flags that it takes.
 	sections []section
 }
 
@@ -33,20 +33,27 @@ const (
 	benchmarksSection section = "Benchmarks"
 	workloadSection   section = "The workload"
 	benchSection      section = "Bench"
+	diffSection       section = "Diff"
+	showSection       section = "Show"
 	tuneSection       section = "Tune"
 )
 
-var commonSections = []section{inputSection, oldCodeSection, settingsSection, reportsSection}
+// refreshing returns the sections of a subcommand that refreshes a profile, if only in memory.
+func refreshing(own ...section) []section {
+	return append(own, inputSection, oldCodeSection, settingsSection, reportsSection)
+}
 
 func subcommands() map[string]subcommand {
 	return map[string]subcommand{
-		"refresh": {(*command).refresh, []section{writingSection}},
-		"record":  {(*command).record, []section{recordSection, benchmarksSection, writingSection}},
-		"check":   {(*command).check, []section{checkSection}},
-		"explain": {(*command).explain, nil},
-		"verify":  {(*command).verify, []section{verifySection}},
-		"bench":   {(*command).bench, []section{benchSection, workloadSection, benchmarksSection}},
-		"tune":    {(*command).tune, []section{tuneSection, workloadSection, benchmarksSection, writingSection}},
+		"refresh": {(*command).refresh, refreshing(writingSection)},
+		"record":  {(*command).record, refreshing(recordSection, benchmarksSection, writingSection)},
+		"check":   {(*command).check, refreshing(checkSection)},
+		"explain": {(*command).explain, refreshing()},
+		"verify":  {(*command).verify, refreshing(verifySection)},
+		"bench":   {(*command).bench, refreshing(benchSection, workloadSection, benchmarksSection)},
+		"tune":    {(*command).tune, refreshing(tuneSection, workloadSection, benchmarksSection, writingSection)},
+		"diff":    {(*command).diff, []section{diffSection}},
+		"show":    {(*command).show, []section{showSection}},
 	}
 }
 
@@ -83,7 +90,7 @@ func (s section) text() string {
 
 func (s subcommand) flagsHelp() string {
 	var text strings.Builder
-	for _, section := range slices.Concat(s.sections, commonSections) {
+	for _, section := range s.sections {
 		text.WriteString(section.text())
 	}
 	return text.String()

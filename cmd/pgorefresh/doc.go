@@ -15,6 +15,8 @@ Usage:
 	pgorefresh check     [flags] [packages]           write nothing; fail when the profile is too stale
 	pgorefresh bench     [flags] [package] [-- args]  measure the CPU time that each profile saves
 	pgorefresh tune      [flags] [package] [-- args]  search for the profile that saves the most
+	pgorefresh diff      [flags] [old [new]]          compare two profiles: files or git revisions
+	pgorefresh show      [flags] file                 print a profile as stable text
 	pgorefresh explain   [flags] func [package]       say why a function was matched as it was
 	pgorefresh verify    [flags] [packages]           ask the compiler what a refresh changes
 	pgorefresh version
@@ -23,7 +25,7 @@ Usage:
 With no packages it takes "." if that is a main package, and else "./...".
 Under go generate it is silent when there is nothing to do:
 
-	//go:generate go tool pgorefresh
+	//go:generate pgorefresh
 
 The exit status is 0 on success, 1 on failure, 2 for wrong usage, and 3 when
 check finds a profile too stale.
@@ -149,5 +151,23 @@ Every command prints a summary.
 	-json              print a JSON object for each package
 	-markdown file     write a summary for a pull request
 	-html file         write a page that shows every function, old and new
+
+# Diff
+
+Diff lists the calls that became hot or cold, moved or were renamed, and the
+changes of recordings and settings. Each side is a file, a git revision or
+REVISION:PATH; they are HEAD and the work tree by default. For a revision it
+takes the default.pgo in this folder, or else every one below it.
+
+	-C dir             change to dir first
+	-v                 list every call, under full names
+	-json              print a JSON object for each profile
+	-markdown file     write a summary for a pull request
+
+# Show
+
+Show is for git's textconv. It needs no module, and succeeds whatever the file holds.
+
+	-C dir             change to dir first
 */
 package main

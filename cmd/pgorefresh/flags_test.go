@@ -19,7 +19,7 @@ func helpWords(pattern string) []string {
 		words = append(words, m[1])
 	}
 	slices.Sort(words)
-	return words
+	return slices.Compact(words)
 }
 
 func TestHelpListsFlagsAndCommands(t *testing.T) {
@@ -41,7 +41,7 @@ func TestEachCommandHasItsOwnHelp(t *testing.T) {
 		if asked, _ := runWanting(t, exitOK, "help", name); asked != stdout || strings.Count(stdout, "\tpgorefresh ") != 1 {
 			t.Errorf("%s -h prints\n%s\nand help %[1]s prints\n%[3]s", name, stdout, asked)
 		}
-		for _, section := range slices.Concat(s.sections, commonSections) {
+		for _, section := range s.sections {
 			if !strings.Contains(section.text(), "\n\t-") {
 				t.Errorf("doc.go has no flags under %q", section)
 			}

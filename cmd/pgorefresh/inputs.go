@@ -24,6 +24,10 @@ import (
 type source struct {
 	bridge.Input
 	name string
+
+	unmerged bool     // git has a merge conflict over its File
+	inIndex  bool     // it is one side of that conflict
+	dropped  []string // the IDs of its recordings that the other side has dropped
 }
 
 func inputsOf(sources []source) []bridge.Input {
@@ -68,7 +72,7 @@ func (f *flags) inputPath(name string) string {
 // unsaved returns the source for a profile that is in no file. Unlike a committed one,
 // it is taken to be of the newest code that fits it.
 func unsaved(name string, p *profile.Profile) source {
-	return source{bridge.Input{Profile: p, File: os.DevNull}, name}
+	return source{Input: bridge.Input{Profile: p, File: os.DevNull}, name: name}
 }
 
 func (c *command) readFile(file string) (source, error) {
@@ -82,7 +86,7 @@ func (c *command) readFile(file string) (source, error) {
 		return source{}, err
 	}
 	absolute, err := filepath.Abs(file)
-	return source{bridge.Input{Profile: p, File: absolute}, file}, err
+	return source{Input: bridge.Input{Profile: p, File: absolute}, name: file}, err
 }
 
 // readStdin reads the profile on standard input. It gives up when ctx ends.
@@ -116,6 +120,11 @@ func readStdin(ctx context.Context, stdin *os.File) (*profile.Profile, error) {
 }
 
 func (c *command) read(t target) ([]source, error) {
+	if c.inputs == nil {
+		if sides, err := c.readConflict(t); sides != nil || err != nil {
+			return sides, err
+		}
+	}
 	var sources []source
 	for _, file := range t.inputs {
 		s, err := c.readFile(file)
@@ -148,6 +157,9 @@ func (c *command) optionsFor(t target, sources []source) bridge.Options {
 	replaced := c.replacedProfile(t, sources)
 	opts := c.options(remembered(sources, replaced))
 	opts.Package, opts.Replaces = t.pkg, replaced
+	if joinsSides(sources) {
+		opts.Blend = blendOfSides(sources, opts.Blend)
+	}
 	opts.Progress = func(step string) { c.progress.Set(step + " (" + t.home + ")") }
 	return opts
 }
@@ -156,7 +168,7 @@ func (c *command) optionsFor(t target, sources []source) bridge.Options {
 // recordings over it. It returns nil otherwise, or if that is no profile.
 func (c *command) replacedProfile(t target, sources []source) *profile.Profile {
 	writesHome := subcommands()[c.name].writes() && (c.output == "" || samePlace(c.path(c.output), t.home))
-	isInput := slices.ContainsFunc(sources, func(s source) bool { return sameFile(s.File, t.home) })
+	isInput := slices.ContainsFunc(sources, func(s source) bool { return s.inIndex || sameFile(s.File, t.home) })
 	if !writesHome || isInput {
 		return nil
 	}
@@ -171,6 +183,9 @@ func (c *command) mergeWith(sources []source, opts bridge.Options) (*profile.Pro
 	if err != nil {
 		return nil, report.Result{}, fmt.Errorf("%s: %w", about(sources, err), withFlags(err))
 	}
+	if joinsSides(sources) { // Both sides have what they started from.
+		r.Problems = slices.DeleteFunc(r.Problems, func(p *bridge.Error) bool { return p.Kind == bridge.Repeated })
+	}
 	r.Warnings = warningsWithFlags(r)
 	for i, p := range r.Problems {
 		message := about(sources, p) + ": " + r.Warnings[i]
@@ -184,5 +199,8 @@ func (c *command) mergeWith(sources []source, opts bridge.Options) (*profile.Pro
 			c.warn(message)
 		}
 	}
-	return out, report.Result{Report: r, Inputs: namesOf(sources), CouldGainMore: c.couldGainMore(remembered(sources, opts.Replaces))}, nil
+	result := report.Result{Report: r, Inputs: namesOf(sources), JoinsSides: joinsSides(sources)}
+	result.Conflict = slices.ContainsFunc(sources, func(s source) bool { return s.unmerged })
+	result.CouldGainMore = c.couldGainMore(remembered(sources, opts.Replaces))
+	return out, result, nil
 }

@@ -5,11 +5,10 @@ import (
 	"go/build"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
 // This file says what to do about a profile that is missing, or lies where the go command does not look.
@@ -70,16 +69,10 @@ func (c *command) warnMisplaced(packages []bridge.Package, mains []target) {
 // moveCommand returns the command that moves a file, with paths from the current folder.
 func moveCommand(from, to string) string { return "git mv " + shellWord(from) + " " + shellWord(to) }
 
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
-
 func shellWord(file string) string {
 	wd, _ := os.Getwd() // Without it, the path stays as it is.
 	if rel, err := filepath.Rel(wd, file); err == nil {
 		file = rel
 	}
-	file = filepath.ToSlash(file)
-	if plainWord.MatchString(file) {
-		return file
-	}
-	return "'" + strings.ReplaceAll(file, "'", `'\''`) + "'"
+	return report.ShellWord(filepath.ToSlash(file))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -35,11 +36,11 @@ func (c *command) writeReports() {
 		flag, file string
 		write      func(io.Writer, []report.Result) error
 	}{
-		{"-markdown", c.markdown, report.Markdown},
+		{"-markdown", c.markdown, c.writeMarkdown},
 		{"-html", c.html, report.HTML},
 		{"-benchstat", c.benchstat, report.Benchstat},
 	} {
-		if form.file == "" || c.results == nil {
+		if form.file == "" || (c.results == nil && c.diffs == nil) {
 			continue
 		}
 		var text bytes.Buffer
@@ -51,6 +52,10 @@ func (c *command) writeReports() {
 			c.fail(fmt.Errorf("%s %s: not written: %w", form.flag, form.file, err))
 		}
 	}
+}
+
+func (c *command) writeMarkdown(w io.Writer, results []report.Result) error {
+	return cmp.Or(report.Markdown(w, results), report.DiffMarkdown(w, c.diffs))
 }
 
 // store writes a report to a file that checkDestinations has accepted.

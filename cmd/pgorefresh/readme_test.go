@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -101,7 +100,7 @@ func readme(ts *testscript.TestScript, args []string) {
 		words := strings.Fields(line)
 		ts.Logf("> %s", line)
 		ts.Check(ts.Exec(words[0], words[1:]...))
-		if slices.Contains(words, "pgorefresh") && ts.ReadFile("stderr") != "" {
+		if words[0] == "pgorefresh" && ts.ReadFile("stderr") != "" {
 			ts.Fatalf("unexpected message")
 		}
 		output.WriteString(ts.ReadFile("stdout"))

@@ -39,12 +39,24 @@ func (c *command) save(t target, sources []source, out *profile.Profile, result 
 		result.Output = c.path(c.output)
 	}
 	// An empty input must not wipe out the profile that is there, and one that repeats it changes nothing.
-	isAtHome := len(out.Sample) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.Profile == out && sameFile(s.File, t.home) })
+	isAtHome := len(out.Sample) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.Profile == out && !s.inIndex && sameFile(s.File, t.home) })
 	if c.dryRun || (c.output == "" && isAtHome) {
 		return nil
 	}
-	result.Written = true
-	return pgofile.Write(result.Output, out)
+	before := fileSize(result.Output)
+	if err := pgofile.Write(result.Output, out); err != nil {
+		return err
+	}
+	result.Written, result.Size = true, &report.FileSize{Before: before, After: fileSize(result.Output)}
+	return nil
+}
+
+// fileSize returns the bytes of a regular file, or 0.
+func fileSize(file string) int64 {
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+		return info.Size()
+	}
+	return 0
 }
 
 // underGenerate reports whether go generate has started this process.

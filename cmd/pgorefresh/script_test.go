@@ -57,7 +57,8 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"calls": scripted(1, printCalls), "commit": scripted(0, commit), "edit": scripted(3, editFile), "exits": scripted(2, exits),
 			"forge": scripted(3, forge), "publish": scripted(2, publish), "record": scripted(2, recordProfile), "size": scripted(2, atMostHalf),
-			"readme": scripted(1, readme), "stamp": scripted(1, stamp), "untouched": scripted(1, untouched), "use": scripted(2, use),
+			"readme": scripted(1, readme), "stamp": scripted(1, stamp), "step": scripted(3, step),
+			"untouched": scripted(1, untouched), "use": scripted(2, use),
 		},
 	})
 }
@@ -154,7 +155,7 @@ func printCalls(ts *testscript.TestScript, args []string) {
 }
 
 // forge FILE OLD NEW replaces text in a profile's names and paths.
-// forge FILE -drop starts|counts drops its start lines or its first sample type.
+// forge FILE -drop starts|addresses|counts drops its start lines, its addresses or its first sample type.
 // forge FILE -later DURATION moves its time.
 func forge(ts *testscript.TestScript, args []string) {
 	p, err := pgofile.Read(ts.MkAbs(args[0]))
@@ -168,6 +169,12 @@ func forge(ts *testscript.TestScript, args []string) {
 		p.SampleType = p.SampleType[1:]
 		for _, s := range p.Sample {
 			s.Value = s.Value[1:]
+		}
+	}
+	if args[1] == "-drop" && args[2] == "addresses" {
+		p.Mapping = nil
+		for _, loc := range p.Location {
+			loc.Mapping, loc.Address = nil, 0
 		}
 	}
 	for _, fn := range p.Function {

@@ -20,6 +20,9 @@ jobs:
           go-version-file: go.mod
       - uses: pgorefresh/pgorefresh@main # pin a commit
         with:
+          command: diff
+      - uses: pgorefresh/pgorefresh@main # pin a commit
+        with:
           command: check
 
   release:
@@ -35,7 +38,7 @@ jobs:
         with:
           command: release
           packages: ./cmd/app
-      - run: go build -pgo="$PROFILE" -o "$RUNNER_TEMP/app" ./cmd/app
+      - run: go build -trimpath -pgo="$PROFILE" -o "$RUNNER_TEMP/app" ./cmd/app
         env:
           PROFILE: ${{ steps.pgo.outputs.profile }}
       - uses: actions/upload-artifact@v4

@@ -18,6 +18,7 @@ const (
 const (
 	fieldSample            = 2
 	fieldLocation          = 4
+	fieldFunction          = 5
 	fieldString            = 6
 	fieldTime              = 9
 	fieldPeriodType        = 11
@@ -30,6 +31,9 @@ const (
 	fieldSampleLabel  = 3
 	fieldLocationLine = 4
 )
+
+// fieldSystemName is that field of message Function.
+const fieldSystemName = 3
 
 // Roughly the bytes that package profile allocates in decoding.
 const (

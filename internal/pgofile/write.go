@@ -1,9 +1,7 @@
 package pgofile
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,16 +18,15 @@ import (
 // maxLinks bounds a chain of symbolic links, as on Linux.
 const maxLinks = 40
 
-// Encode returns p as a gzipped protocol buffer. Equal profiles give equal
-// bytes. Like [profile.Profile.Write], it changes only unexported fields of p,
-// and may run beside other encodings of p.
+// Encode returns p as a gzipped protocol buffer, laid out so that a small change of p
+// changes few bytes. The samples, locations and functions get another order and other
+// numbers. Equal profiles give equal bytes. It does not change p.
 func Encode(p *profile.Profile) ([]byte, error) {
-	var buf bytes.Buffer
-	z, _ := gzip.NewWriterLevel(&buf, gzip.BestCompression) // fails only for a bad level
-	if err := errors.Join(p.WriteUncompressed(z), z.Close()); err != nil {
+	fields, err := marshal(arranged(p))
+	if err != nil {
 		return nil, err
 	}
-	return buf.Bytes(), nil
+	return compress(fields)
 }
 
 // Write stores p in the named file. It first checks that the encoded bytes

@@ -143,14 +143,17 @@ func (m *markdown) bench(c *timing.Comparison) {
 	}
 }
 
-// benchNotes returns the same for a page.
-func benchNotes(c *timing.Comparison) []note {
-	var notes []note
-	for _, b := range c.Builds[1:] {
-		cells := buildCells(b, c.Builds[0])
-		notes = append(notes, note{sentence(cells[0]), fmt.Sprintf("saves %s of the CPU time without PGO (%s); the executable has %s", cells[1], cells[2], cells[3])})
+// benchGrid returns the same for a page.
+func benchGrid(c *timing.Comparison) *grid {
+	g := &grid{
+		Title:    "CPU time, as measured",
+		Headings: []string{"Build", "CPU time saved", "Against no PGO", "Executable"},
+		Remarks:  []string{sentence(refreshWords(c)), "Measured in " + methodWords(c)},
 	}
-	return append(notes, note{"Verdict", refreshWords(c)}, note{"Measured", methodWords(c)})
+	for _, b := range c.Builds {
+		g.Rows = append(g.Rows, buildCells(b, c.Builds[0]))
+	}
+	return g
 }
 
 // Benchstat writes the CPU time of each build in each round, in the format of Go's benchmarks.

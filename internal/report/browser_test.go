@@ -8,16 +8,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"image"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 	"time"
-
-	"github.com/pgorefresh/pgorefresh/bridge"
 )
 
 // A browser is a tab of headless Chromium, driven over the DevTools protocol.
@@ -124,14 +121,70 @@ func (b *browser) receive() (id int, r reply) {
 	return m.ID, m.Result
 }
 
-func (b *browser) open(file string) (address string) {
-	address = (&url.URL{Scheme: "file", Path: file}).String()
-	b.eval("0") // the events of the last page come first
+// open shows the page for some results, and returns its address.
+func (b *browser) open(results ...Result) string {
+	file := filepath.Join(b.t.TempDir(), "report.html")
+	if err := os.WriteFile(file, []byte(document(b.t, HTML, results...)), 0o666); err != nil {
+		b.t.Fatal(err)
+	}
+	address := (&url.URL{Scheme: "file", Path: file}).String()
+	b.load("Page.navigate", `{"url": %q}`, address)
+	return address
+}
+
+// load calls a method that loads a page, and waits for that.
+func (b *browser) load(method, params string, args ...any) {
+	b.eval("0") // The events of the last page come first.
 	b.loaded = false
-	for b.call("Page.navigate", `{"url": %q}`, address); !b.loaded; {
+	b.call(method, params, args...)
+	for !b.loaded {
 		b.receive()
 	}
-	return address
+}
+
+// await evaluates an expression to a promise, and waits for that.
+func (b *browser) await(promise string) {
+	b.t.Helper()
+	b.call("Runtime.evaluate", `{"expression": %q, "awaitPromise": true}`, promise+".then(String)")
+}
+
+// travel presses Back for -1 and Forward for 1.
+func (b *browser) travel(steps int) {
+	b.t.Helper()
+	b.await(fmt.Sprintf(`new Promise(done => { addEventListener("popstate", done, {once: true}); history.go(%d); })`, steps))
+}
+
+func (b *browser) resize(width, height int) {
+	b.call("Emulation.setDeviceMetricsOverride", `{"width": %d, "height": %d, "deviceScaleFactor": 1, "mobile": false}`, width, height)
+}
+
+// drag presses the mouse's button at one point of the window and releases it at another.
+func (b *browser) drag(from, to image.Point) {
+	const event = `{"type": %q, "x": %d, "y": %d, "button": "left", "clickCount": 1}`
+	b.call("Input.dispatchMouseEvent", event, "mousePressed", from.X, from.Y)
+	b.call("Input.dispatchMouseEvent", event, "mouseMoved", to.X, to.Y)
+	b.call("Input.dispatchMouseEvent", event, "mouseReleased", to.X, to.Y)
+}
+
+// scroll turns the wheel over a point of the window, and returns when the scrolling has ended.
+func (b *browser) scroll(at image.Point, pixels int) {
+	// Scrolling goes by what was last drawn.
+	b.await(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))`)
+	b.call("Input.synthesizeScrollGesture", `{"x": %d, "y": %d, "yDistance": %d, "speed": 20000, "gestureSourceType": "mouse"}`, at.X, at.Y, -pixels)
+}
+
+// run runs a subtest in the same browser, since starting one is slow. It fails if the console shows anything.
+func (b *browser) run(name string, test func(*testing.T, *browser)) {
+	parent := b.t
+	parent.Run(name, func(t *testing.T) {
+		b.t, b.requests, b.problems = t, nil, nil
+		b.resize(1200, 800)
+		test(t, b)
+		if b.problems != nil {
+			t.Errorf("the console shows %s", b.problems)
+		}
+	})
+	b.t = parent
 }
 
 func (b *browser) eval(expression string) string {
@@ -156,71 +209,5 @@ func (b *browser) press(keys ...string) {
 		}
 		b.call("Input.dispatchKeyEvent", `{"type": "keyDown", "key": %q, "windowsVirtualKeyCode": %d, "text": %q}`, key, code, text)
 		b.call("Input.dispatchKeyEvent", `{"type": "keyUp", "key": %q, "windowsVirtualKeyCode": %d}`, key, code)
-	}
-}
-
-func TestPageInBrowser(t *testing.T) {
-	b := newBrowser(t)
-	r := sample(unquoted)
-	for i := range 250 {
-		r.Functions = append(r.Functions, bridge.Function{Name: fmt.Sprint("main.filler", i)})
-	}
-	file := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(file, []byte(document(t, HTML, r, verified(attack))), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	address := b.open(file)
-	const (
-		table  = `document.querySelector(".functions")`
-		rows   = table + `.querySelector("tbody").rows`
-		opened = `document.querySelector("dialog")`
-	)
-	b.want(rows+".length", "100")
-	b.eval(table + `.querySelector(".more").click()`)
-	b.want(rows+".length", "200")
-	b.eval(table + `.querySelector("[data-key=samples] button").focus()`)
-	b.press("Enter")
-	b.want(rows+"[0].cells[0].textContent", "main.gone")
-	b.want(opened+`.querySelectorAll("svg").length`, "0")
-
-	// Filter by today's name and open the function, by keyboard alone.
-	b.press(strings.Split("/parseall", "")...)
-	b.want(table+`.querySelector(".count").textContent`, "1 of 252")
-	for range 9 { // the menu, seven headings, the first row
-		b.press("Tab")
-	}
-	b.press("Enter")
-	b.want(opened+".open", "true")
-	contains(t, b.eval(opened+".innerText"), "lib.parse_all → lib.(*Parser).ParseAll", "edit-distance", "+3 main.Next", "next()", "CALL x.org/lib.next(SB)")
-	b.eval(opened + `.querySelector("g[data-block=b0]").focus()`)
-	b.press("Tab")
-	b.want(`[...document.querySelectorAll(".linked")].map(e => e.tagName + " " + e.dataset.block)`, "TR b1,TR b2,g b1,g b2")
-	b.press("Escape")
-	b.want(opened+".open", "false")
-	b.want("document.activeElement.textContent", "lib.parse_all")
-
-	for i := range 2 {
-		b.eval(fmt.Sprintf(`document.querySelectorAll("#package-1 tbody button")[%d].click()`, i))
-		contains(t, b.eval(opened+".innerText"), printable(hostile))
-		b.want(opened+`.querySelectorAll("script").length`, "0")
-		b.press("Escape")
-	}
-
-	background := func(scheme string) string {
-		b.call("Emulation.setEmulatedMedia", `{"features": [{"name": "prefers-color-scheme", "value": %q}]}`, scheme)
-		return b.eval("getComputedStyle(document.body).backgroundColor")
-	}
-	if light := background("light"); light == background("dark") {
-		t.Errorf("both themes have the background %s", light)
-	}
-	if !slices.Equal(b.requests, []string{address}) || b.problems != nil {
-		t.Errorf("requests: %q, want only the page\nconsole: %s", b.requests, b.problems)
-	}
-
-	// The policy stops a script that did get in, and the console shows it.
-	b.eval(`document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = true"}))`)
-	b.want("window.ran", "undefined")
-	for b.problems == nil {
-		b.receive()
 	}
 }

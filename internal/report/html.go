@@ -1,19 +1,15 @@
 package report
 
 import (
-	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
 
 var (
@@ -23,14 +19,14 @@ var (
 	pageCSS string
 	//go:embed page.js
 	pageJS string
+	//go:embed page_function.js
+	functionJS string
+	//go:embed page_graph.js
+	graphJS string
 )
 
-// Rows of the overview's lists. The table of functions has the rest.
-const (
-	overviewRows    = 6
-	overviewModules = 8
-	overviewChanges = 15
-)
+// overviewModules is how many modules are shown. The others unfold.
+const overviewModules = 8
 
 // HTML writes one page that needs no other file and no network. The overview
 // is plain HTML. The functions are data, which the page's script shows on demand.
@@ -40,7 +36,7 @@ func HTML(w io.Writer, results []Result) error {
 		return err
 	}
 	// A browser drops carriage returns before it checks a hash.
-	style, script := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(pageJS, "\r", "")
+	style, script := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(`"use strict";`+"\n"+graphJS+functionJS+pageJS, "\r", "")
 	page := struct {
 		Policy   string
 		Style    template.CSS
@@ -68,12 +64,13 @@ type section struct {
 	Changed, Failed       bool
 	Pending               bool // the refresh was not written
 	Before, After         float64
-	Stale, Lost           float64
+	Kept, Stale, Lost     string // the headline figures, which add up to 100%
 	BeforeBar, AfterBar   []segment
+	Bench                 *grid
 	Notes                 []note
 	Lists                 []list
-	Modules               []moduleRow
-	MoreModules           int
+	Recordings            *grid
+	Modules, MoreModules  []moduleRow
 	Rows                  []functionRow
 	Details               []functionDetail // in the order of Rows
 }
@@ -82,6 +79,7 @@ type section struct {
 type segment struct {
 	Class, Meaning string
 	Start, Share   float64
+	Figure         string
 }
 
 type moduleRow struct {
@@ -90,30 +88,24 @@ type moduleRow struct {
 	Bar   []segment
 }
 
-// A list is one of the overview's short lists.
-type list struct {
-	Title, Class, None string
-	Items              []item
-	More               int
-}
-
-type item struct {
-	Figure, Text, Remark string
-	Function             int // the index of the function that it opens, or -1
-}
-
-func (l *list) add(limit int, it item) {
-	if len(l.Items) < limit {
-		l.Items = append(l.Items, it)
-	} else {
-		l.More++
-	}
+// A grid is a small table of text, with some remarks below it.
+type grid struct {
+	Title    string
+	Headings []string
+	Rows     [][]string
+	Remarks  []string
 }
 
 func newSection(r Result) section {
 	s := section{
-		Title: r.title(), Status: r.status(unquoted), Changed: r.Changed, Failed: r.Check != nil && !r.Check.OK, Pending: r.Changed && !r.Written,
-		Before: r.Before, After: r.After, Stale: r.Stale(), Lost: r.Lost(), Notes: r.documentNotes(unquoted),
+		Title:   r.title(),
+		Status:  r.status(unquoted),
+		Changed: r.Changed,
+		Failed:  r.Check != nil && !r.Check.OK,
+		Pending: r.Changed && !r.Written,
+		Before:  r.Before,
+		After:   r.After,
+		Notes:   r.documentNotes(unquoted),
 	}
 	if r.empty() {
 		s.Empty = sentence(noSamples)
@@ -123,94 +115,43 @@ func newSection(r Result) section {
 		s.Advice = sentence(advice)
 	}
 	if r.Bench != nil {
-		s.Notes = append(benchNotes(r.Bench), s.Notes...)
+		s.Bench = benchGrid(r.Bench)
 	}
 	if r.Check != nil {
 		s.Notes = append(s.Notes, r.checkNotes()...)
 	}
-	s.BeforeBar = []segment{{Class: "fits", Share: r.Before}, {Class: "stale", Start: r.Before, Share: 100 - r.Before}}
+	if rows := r.recordingRows(true); rows != nil {
+		s.Recordings = &grid{Title: "Recordings", Headings: []string{"ID", "Recorded (UTC)", "Samples", "Share"}, Rows: rows}
+	}
+	figures := partsOfWhole(r.Before, r.Stale(), r.Lost())
+	s.Kept, s.Stale, s.Lost = figures[0], figures[1], figures[2]
+	s.BeforeBar = []segment{
+		{Class: "fits", Share: r.Before},
+		{Class: "stale", Start: r.Before, Share: 100 - r.Before, Figure: partsOfWhole(r.Before, 100-r.Before)[1]},
+	}
 	s.AfterBar = bar(r.Hot)
-	for _, m := range first(r.Modules, overviewModules) {
-		s.Modules = append(s.Modules, moduleRow{m, r.share(m.Hot.Checked()), bar(m.Hot)})
-	}
-	s.MoreModules = len(r.Modules) - len(s.Modules)
 
-	var total int64
-	for _, f := range r.Functions {
-		total += f.Weight.Checked()
+	var modules []moduleRow
+	for _, m := range r.Modules {
+		modules = append(modules, moduleRow{m, r.share(m.Hot.Checked()), bar(m.Hot)})
 	}
-	for _, f := range r.Functions {
-		s.Rows, s.Details = append(s.Rows, newFunctionRow(f)), append(s.Details, newFunctionDetail(f))
+	s.Modules = first(modules, overviewModules)
+	s.MoreModules = modules[len(s.Modules):]
+
+	functions := newFunctionIndex(r)
+	for i := range r.Functions {
+		s.Rows = append(s.Rows, functions.row(i))
+		s.Details = append(s.Details, functions.detail(i))
 	}
-	s.Lists = []list{carriedList(r.Functions, total), lostList(r)}
-	if v := r.Verify; v != nil {
-		s.Lists = append(s.Lists, changeList("Optimizations gained", "adjusted", v.Gained), changeList("Optimizations lost", "unmatched", v.Lost))
-		if v.Size != nil && !v.FramesUnread {
-			s.Lists = append(s.Lists, frameList(v.Frames))
-		}
-	}
+	s.Lists = overviewLists(r, functions)
 	return s
 }
 
 func bar(w bridge.Weights) (segments []segment) {
 	start := 0.0
 	for _, s := range byQuality(w) {
-		share := percent(s.Weight, w.Checked())
-		segments = append(segments, segment{s.Quality.String(), qualityMeanings[s.Quality], start, share})
-		start += share
+		segments = append(segments, segment{Class: s.Quality.String(), Meaning: qualityMeanings[s.Quality], Start: start, Share: s.Share, Figure: s.Figure})
+		start += s.Share
 	}
 	return segments
-}
-
-func carried(f bridge.Function) int64 { return f.Weight.Adjusted + f.Weight.Guessed }
-
-func carriedList(functions []bridge.Function, total int64) list {
-	var order []int
-	for i, f := range functions {
-		if carried(f) > 0 {
-			order = append(order, i)
-		}
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(carried(functions[b]), carried(functions[a])) })
-	l := list{Title: "Recovered: calls followed to their new place", Class: "adjusted", None: "No call has moved."}
-	for _, i := range order {
-		f := functions[i]
-		it := item{Figure: pct(percent(carried(f), total)), Text: short(f.Name), Remark: "its calls moved or were renamed", Function: i}
-		if renamed(f) {
-			it.Text, it.Remark = shortPair(f.Name, f.Match.Name)
-			it.Remark = "is now " + it.Remark
-		}
-		l.add(overviewRows, it)
-	}
-	return l
-}
-
-func lostList(r Result) list {
-	l := list{Title: "Lost: calls with no place in today's code", Class: "unmatched", None: "No hot call is lost."}
-	for _, x := range first(r.losses(), overviewRows) {
-		caller := linkname.Key(x.Caller)
-		l.add(overviewRows, item{
-			Figure: pct(r.share(x.Weight)), Text: short(x.Caller), Remark: fmt.Sprintf("called %s (%s)", short(x.Callee), causeWords(x.Cause)),
-			Function: slices.IndexFunc(r.Functions, func(f bridge.Function) bool { return f.Name == caller || f.Match != nil && f.Match.Name == caller }),
-		})
-	}
-	l.More = len(r.Losses) - len(l.Items)
-	return l
-}
-
-func frameList(frames []verify.Frame) list {
-	l := list{Title: framesTitle, Class: "guessed", None: "None."}
-	for _, f := range frames {
-		remark := fmt.Sprintf("from %d to %d bytes", f.Before, f.After)
-		l.add(overviewRows, item{Figure: fmt.Sprintf("%+d", f.Growth()), Text: short(f.Function), Remark: remark, Function: -1})
-	}
-	return l
-}
-
-func changeList(title, class string, changes []verify.Change) list {
-	l := list{Title: title, Class: class, None: "None."}
-	for _, x := range changes {
-		l.add(overviewChanges, item{Figure: fmt.Sprint(x.Weight), Text: changeWords(x, short), Remark: x.Kind + " at " + place(x.File, x.Line), Function: -1})
-	}
-	return l
 }

@@ -1,56 +1,186 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// What the page holds of one function. The rest would not be read, and for a
-// program the size of the compiler it would multiply the file's size.
-const (
-	wholeSource  = 60 // lines; of a longer function, only those near samples
-	contextLines = 3
-	maxBlocks    = 40 // of a larger graph, only the hottest blocks and their neighbours
-)
+// This file makes the table of functions, and what opens from its rows, for the page's script. Their text is printable.
 
-// The types in this file are the data that page.js reads. Their text is printable.
+// A functionIndex relates the functions of a report to its losses and its planned calls.
+type functionIndex struct {
+	functions []bridge.Function
+	ids       []string // what stands for each in the page's address
+
+	losses     []bridge.Loss       // as they are listed
+	lossNumber map[bridge.Site]int // from 1, by [bridge.Call.Lost]
+	holders    map[bridge.Site]int // the function with most of each loss
+
+	byToday map[string]int          // the first function with each of today's names
+	planned map[string][]plannedRow // by today's name of the caller
+}
+
+func newFunctionIndex(r Result) *functionIndex {
+	x := &functionIndex{
+		functions:  r.Functions,
+		losses:     r.losses(),
+		lossNumber: map[bridge.Site]int{},
+		holders:    map[bridge.Site]int{},
+		byToday:    map[string]int{},
+		planned:    plannedRows(r),
+	}
+	for i, loss := range x.losses {
+		x.lossNumber[lossSite(loss)] = i + 1
+	}
+	namesakes := map[string]int{} // Each recording lists its own functions.
+	heaviest := map[bridge.Site]int64{}
+	for i, f := range r.Functions {
+		id := printable(f.Name)
+		namesakes[id]++
+		if n := namesakes[id]; n > 1 {
+			id += fmt.Sprint("~", n)
+		}
+		x.ids = append(x.ids, id)
+		if _, ok := x.byToday[todayName(f)]; !ok {
+			x.byToday[todayName(f)] = i
+		}
+		for _, c := range f.Calls {
+			if most, ok := heaviest[c.Lost]; !ok || c.Weight > most {
+				heaviest[c.Lost], x.holders[c.Lost] = c.Weight, i
+			}
+		}
+	}
+	return x
+}
+
+func lossSite(l bridge.Loss) bridge.Site { return bridge.Site{Caller: l.Caller, Callee: l.Callee} }
+
+// todayName returns the name that a function has in the refreshed profile.
+func todayName(f bridge.Function) string {
+	if f.Match != nil {
+		return f.Match.Name
+	}
+	return f.Name
+}
+
+// holding returns the ID of a function that has a call which counts towards a loss, or "".
+func (x *functionIndex) holding(l bridge.Loss) string {
+	if i, ok := x.holders[lossSite(l)]; ok {
+		return x.ids[i]
+	}
+	return ""
+}
+
+// making returns the ID of the function that makes a call today, or "" if that was not sampled.
+func (x *functionIndex) making(call bridge.Site) string {
+	if i, ok := x.byToday[linkname.Key(call.Caller)]; ok {
+		return x.ids[i]
+	}
+	return ""
+}
+
+// callerWeight returns the weight of all the sampled calls of the function that makes a call today.
+func (x *functionIndex) callerWeight(call bridge.Site) int64 {
+	if i, ok := x.byToday[linkname.Key(call.Caller)]; ok {
+		return x.functions[i].Weight.Checked()
+	}
+	return 0
+}
+
+// A plannedRow is a call of today's code that is inferred or withheld.
+type plannedRow struct {
+	Line   string `json:"line"`
+	Callee string `json:"callee"`
+	Weight int64  `json:"weight"`
+	What   string `json:"what"`
+
+	withheld bool
+}
+
+func plannedRows(r Result) map[string][]plannedRow {
+	rows := map[string][]plannedRow{}
+	add := func(call bridge.Site, row plannedRow) {
+		row.Callee = printable(short(call.Callee))
+		caller := linkname.Key(call.Caller)
+		rows[caller] = append(rows[caller], row)
+	}
+	for _, c := range r.Withheld {
+		add(c.Site, plannedRow{Line: fmt.Sprintf("%+d", c.Offset), Weight: c.Weight, What: "withheld: " + withheldMeanings[c.Reason], withheld: true})
+	}
+	for _, c := range r.InferredCalls {
+		row := plannedRow{Weight: c.Weight, What: "inferred: " + inferredWords(c)}
+		if !c.Nested { // The offset of a nested key is no line of its caller.
+			row.Line = fmt.Sprintf("%+d", c.Offset)
+		}
+		add(c.Site, row)
+	}
+	return rows
+}
 
 // A functionRow is a row of the table of functions.
 type functionRow struct {
-	Name    string        `json:"name"`
-	Today   string        `json:"today,omitempty"` // if it differs
-	Search  string        `json:"search"`          // full names
-	Quality match.Quality `json:"quality"`
-	Reason  match.Reason  `json:"reason,omitempty"`
-	Samples int64         `json:"samples"`
-	Weight  int64         `json:"weight"`
-	Carried int64         `json:"carried"`
-	Lost    int64         `json:"lost"`
+	ID       string        `json:"id"`
+	Name     string        `json:"name"`
+	Today    string        `json:"today,omitempty"` // if it differs
+	Search   string        `json:"search"`          // full names
+	Quality  match.Quality `json:"quality"`
+	Reason   match.Reason  `json:"reason,omitempty"`
+	Samples  int64         `json:"samples"`
+	Weight   int64         `json:"weight"`
+	Carried  int64         `json:"carried"`
+	Lost     int64         `json:"lost"`
+	Guessed  bool          `json:"guessed,omitempty"` // It has such calls.
+	Inferred bool          `json:"inferred,omitempty"`
+	Withheld bool          `json:"withheld,omitempty"`
 }
 
-func newFunctionRow(f bridge.Function) functionRow {
-	name, today, search := short(f.Name), "", f.Name
+func (x *functionIndex) row(i int) functionRow {
+	f := x.functions[i]
+	name, today, search := short(f.Name), "", spellings(f.Name)
 	if renamed(f) {
 		name, today = shortPair(f.Name, f.Match.Name)
-		search += " " + f.Match.Name
+		search = append(search, spellings(f.Match.Name)...)
 	}
+	planned := x.planned[todayName(f)]
 	return functionRow{
-		Name: printable(name), Today: printable(today), Search: printable(search), Quality: f.Quality, Reason: f.Reason,
-		Samples: f.Samples, Weight: f.Weight.Checked() + f.Weight.Unchecked, Carried: carried(f), Lost: f.Weight.Unmatched,
+		ID:       x.ids[i],
+		Name:     printable(name),
+		Today:    printable(today),
+		Search:   printable(strings.Join(search, " ")),
+		Quality:  f.Quality,
+		Reason:   f.Reason,
+		Samples:  f.Samples,
+		Weight:   f.Weight.Checked() + f.Weight.Unchecked,
+		Carried:  carried(f),
+		Lost:     f.Weight.Unmatched,
+		Guessed:  f.Weight.Guessed > 0,
+		Inferred: slices.ContainsFunc(planned, func(p plannedRow) bool { return !p.withheld }),
+		Withheld: slices.ContainsFunc(planned, func(p plannedRow) bool { return p.withheld }),
 	}
+}
+
+// spellings returns a link name, and the same with its import path as source writes it, if that differs.
+func spellings(name string) []string {
+	pkg := linkname.Package(name)
+	if pkg == linkname.Escape(pkg) {
+		return []string{name}
+	}
+	return []string{name, pkg + "." + linkname.Local(name)}
 }
 
 // A functionDetail is what opens from a row.
 type functionDetail struct {
-	Facts [][2]string `json:"facts"`
-	Calls []callRow   `json:"calls,omitempty"`
-	Old   *pane       `json:"old,omitempty"`
-	New   *pane       `json:"new,omitempty"`
+	Facts   [][2]string    `json:"facts"`
+	Calls   []callRow      `json:"calls,omitempty"`
+	Losses  map[int]string `json:"losses,omitempty"` // those of its calls in words, by their numbers
+	Planned []plannedRow   `json:"planned,omitempty"`
+	Old     *pane          `json:"old,omitempty"`
+	New     *pane          `json:"new,omitempty"`
 }
 
 type callRow struct {
@@ -60,36 +190,39 @@ type callRow struct {
 	Weight  int64         `json:"weight"`
 	Quality match.Quality `json:"quality"`
 	To      string        `json:"to"`
+	Loss    int           `json:"loss,omitempty"` // the number of the loss that it counts towards
 }
 
-// A pane is one version of a function.
-type pane struct {
-	Place   string     `json:"place"`
-	Source  []codeLine `json:"source,omitempty"`
-	Machine []codeLine `json:"machine,omitempty"`
-	Blocks  []node     `json:"blocks,omitempty"`
-	Hidden  int        `json:"hidden,omitempty"` // blocks left out
+func (x *functionIndex) detail(i int) functionDetail {
+	f := x.functions[i]
+	d := functionDetail{Facts: facts(f), Losses: map[int]string{}, Planned: x.planned[todayName(f)], Old: newPane(f.Old), New: newPane(f.New)}
+	for _, c := range f.Calls {
+		row := callRow{
+			Offset:  c.Offset,
+			Callee:  printable(short(c.Callee)),
+			Samples: c.Samples,
+			Weight:  c.Weight,
+			Quality: c.Quality,
+			To:      printable(destination(f, c, short)),
+			Loss:    x.lossNumber[c.Lost],
+		}
+		if row.Loss > 0 {
+			loss := x.losses[row.Loss-1]
+			row.To += " (" + causeWords(loss.Cause) + ")"
+			words := fmt.Sprintf("The call from %s to %s is lost: %s.", short(loss.Caller), short(loss.Callee), causeMeanings[loss.Cause])
+			if c.Callee != loss.Callee {
+				words += " The marked calls now go through it."
+			}
+			d.Losses[row.Loss] = printable(words)
+		}
+		d.Calls = append(d.Calls, row)
+	}
+	return d
 }
 
-// A codeLine is a line of source or an instruction. One with no position
-// stands between runs of them.
-type codeLine struct {
-	At      string `json:"a,omitempty"`
-	Text    string `json:"t,omitempty"`
-	Samples int64  `json:"n,omitempty"`
-	Block   string `json:"b,omitempty"`
-}
-
-type node struct {
-	Label   string `json:"label"`
-	Succs   []int  `json:"succs,omitempty"` // indexes among the blocks shown
-	Samples int64  `json:"n,omitempty"`
-	Match   string `json:"match,omitempty"`
-}
-
-func newFunctionDetail(f bridge.Function) functionDetail {
-	d := functionDetail{Old: newPane(f.Old), New: newPane(f.New)}
-	fact := func(label, text string) { d.Facts = append(d.Facts, [2]string{label, printable(text)}) }
+// facts returns the evidence for a function's match, as labels and texts.
+func facts(f bridge.Function) (list [][2]string) {
+	fact := func(label, text string) { list = append(list, [2]string{label, printable(text)}) }
 	fact("Recorded as", f.Name)
 	if renamed(f) {
 		fact("Today", f.Match.Name)
@@ -110,106 +243,5 @@ func newFunctionDetail(f bridge.Function) functionDetail {
 	if f.Source != "" {
 		fact("Old code", sourceWords(f.Source, "", unquoted))
 	}
-	for _, c := range f.Calls {
-		d.Calls = append(d.Calls, callRow{c.Offset, printable(short(c.Callee)), c.Samples, c.Weight, c.Quality, printable(destination(f, c, short))})
-	}
-	return d
-}
-
-func newPane(code *bridge.Code) *pane {
-	if code == nil {
-		return nil
-	}
-	p := &pane{Place: printable(place(code.File, code.Start)), Source: listSource(code), Blocks: graph(code.Blocks)}
-	p.Hidden = len(code.Blocks) - len(p.Blocks)
-	for _, b := range first(sampledMachine(code), maxBlocks) {
-		p.Machine = append(p.Machine, codeLine{Text: printable(b.Label + " " + successors(b.Succs))})
-		for _, inst := range b.Instructions {
-			p.Machine = append(p.Machine, codeLine{At: fmt.Sprintf("%+d", inst.Offset), Text: printable(fmt.Sprintf("%x  %s", inst.Address, inst.Text)), Samples: inst.Samples})
-		}
-	}
-	return p
-}
-
-// listSource lists a function's lines. Without its text, it lists the sampled ones.
-func listSource(code *bridge.Code) (lines []codeLine) {
-	samples, blocks := lineSamples(code), map[int]string{}
-	for _, b := range code.Blocks {
-		for _, offset := range b.Offsets {
-			blocks[offset] = b.Label
-		}
-	}
-	shown := maps.Clone(samples)
-	for offset := range code.Text {
-		near := offset == 0 || len(code.Text) <= wholeSource
-		for d := -contextLines; d <= contextLines && !near; d++ {
-			near = samples[offset+d] > 0
-		}
-		if near {
-			shown[offset] = samples[offset]
-		}
-	}
-	gap, next := codeLine{Text: "⋮"}, 0
-	for _, offset := range slices.Sorted(maps.Keys(shown)) {
-		if offset > next && code.Text != nil {
-			lines = append(lines, gap)
-		}
-		lines = append(lines, codeLine{fmt.Sprintf("%+d", offset), printable(sourceLine(code, offset)), samples[offset], printable(blocks[offset])})
-		next = offset + 1
-	}
-	if next < len(code.Text) {
-		lines = append(lines, gap)
-	}
-	return lines
-}
-
-// graph returns the blocks to draw, in their order: the entry, the sampled
-// ones from the hottest down, and then their neighbours, as far as there is room.
-func graph(blocks []bridge.Block) []node {
-	index := make(map[string]int, len(blocks))
-	var hot []int
-	for i, b := range blocks {
-		if index[b.Label] = i; i == 0 || b.Samples > 0 {
-			hot = append(hot, i)
-		}
-	}
-	if hot == nil {
-		return nil
-	}
-	slices.SortStableFunc(hot[1:], func(a, b int) int { return cmp.Compare(blocks[b].Samples, blocks[a].Samples) })
-	neighbours := make([][]int, len(blocks))
-	for i, b := range blocks {
-		for _, label := range b.Succs {
-			j := index[label]
-			neighbours[i], neighbours[j] = append(neighbours[i], j), append(neighbours[j], i)
-		}
-	}
-	var kept []int
-	keep := func(list ...int) {
-		for _, i := range list {
-			if len(kept) < maxBlocks && !slices.Contains(kept, i) {
-				kept = append(kept, i)
-			}
-		}
-	}
-	keep(hot...)
-	for _, i := range hot {
-		keep(neighbours[i]...)
-	}
-	if len(blocks) <= maxBlocks {
-		keep(slices.Collect(maps.Values(index))...)
-	}
-	slices.Sort(kept)
-
-	nodes := make([]node, len(kept))
-	for k, i := range kept {
-		b := blocks[i]
-		nodes[k] = node{Label: printable(b.Label), Samples: b.Samples, Match: printable(b.Match)}
-		for _, label := range b.Succs {
-			if to, ok := slices.BinarySearch(kept, index[label]); ok {
-				nodes[k].Succs = append(nodes[k].Succs, to)
-			}
-		}
-	}
-	return nodes
+	return list
 }

@@ -11,7 +11,7 @@ import (
 
 // JSON writes a result as one line. Beyond what JSON requires, it escapes what
 // a terminal or a CI runner would act on; the decoded strings are exact.
-func JSON(w io.Writer, r Result) error {
+func JSON[T Result | FileDiff](w io.Writer, r T) error {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err

@@ -61,7 +61,7 @@ func (m *markdown) table(headings []string, rows [][]string, limit int) {
 	}
 	m.WriteString("\n")
 	if more := len(rows) - limit; more > 0 {
-		m.paragraph("And %d more; `-v` lists them.", more)
+		m.paragraph("And %d more; `-v` lists them in the terminal.", more)
 	}
 }
 
@@ -96,7 +96,7 @@ func (m *markdown) result(r Result) {
 	}
 	var rows [][]string
 	for _, s := range byQuality(r.Hot) {
-		rows = append(rows, []string{s.Quality.String(), pct(r.share(s.Weight)), qualityMeanings[s.Quality]})
+		rows = append(rows, []string{s.Quality.String(), s.Figure, qualityMeanings[s.Quality]})
 	}
 	m.table([]string{"Quality", "Hot weight:", "Meaning"}, rows, markdownRows)
 	for _, n := range r.documentNotes(code) {

@@ -18,11 +18,17 @@ import (
 // A Result is what the command did for one package. It is also the JSON form.
 type Result struct {
 	*bridge.Report
-	Inputs  []string       `json:"inputs"`
-	Output  string         `json:"output,omitempty"` // the file that a refresh writes, or would
-	Written bool           `json:"written"`
-	Check   *Check         `json:"check,omitempty"`
-	Verify  *verify.Result `json:"verify,omitempty"`
+	Inputs   []string  `json:"inputs"`
+	Output   string    `json:"output,omitempty"` // the file that a refresh writes, or would
+	Written  bool      `json:"written"`
+	Size     *FileSize `json:"size,omitempty"`     // of the file that was written
+	Conflict bool      `json:"conflict,omitempty"` // git has a merge conflict over the profile
+
+	// JoinsSides says that the inputs are the sides of that conflict.
+	JoinsSides bool `json:"-"`
+
+	Check  *Check         `json:"check,omitempty"`
+	Verify *verify.Result `json:"verify,omitempty"`
 
 	// Builds and Bench are set together, by [Result.SetBench].
 	Builds []timing.BuildResult `json:"builds,omitempty"`

@@ -41,7 +41,7 @@ func sample(text func(string) string) Result {
 	return Result{
 		Inputs: []string{text("default.pgo")}, Output: text("default.pgo"), Written: true,
 		Report: &bridge.Report{
-			Version: 1, Package: text("x.org/app"), Changed: true, Before: 40, After: 90, Hot: hot, Inferred: bridge.Inferred{Flow: 7},
+			Version: 1, Package: text("x.org/app"), Changed: true, Why: bridge.WhyCalls, Before: 40, After: 90, Hot: hot, Inferred: bridge.Inferred{Flow: 7},
 			Recorded: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Refreshes: 2, Warnings: []string{text("a doubt")},
 			Sources: []bridge.Source{{Kind: bridge.FromDir, Name: text("../old"), Functions: 2}},
 			Modules: []bridge.Module{{Path: text("x.org/lib/v3"), Before: 40, After: 90, Hot: hot}},
@@ -105,7 +105,7 @@ func TestSummary(t *testing.T) {
   old code  folder ../old (2 functions)
   renamed   1 function followed to a new name (-v lists them)
   lost      10.0%  main.gone -> lib.(*Parser).ParseAll (caller gone)
-wrote default.pgo
+wrote default.pgo: calls have moved in the code
 `
 	if diff := cmp.Diff(want, printed(Printer{}, func(p Printer) { p.Summary(sample(unquoted)) })); diff != "" {
 		t.Error(diff)
@@ -173,7 +173,13 @@ func TestExplain(t *testing.T) {
 
 func TestLargeGraphKeepsSampledNeighbourhood(t *testing.T) {
 	got := graph(withChain(bridge.Function{}, 500).Old.Blocks)
-	want := []node{{Label: "c0", Succs: []int{1}}, {Label: "c1"}, {Label: "c498", Succs: []int{3}}, {Label: "c499", Succs: []int{3}, Samples: 5}}
+	want := []node{
+		{Label: "c0", Succs: []int{1}},
+		{Label: "c1", Succs: []int{4}},
+		{Label: "c498", Succs: []int{3}},
+		{Label: "c499", Succs: []int{3}, Samples: 5},
+		{Label: "496 more", LeftOut: 496, Succs: []int{2}},
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -321,6 +327,7 @@ func TestSchemaIsDocumented(t *testing.T) {
 		}
 	}
 	walk(reflect.TypeFor[Result](), "")
+	walk(reflect.TypeFor[FileDiff](), "")
 	if diff := cmp.Diff(actual, documented); diff != "" {
 		t.Errorf("fields (-in the types +in the docs):\n%s", diff)
 	}

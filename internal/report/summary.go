@@ -33,7 +33,7 @@ func (p Printer) Summary(r Result) {
 		if i > 0 {
 			qualities = append(qualities, plain.of(", "))
 		}
-		qualities = append(qualities, plain.of("%s ", pct(r.share(s.Weight))), qualitySpan(s.Quality))
+		qualities = append(qualities, plain.of("%s ", s.Figure), qualitySpan(s.Quality))
 	}
 	p.field("quality", qualities...)
 	p.note("unchecked", r.unchecked())
@@ -60,6 +60,7 @@ func (p Printer) Summary(r Result) {
 	p.likely(r)
 	p.note("gain more", r.gainMore(unquoted))
 	p.recordings(r)
+	p.note("size", r.Size.words())
 	if r.Check != nil {
 		p.check(r)
 	}

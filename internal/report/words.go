@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -43,27 +45,31 @@ var reasonMeanings = map[match.Reason]string{
 // A slice is the part of a weight that has one quality.
 type slice struct {
 	Quality match.Quality
-	Weight  int64
+	Share   float64 // of the checked weight
+	Figure  string  // the same in words
 }
 
-// byQuality lists the checked weights, best first.
+// byQuality divides the checked weight, the best quality first.
 func byQuality(w bridge.Weights) []slice {
-	return []slice{{match.Precise, w.Precise}, {match.Adjusted, w.Adjusted}, {match.Guessed, w.Guessed}, {match.Unmatched, w.Unmatched}}
+	qualities := []match.Quality{match.Precise, match.Adjusted, match.Guessed, match.Unmatched}
+	var shares []float64
+	for _, weight := range []int64{w.Precise, w.Adjusted, w.Guessed, w.Unmatched} {
+		shares = append(shares, percent(weight, w.Checked()))
+	}
+	var parts []slice
+	for i, figure := range partsOfWhole(shares...) {
+		parts = append(parts, slice{qualities[i], shares[i], figure})
+	}
+	return parts
+}
+
+var causeMeanings = map[bridge.Cause]string{
+	bridge.CallerGone: "today's code has no function that is clearly the caller",
+	bridge.CalleeGone: "today's code has no function that is clearly the callee",
+	bridge.CallGone:   "both functions exist, but no call between them was found that is clearly this one",
 }
 
 func causeWords(c bridge.Cause) string { return strings.ReplaceAll(string(c), "-", " ") }
-
-// pct formats a percentage, and never rounds a part to nothing or to the whole.
-func pct(p float64) string {
-	switch text := fmt.Sprintf("%.1f%%", p); {
-	case text == "0.0%" && p > 0:
-		return "<0.1%"
-	case text == "100.0%" && p < 100:
-		return "99.9%"
-	default:
-		return text
-	}
-}
 
 func plural[N int | int64](n N, noun string) string {
 	if n == 1 {
@@ -212,10 +218,8 @@ func (r Result) outcome(quote quoter) string {
 		return inputs + " is too old: add a recording with pgorefresh record"
 	case c != nil:
 		return inputs + " has lost too much"
-	case r.Written && slices.ContainsFunc(r.Dropped, func(d bridge.Recording) bool { return d.Dropped == bridge.DroppedReplaced }) && r.Record == nil:
-		return "wrote " + quote(r.Output) + ", in place of what it held; pgorefresh record -i adds a recording instead"
 	case r.Written:
-		return "wrote " + quote(r.Output)
+		return "wrote " + quote(r.Output) + ": " + r.why()
 	case r.empty():
 		return inputs + " is left alone"
 	case !r.Changed && len(r.Inputs) > 1 && r.Output != "":
@@ -228,8 +232,41 @@ func (r Result) outcome(quote quoter) string {
 	return "no file was changed"
 }
 
+var whyMeanings = map[bridge.Why]string{
+	bridge.WhyFirst:      "this is its first refresh",
+	bridge.WhyRecordings: "its recordings have changed",
+	bridge.WhySettings:   "its settings have changed",
+	bridge.WhyMatcher:    "an earlier release had matched it",
+	bridge.WhyEvidence:   "more is now known of the profiled code",
+	bridge.WhyCalls:      "calls have moved in the code",
+	bridge.WhyNested:     "nested keys have moved",
+	bridge.WhyPlan:       "other calls are now inferred or withheld",
+}
+
+// why says why a file was written.
+func (r Result) why() string {
+	replaces := slices.ContainsFunc(r.Dropped, func(d bridge.Recording) bool { return d.Dropped == bridge.DroppedReplaced })
+	switch {
+	case r.JoinsSides:
+		return "it joins the two sides of the merge"
+	case replaces && r.Record == nil:
+		return "the input replaces its recordings; pgorefresh record -i would add to them"
+	case r.Record != nil:
+		return "it has new samples"
+	case r.Tune != nil && r.Tune.Changes != nil:
+		return "tuning has found a faster build"
+	}
+	return cmp.Or(whyMeanings[r.Why], "it is a copy of the input, which is up to date")
+}
+
 // advice says to record a new profile, if it is time to.
 func (r Result) advice() string {
+	switch {
+	case r.Conflict && r.Output != "" && (r.Written || !r.Changed):
+		return "mark the merge conflict as resolved: git add " + ShellWord(r.Output)
+	case r.JoinsSides:
+		return "the profile is in a merge conflict, and these figures are of both sides together; run pgorefresh to join them"
+	}
 	limit := float64(DefaultMaxLost)
 	if r.Check != nil {
 		limit = r.Check.MaxLost
@@ -247,11 +284,13 @@ func (r Result) advice() string {
 	return "record a new profile: no refresh can bring back " + pct(r.Lost()) + " of the hot weight"
 }
 
-// losses returns the losses that the user can do something about, and then those of the toolchain.
+// losses returns the losses that the user can do something about, and then those of the
+// toolchain. One of those stays in its place if it is so large that it explains the total.
 func (r Result) losses() []bridge.Loss {
+	const large = 5 // percent
 	var own, toolchain []bridge.Loss
 	for _, l := range r.Losses {
-		if l.Toolchain {
+		if l.Toolchain && r.share(l.Weight) < large {
 			toolchain = append(toolchain, l)
 		} else {
 			own = append(own, l)
@@ -262,7 +301,17 @@ func (r Result) losses() []bridge.Loss {
 
 // renameFlag returns the flag that accepts a likely rename, quoted for a shell.
 func renameFlag(l bridge.Likely) string {
-	return "-rename '" + strings.ReplaceAll(l.Old+"="+l.New, "'", `'\''`) + "'"
+	return "-rename " + ShellWord(l.Old+"="+l.New)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+// ShellWord returns a text as one word of a shell's command.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 const noSamples = "the profile has no samples with a call in them, so there is nothing to carry"
@@ -288,7 +337,7 @@ func (r Result) notes(quote quoter) []note {
 	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()},
 		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)},
 		{"Tuned", r.tuned(len(r.Tuned), func(name string) string { return quote(short(name)) })}, {"Tune again", r.retune(quote)},
-		{"Recorded", recordedWords(r.Record)}}
+		{"Recorded", recordedWords(r.Record)}, {"Size", r.Size.words()}}
 	if r.Tune != nil {
 		notes = append(notes, tuneNotes(r.Tune, quote)...)
 	}

@@ -18,6 +18,7 @@ package machine
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"debug/buildinfo"
 	"errors"
 	"fmt"
@@ -38,6 +39,7 @@ type Binary struct {
 	GOOS, GOARCH string
 	BuildID      string // the GNU build ID, which profiles record on Linux, or else the Go build ID
 
+	file      []byte
 	image     *image
 	table     *pclntab.Table
 	arch      arch
@@ -86,7 +88,7 @@ func parse(file []byte) (*Binary, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; the executable is damaged or packed, or its Go release (%q) is too new", err, info.GoVersion)
 	}
-	b := &Binary{Info: info, GOARCH: m.arch, image: m, table: table, physical: make([]physical, len(table.Funcs))}
+	b := &Binary{Info: info, GOARCH: m.arch, file: file, image: m, table: table, physical: make([]physical, len(table.Funcs))}
 	b.GOOS = [...]string{formatELF: "linux", formatMachO: "darwin", formatPE: "windows"}[m.format]
 	for _, s := range info.Settings {
 		if s.Key == "GOOS" {
@@ -100,6 +102,14 @@ func parse(file []byte) (*Binary, error) {
 	}
 	b.index = sync.OnceValue(b.newIndex)
 	return b, nil
+}
+
+// Identity returns a text that differs between executables with other code.
+func (b *Binary) Identity() string {
+	if compiler.IdentifiesBuild(b.BuildID) {
+		return b.BuildID
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(b.file))
 }
 
 // textBuildID returns the Go build ID with which the code of Mach-O and PE files starts.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
@@ -25,7 +26,7 @@ const minAgreement = 0.99
 // and start lines of its functions.
 func (b *Binary) Fits(p *profile.Profile) error {
 	main := b.mainMapping(p)
-	if main != nil && main.BuildID != "" && main.BuildID == b.BuildID {
+	if main != nil && compiler.IdentifiesBuild(main.BuildID) && main.BuildID == b.BuildID {
 		return nil
 	}
 	what := "addresses"

@@ -161,7 +161,7 @@ func (c *Code) Sum() uint64 {
 		text = binary.LittleEndian.AppendUint64(text, c.Tree.Sum())
 	}
 	if c.Binary != nil {
-		text = append(text, c.Binary.BuildID...)
+		text = append(text, c.Binary.Identity()...)
 	}
 	h := fnv.New64a()
 	h.Write(text)

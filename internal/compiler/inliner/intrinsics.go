@@ -18,8 +18,8 @@ var intrinsicPrefixes = []string{
 	"runtime.KeepAlive", "runtime.getg", "runtime.slicebytetostringtmp",
 }
 
-// isIntrinsic reports whether a call of a function costs nothing and is no call at all.
-func isIntrinsic(name string) bool {
+// IsIntrinsic reports whether a call of a function costs nothing and is no call at all.
+func IsIntrinsic(name string) bool {
 	if pkg := linkname.Package(name); pkg == "sync/atomic" || pkg == "internal/runtime/atomic" {
 		// The methods are ordinary functions that call the others.
 		return linkname.Local(name) == linkname.Bare(name)

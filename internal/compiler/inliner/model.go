@@ -108,7 +108,7 @@ func (m *Model) Calls(caller Instance) []Call {
 			case s.Kind != ssacfg.Static:
 				target := m.target(caller, s)
 				calls = append(calls, Call{Offset: l.Offset, Callee: target, Devirtualized: target.Func != nil})
-			case !isIntrinsic(s.Callee):
+			case !IsIntrinsic(s.Callee):
 				calls = append(calls, Call{Offset: l.Offset, Callee: m.static(caller, s)})
 			}
 		}

@@ -85,5 +85,6 @@ func TestJSONFields(t *testing.T) {
 		}
 	}
 	walk("", reflect.TypeFor[report.Result]())
+	walk("diff", reflect.TypeFor[report.FileDiff]())
 	golden(t, "json.txt", fields)
 }

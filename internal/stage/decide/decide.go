@@ -66,6 +66,10 @@ type Prior struct {
 	// SameTarget says that a given profile has been refreshed before, and for the same platform and tags.
 	SameTarget bool
 
+	// Refreshed says that one has been refreshed at all. OtherSettings says that it has other
+	// settings than are wanted, and OtherRecordings that recordings are added, dropped or reweighed.
+	Refreshed, OtherSettings, OtherRecordings bool
+
 	// Reusable says that the given profile could stay: it is the only one, and has
 	// the wanted settings and intact snapshots.
 	Reusable bool
@@ -97,7 +101,8 @@ func (p Prior) UpToDate() bool { return p.Reusable && p.Current && !p.WorthLooki
 // Reweighed returns the facts if the recordings have other shares than in the given
 // profile. That cannot stay then, and its fit is no measure for the draft's.
 func (p Prior) Reweighed() Prior {
-	p.Reusable, p.Current, p.Overruled = false, false, true
+	p.Reusable, p.Current = false, false
+	p.Overruled, p.OtherRecordings = true, true
 	return p
 }
 
@@ -148,3 +153,45 @@ func Decide(f Facts) Verdict {
 
 // FitsLess reports whether a gain, as in [Facts], is a loss beyond noise.
 func FitsLess(gain float64) bool { return gain < -noise }
+
+// A Reason says why a draft replaces the given profile. Package bridge exports the reasons, and describes each.
+type Reason string
+
+// The reasons.
+const (
+	FirstRefresh  Reason = "first"
+	NewRecordings Reason = "recordings"
+	NewSettings   Reason = "settings"
+	NewMatcher    Reason = "matcher"
+	MoreEvidence  Reason = "evidence"
+	CallsMoved    Reason = "calls"
+	KeysMoved     Reason = "nested"
+	NewPlan       Reason = "plan"
+)
+
+// ReasonToWrite returns the weightiest of the reasons for the verdict [Write].
+func ReasonToWrite(f Facts) Reason {
+	// Where the code is as it was, other calls can only come from matching anew.
+	sameCode := f.Current || f.Unmoved
+	// The snapshot has been damaged, or it grows although no call had to follow an edit.
+	newSnapshot := !f.Reusable || (f.Learned && (f.Current || f.SameCalls))
+	switch {
+	case f.OtherRecordings:
+		return NewRecordings
+	case !f.Refreshed:
+		return FirstRefresh
+	case f.OtherSettings:
+		return NewSettings
+	case f.OlderMatcher:
+		return NewMatcher
+	case newSnapshot:
+		return MoreEvidence
+	case f.SameCalls:
+		return KeysMoved
+	case !sameCode:
+		return CallsMoved
+	case f.WholeCode:
+		return MoreEvidence
+	}
+	return NewPlan
+}

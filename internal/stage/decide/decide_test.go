@@ -42,3 +42,29 @@ func TestDecide(t *testing.T) {
 		}
 	}
 }
+
+func TestReasonToWrite(t *testing.T) {
+	edited := Prior{Refreshed: true, Reusable: true}
+	current := Prior{Refreshed: true, Reusable: true, Current: true}
+	for _, c := range []struct {
+		name  string
+		facts Facts
+		want  Reason
+	}{
+		{"a raw profile", Facts{}, FirstRefresh},
+		{"several raw profiles", Facts{Prior: Prior{OtherRecordings: true}}, NewRecordings},
+		{"other settings, and an older matcher", Facts{Prior: Prior{Refreshed: true, OtherSettings: true, OlderMatcher: true}}, NewSettings},
+		{"an older matcher", Facts{Prior: Prior{Refreshed: true, Reusable: true, OlderMatcher: true}}, NewMatcher},
+		{"a damaged snapshot", Facts{Prior: Prior{Refreshed: true}}, MoreEvidence},
+		{"the old source has turned up", Facts{Prior: current, Learned: true}, MoreEvidence},
+		{"it has turned up, and code has been edited", Facts{Prior: edited, Learned: true}, CallsMoved},
+		{"it has replaced the excerpts", Facts{Prior: current, WholeCode: true}, MoreEvidence},
+		{"an edit has moved calls", Facts{Prior: edited}, CallsMoved},
+		{"an edit has moved only nested keys", Facts{Prior: edited, SameCalls: true}, KeysMoved},
+		{"a type has grown into a buffer", Facts{Prior: edited, Unmoved: true, Replanned: true}, NewPlan},
+	} {
+		if got := ReasonToWrite(c.facts); got != c.want {
+			t.Errorf("%s: got the reason %q, want %q", c.name, got, c.want)
+		}
+	}
+}

@@ -21,14 +21,16 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool
 	settings, state := cfg.Settings, given.State()
 	steered := settings.Renames != nil || settings.MinQuality > match.Unmatched || settings.NameDistance != match.DefaultNameDistance
 	if state == nil {
-		return Prior{Overruled: steered}
+		return Prior{Overruled: steered, OtherRecordings: len(given) > 1}
 	}
 	was := state.Settings
 	p := Prior{
-		Exact:        exact,
-		SameTarget:   was.Target == settings.Target,
-		OlderMatcher: slices.ContainsFunc(given, func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }),
-		Overruled:    !maps.Equal(was.Renames, settings.Renames) || was.MinQuality != settings.MinQuality || was.NameDistance != settings.NameDistance,
+		Exact:           exact,
+		Refreshed:       true,
+		OtherRecordings: len(given) > 1,
+		SameTarget:      was.Target == settings.Target,
+		OlderMatcher:    slices.ContainsFunc(given, func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }),
+		Overruled:       !maps.Equal(was.Renames, settings.Renames) || was.MinQuality != settings.MinQuality || was.NameDistance != settings.NameDistance,
 	}
 	if cfg.Old == oldside.None {
 		// The user has ruled out the snapshot, so a lower fit is not the new matcher's doing.
@@ -39,7 +41,8 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool
 	}
 	missing, intact := given[0].Snapshots()
 	tunedAnew := len(settings.Choices) > 0 && cfg.Tuned == nil
-	p.Reusable = intact && was.String() == settings.String() && !tunedAnew
+	p.OtherSettings = was.String() != settings.String() || tunedAnew
+	p.Reusable = intact && !p.OtherSettings
 	p.Incomplete = missing != 0
 	p.Current = state.Code == codeDigest(cfg.Today, settings)
 	p.WorthLooking = cfg.NamesOldCode() || cfg.CanFind(ctx, missing)
@@ -49,6 +52,7 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool
 // An Outcome is a verdict with the fits that it rests on.
 type Outcome struct {
 	Verdict Verdict
+	Reason  Reason // empty unless the verdict is Write
 
 	// Before is how the given profiles fit. After is how the result does, which is
 	// the same unless the draft is written or refused.
@@ -95,6 +99,9 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	f.Gain = out.After.Percent() - out.Before.Percent()
 
 	out.Verdict = Decide(f)
+	if out.Verdict == Write {
+		out.Reason = ReasonToWrite(f)
+	}
 	if out.Verdict == Keep {
 		out.After = out.Before
 	} else {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
@@ -107,5 +108,6 @@ func (g *guesser) reach(f *ssacfg.Func, typeArgs []string, from *carry.Carried, 
 // worthGuessing reports whether an edge for the call s on line l could do good and no harm.
 func (g *guesser) worthGuessing(l *ssacfg.Line, s *ssacfg.Site, callee *ssacfg.Func) bool {
 	onErrorPath := s.Block == nil || s.Block.Cold
-	return !onErrorPath && !hasIndirectCall(l) && !g.barred[callee.Name] && linkname.Package(callee.Name) != "runtime"
+	gainsNothing := inliner.IsIntrinsic(callee.Name) || linkname.Package(callee.Name) == "runtime"
+	return !onErrorPath && !gainsNothing && !hasIndirectCall(l) && !g.barred[callee.Name]
 }

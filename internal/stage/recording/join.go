@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
 // SameBuild groups the recordings that were taken from the same executable, of those
@@ -73,7 +75,7 @@ func buildOf(p *profile.Profile) string {
 		}
 		switch {
 		case len(loc.Line) == 0 || loc.Line[0].Function.Name == "":
-		case loc.Mapping == nil || loc.Mapping.BuildID == "":
+		case loc.Mapping == nil || !compiler.IdentifiesBuild(loc.Mapping.BuildID):
 			return ""
 		case !slices.Contains(ids, loc.Mapping.BuildID):
 			ids = append(ids, loc.Mapping.BuildID)

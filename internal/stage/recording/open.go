@@ -2,6 +2,7 @@ package recording
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,10 +24,10 @@ func Open(p *profile.Profile, state *State) []Recording {
 	}
 
 	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}}
-	for _, s := range p.Sample {
-		if isRecorded(s) {
-			o.add(s)
-		}
+	recorded := slices.DeleteFunc(slices.Clone(p.Sample), func(s *profile.Sample) bool { return !isRecorded(s) })
+	o.startParts(recorded)
+	for _, s := range recorded {
+		o.add(s)
 	}
 	snapshots := Snapshots(p, state)
 	recordings := make([]Recording, len(o.recordings))
@@ -59,13 +60,29 @@ type openPart struct {
 	index int // in Parts
 }
 
+// labelOf returns the label of the part that a sample belongs to.
+func (o *opener) labelOf(s *profile.Sample) string {
+	if o.state == nil {
+		return ""
+	}
+	return strings.Join(s.Label[partLabel], "")
+}
+
+// startParts starts the parts in the order of their numbers, which the samples do not keep.
+func (o *opener) startParts(samples []*profile.Sample) {
+	labels := map[string]bool{}
+	for _, s := range samples {
+		labels[o.labelOf(s)] = true
+	}
+	byNumber := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+	for _, label := range slices.SortedFunc(maps.Keys(labels), byNumber) {
+		o.startPart(label)
+	}
+}
+
 func (o *opener) add(s *profile.Sample) {
 	edited := o.state == nil
-	label := ""
-	if !edited {
-		label = strings.Join(s.Label[partLabel], "")
-	}
-	part := o.part(label)
+	part := o.parts[o.labelOf(s)]
 
 	recorded := &profile.Sample{Value: s.Value, Label: recordedLabels(s, edited), NumLabel: s.NumLabel, NumUnit: s.NumUnit}
 	recorded.Location = make([]*profile.Location, len(s.Location))
@@ -85,11 +102,8 @@ func (o *opener) add(s *profile.Sample) {
 	}
 }
 
-// part returns the part with the given label, and starts it on first use.
-func (o *opener) part(label string) openPart {
-	if part, ok := o.parts[label]; ok {
-		return part
-	}
+// startPart adds the part with the given label to its recording, which it starts if need be.
+func (o *opener) startPart(label string) {
 	stored := o.storedPart(label)
 	name := label
 	if stored.With > 0 {
@@ -110,7 +124,6 @@ func (o *opener) part(label string) openPart {
 	r := o.recordings[i]
 	o.parts[label] = openPart{r, len(r.Parts)}
 	r.Parts = append(r.Parts, stored.Part)
-	return o.parts[label]
 }
 
 // storedPart returns what the file says about the part with the given label.

@@ -100,14 +100,18 @@ func (b *Builder) restoreLocation(loc *profile.Location) *profile.Location {
 		if o.Folded {
 			address = o.Address
 		}
-		line := l.Column
-		switch {
-		case line == NoLineColumn:
-			line = 0
-		case line == 0 && l.Line != 0:
-			line = l.Line - l.Function.StartLine + o.Start
-		}
-		lines = append(lines, profile.Line{Function: b.Unchanged(o.Function), Line: line})
+		lines = append(lines, profile.Line{Function: b.Unchanged(o.Function), Line: recordedLine(l, o)})
 	}
 	return b.Location(loc.Mapping, address, lines)
+}
+
+// recordedLine returns the line that a frame with the origin o was recorded at.
+func recordedLine(l profile.Line, o Origin) int64 {
+	switch {
+	case l.Column == NoLineColumn:
+		return 0
+	case l.Column == 0 && l.Line != 0:
+		return l.Line - l.Function.StartLine + o.Start
+	}
+	return l.Column
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/google/pprof/profile"
 
@@ -82,4 +83,40 @@ func (r Recording) withWeights(change func(weight, factor int64) int64) Recordin
 	}
 	r.Profile = changed
 	return r
+}
+
+// A Batch is what users know as one recording: the parts that were taken together. A part that has never been blended is one of its own.
+type Batch struct {
+	ID      string    `json:"id"`
+	Time    time.Time `json:"time,omitzero"`
+	Seconds float64   `json:"seconds,omitempty"`
+	Samples int64     `json:"samples"`
+	Share   float64   `json:"share"` // the percentage of the profile's weight
+}
+
+// Batches returns the batches that some parts make up, newest first.
+func Batches(parts []Part) []Batch {
+	var list []Batch
+	total := 0.0
+	for _, part := range parts {
+		i := slices.IndexFunc(list, func(r Batch) bool { return r.ID == part.Name() })
+		if i < 0 {
+			i = len(list)
+			list = append(list, Batch{ID: part.Name()})
+		}
+		r := &list[i]
+		if at := time.Unix(0, part.TimeNanos).UTC(); part.TimeNanos != 0 && at.After(r.Time) {
+			r.Time = at
+		}
+		r.Seconds += time.Duration(max(0, part.DurationNanos)).Seconds()
+		r.Samples += part.Samples
+		weight := float64(part.Samples) * float64(part.Factor())
+		r.Share += weight
+		total += weight
+	}
+	for i := range list {
+		list[i].Share *= 100 / max(1, total)
+	}
+	slices.SortStableFunc(list, func(a, b Batch) int { return b.Time.Compare(a.Time) })
+	return list
 }

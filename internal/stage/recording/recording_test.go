@@ -136,13 +136,13 @@ func TestEditedFileCountsAsRecorded(t *testing.T) {
 
 func TestJoinRecordingsOfOneBuild(t *testing.T) {
 	var all []Recording
-	for i, build := range []string{"a", "", "b", "a", ""} {
+	for i, build := range []string{"a", "", "b", "a", "", "redacted", "redacted"} {
 		b := newTestBuilder()
 		call(b, int64(1+i), nil, 2, profile.Line{Function: b.Unchanged(mainFunc), Line: 12})
 		b.Profile.Mapping[0].BuildID, b.Profile.DurationNanos = build, int64(1+i)
 		all = slices.Concat(all, Open(b.Profile, nil))
 	}
-	check(t, "groups", [][]int{{0, 3}, {1}, {2}, {4}}, SameBuild(all, func(Recording) bool { return true }))
+	check(t, "groups", [][]int{{0, 3}, {1}, {2}, {4}, {5}, {6}}, SameBuild(all, func(Recording) bool { return true }))
 
 	joined := Join([]Recording{all[0], all[3]})
 	check(t, "samples", []string{"part 0 weight 1 at 2 main.main main.go:10:12", "part 1 weight 4 at 2 main.main main.go:10:12"}, callers(joined))

@@ -22,13 +22,7 @@ func Parked(p *profile.Profile) edges.Weights { return reveal(parked(p)) }
 func RecordedNames(p *profile.Profile) map[edges.Edge]edges.Edge {
 	names := map[edges.Edge]edges.Edge{}
 	walkParked(p, func(s *profile.Sample, caller, callee edges.Frame) {
-		written := edges.At(s, caller, callee)
-		recorded := written
-		recorded.Caller = decodeOrigin(s.Location[caller.Location].Line[caller.Line].Function).Name
-		if callee.Line >= 0 {
-			recorded.Callee = decodeOrigin(s.Location[callee.Location].Line[callee.Line].Function).Name
-		}
-		names[Revealed(written)] = Revealed(recorded)
+		names[Revealed(edges.At(s, caller, callee))] = recordedEdge(s, caller, callee)
 	})
 	return names
 }

@@ -167,8 +167,7 @@ func (r *Repo) list(ctx context.Context, limit int, selection ...string) ([]revi
 
 // Tracked reports whether git tracks a file. Without git, none is tracked.
 func Tracked(ctx context.Context, file string) bool {
-	// Reading the index would otherwise start the program that core.fsmonitor names.
-	_, err := git(ctx, filepath.Dir(file), "-c", "core.fsmonitor=", "ls-files", "--error-unmatch", "--", filepath.Base(file))
+	_, err := git(ctx, filepath.Dir(file), "ls-files", "--error-unmatch", "--", filepath.Base(file))
 	return err == nil
 }
 
@@ -185,7 +184,8 @@ var droppedEnv = []string{
 }
 
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	// Reading the index would otherwise start the program that core.fsmonitor names.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
 	cmd.Dir = dir
 	cmd.WaitDelay = exitGrace
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
@@ -203,13 +203,18 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 
 // git runs a git command and returns its output, less the final newline.
 func git(ctx context.Context, dir string, args ...string) (string, error) {
+	out, err := gitBytes(ctx, dir, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+func gitBytes(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	out, err := command(ctx, dir, args...).Output()
 	if ctx.Err() != nil {
-		return "", ctx.Err()
+		return nil, ctx.Err()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], reason, err)
+		return nil, fmt.Errorf("git %s: %s (%w)", args[0], reason, err)
 	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	return out, err
 }

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// The snapshot's budget is a fixed number of bytes, or more for a profile so
-	// large that this is under half of it. A Location takes at least 15 bytes of a
-	// compressed file.
-	snapshotBytes       = 46 << 10
-	snapshotPerLocation = 7
+	// The snapshot's budget grows with the profile, of which a Location takes at
+	// least 15 bytes, so that it stays under half of the file. A small profile
+	// still gets room for the lines around its calls.
+	snapshotBytes       = 12 << 10
+	snapshotPerLocation = 8
 
 	// maxNames bounds the names that a snapshot remembers, at about 1.5 bytes each.
 	maxNames = 8000
