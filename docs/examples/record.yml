@@ -26,7 +26,8 @@ jobs:
         env:
           URL: ${{ vars.PPROF_URL }}
           TOKEN: ${{ secrets.PPROF_TOKEN }}
-        run: pgorefresh record -url "$URL" -header "Authorization: Bearer $TOKEN" ./cmd/app
+        run: |
+          pgorefresh record -url "$URL" -header "Authorization: Bearer $TOKEN" ./cmd/app
       - name: Propose the profile
         env:
           GH_TOKEN: ${{ github.token }}
