@@ -63,9 +63,10 @@ func (c *command) readConflict(t target) ([]source, error) {
 // applyChanges lets what one of two sides has changed since their base hold for both.
 func applyChanges(base *profile.Profile, sides []source) {
 	inBase, left := recordingIDs(base), 0
-	for i, side := range sides {
-		inOther := recordingIDs(sides[1-i].Profile)
-		for _, id := range recordingIDs(side.Profile) {
+	inSide := [2][]string{recordingIDs(sides[0].Profile), recordingIDs(sides[1].Profile)}
+	for i, ids := range inSide {
+		inOther := inSide[1-i]
+		for _, id := range ids {
 			if slices.Contains(inBase, id) && !slices.Contains(inOther, id) {
 				sides[i].dropped = append(sides[i].dropped, id)
 			} else {

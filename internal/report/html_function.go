@@ -76,9 +76,15 @@ func (x *functionIndex) holding(l bridge.Loss) string {
 	return ""
 }
 
+// caller returns the index of the function that makes a call today, if that was sampled.
+func (x *functionIndex) caller(call bridge.Site) (int, bool) {
+	i, ok := x.byToday[linkname.Key(call.Caller)]
+	return i, ok
+}
+
 // making returns the ID of the function that makes a call today, or "" if that was not sampled.
 func (x *functionIndex) making(call bridge.Site) string {
-	if i, ok := x.byToday[linkname.Key(call.Caller)]; ok {
+	if i, ok := x.caller(call); ok {
 		return x.ids[i]
 	}
 	return ""
@@ -86,7 +92,7 @@ func (x *functionIndex) making(call bridge.Site) string {
 
 // callerWeight returns the weight of all the sampled calls of the function that makes a call today.
 func (x *functionIndex) callerWeight(call bridge.Site) int64 {
-	if i, ok := x.byToday[linkname.Key(call.Caller)]; ok {
+	if i, ok := x.caller(call); ok {
 		return x.functions[i].Weight.Checked()
 	}
 	return 0

@@ -18,7 +18,7 @@ func Measured(p *profile.Profile) edges.Weights { return reveal(edgesOf(p, isRec
 func Parked(p *profile.Profile) edges.Weights { return reveal(parked(p)) }
 
 // RecordedNames returns each parked edge of a profile, as [Revealed] gives it, with
-// the names that its two functions were recorded under.
+// the edge that it was recorded as.
 func RecordedNames(p *profile.Profile) map[edges.Edge]edges.Edge {
 	names := map[edges.Edge]edges.Edge{}
 	walkParked(p, func(s *profile.Sample, caller, callee edges.Frame) {

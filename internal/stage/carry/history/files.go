@@ -50,13 +50,11 @@ func FileAt(ctx context.Context, dir string, c Commit, path string) ([]byte, err
 	if err != nil || listing == "" {
 		return nil, err
 	}
-	if strings.HasPrefix(listing, symlinkMode) {
+	if strings.HasPrefix(listing, symlinkMode+" ") {
 		return nil, fmt.Errorf("it is a symbolic link in %s; name the file that it leads to, as in REVISION:PATH", c.Hash)
 	}
 	return checkedOut(ctx, dir, c.Hash+":./"+path)
 }
-
-const symlinkMode = "120000 "
 
 // Named returns the paths from dir of the files below it that have a base name, in a commit. With
 // the zero Commit it returns those in the work tree that git does not ignore.

@@ -148,6 +148,13 @@ func (s *store) listLocal() error {
 	return nil
 }
 
+// The modes that git gives to what is no regular file, without leading zeros.
+const (
+	folderMode    = "40000"
+	submoduleMode = "160000"
+	symlinkMode   = "120000"
+)
+
 // An entry is a file, link or folder in a tree. A submodule is a folder
 // without a hash.
 type entry struct {
@@ -178,11 +185,11 @@ func (s *store) entries(tree string, want func(name []byte) bool) ([]entry, erro
 		}
 		e := entry{string(name), hex.EncodeToString(rest[:size]), 0o444}
 		switch string(bytes.TrimLeft(mode, "0")) {
-		case "40000":
+		case folderMode:
 			e.mode = fs.ModeDir | 0o555
-		case "160000":
+		case submoduleMode:
 			e.mode, e.hash = fs.ModeDir|0o555, ""
-		case "120000":
+		case symlinkMode:
 			e.mode |= fs.ModeSymlink
 		}
 		list = append(list, e)
