@@ -18,7 +18,7 @@ func (c *carrier) keepRecorded(frame Frame, by entrance, in scope) scope {
 	case !frame.Func.Unchanged || in.pair.f != n.Func || n.Reason == Forced:
 		return in
 	case n.parent != nil && c.m.copied(frame.Func.Name, n):
-		return in // It is named after other functions, which may have changed.
+		return in // A copy of a closure is named after other functions, which may have changed.
 	case slices.Contains(frame.TypeArgs, linkname.Elided):
 		return in
 	case !slices.Equal(in.args, frame.TypeArgs) && (by.args == nil || !by.vouched):

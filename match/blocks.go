@@ -18,13 +18,15 @@ var blockKeys = []func(*ssacfg.Block) ssacfg.Hash{
 		return b.Call.Mix(uint32(b.Loose))
 	},
 	func(b *ssacfg.Block) ssacfg.Hash { return b.Call },
-	strict, // its callees were renamed
+	strict, // for a block whose callees were renamed
 	func(b *ssacfg.Block) ssacfg.Hash { return b.Loose.Mix(neighbours(b, loose)) },
 }
 
+// content hashes a block's instructions together with its callees.
 func content(b *ssacfg.Block) ssacfg.Hash { return b.Strict.Mix(uint32(b.Call)) }
-func strict(b *ssacfg.Block) ssacfg.Hash  { return b.Strict }
-func loose(b *ssacfg.Block) ssacfg.Hash   { return b.Loose }
+
+func strict(b *ssacfg.Block) ssacfg.Hash { return b.Strict }
+func loose(b *ssacfg.Block) ssacfg.Hash  { return b.Loose }
 
 // neighbours hashes the blocks around b, in no order: a negated condition swaps them.
 func neighbours(b *ssacfg.Block, hash func(*ssacfg.Block) ssacfg.Hash) uint32 {
@@ -39,8 +41,8 @@ func neighbours(b *ssacfg.Block, hash func(*ssacfg.Block) ssacfg.Hash) uint32 {
 }
 
 // matchBlocks pairs the blocks that are alone in having some key, and then
-// spreads out from each pair to neighbours that do the same thing. It is after
-// BOLT's stale-profile matching.
+// spreads out from each pair to neighbours that do the same thing. The method
+// follows BOLT's stale-profile matching.
 func matchBlocks(old, f *ssacfg.Func) map[*ssacfg.Block]*ssacfg.Block {
 	pairs, taken := make(map[*ssacfg.Block]*ssacfg.Block, len(old.Blocks)), make(map[*ssacfg.Block]bool, len(f.Blocks))
 	var queue []*ssacfg.Block

@@ -33,7 +33,7 @@ func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) measure {
 		similarity = textSimilarity(n.old, f)
 		m.bodies[key] = similarity
 	}
-	// A new way to handle errors, say, changes most lines and leaves the calls.
+	// The calls count too, since an edit such as a new way to handle errors changes most lines and keeps the calls.
 	if keys := m.callsOf(n.old); len(keys) > 0 {
 		kept := m.shareCalled(keys, f)
 		shared := kept * float64(len(keys))
@@ -98,7 +98,8 @@ func sharedBlocks(old, f *ssacfg.Func) float64 {
 	return float64(max(0, shared-common)) / float64(max(len(old.Blocks), len(f.Blocks))-common)
 }
 
-// coverage is the share of the words on lines that stand on a like line of others.
+// coverage returns the share of lines that is found in others. A line counts by its
+// words, and only in part if others has just an edited form of it.
 func coverage(lines, others []*ssacfg.Line, mask ssacfg.Hash) float64 {
 	texts := make(map[ssacfg.Hash]bool, len(others))
 	for _, l := range others {

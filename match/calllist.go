@@ -30,7 +30,7 @@ type callList struct {
 
 // callsIn returns the index of f's calls, which it remembers once f has a body.
 func (m *matcher) callsIn(f *ssacfg.Func) *callList {
-	if list := m.called[f]; list != nil {
+	if list := m.callLists[f]; list != nil {
 		return list
 	}
 	list := &callList{byKey: map[ssacfg.Key][]*ssacfg.Site{}}
@@ -58,7 +58,7 @@ func (m *matcher) callsIn(f *ssacfg.Func) *callList {
 	}
 	list.keys, list.distinct = slices.Sorted(maps.Keys(list.byKey)), append(list.distinct, named...)
 	if f.Lines != nil {
-		m.called[f] = list
+		m.callLists[f] = list
 	}
 	return list
 }
@@ -81,7 +81,7 @@ func (m *matcher) shareCalled(keys []ssacfg.Key, f *ssacfg.Func) float64 {
 	calls := func(k ssacfg.Key) bool { return byKey[k] != nil }
 	found := 0
 	for _, key := range keys {
-		if calls(key) || slices.ContainsFunc(m.keys[key], calls) {
+		if calls(key) || slices.ContainsFunc(m.renamedKeys[key], calls) {
 			found++
 		}
 	}

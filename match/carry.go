@@ -43,12 +43,14 @@ type Placed struct {
 
 // Learn looks through a stack, outermost frame first, for what its call sites
 // say about type arguments. Given every stack before Carry is, it lets Carry
-// name generic functions also where no call site tells.
+// name generic functions even where no call site shows their type arguments.
 func (r *Result) Learn(stack []Frame) {
-	if slices.ContainsFunc(stack, func(f Frame) bool {
+	involvesGenerics := func(f Frame) bool {
 		n := r.m.nodes[f.Func]
-		return f.TypeArgs != nil || n.Func != nil && n.Func.Generic
-	}) {
+		genericToday := n.Func != nil && n.Func.Generic
+		return f.TypeArgs != nil || genericToday
+	}
+	if slices.ContainsFunc(stack, involvesGenerics) {
 		(&carrier{m: r.m, stack: stack, learning: true}).carry()
 	}
 }
@@ -64,7 +66,7 @@ func (r *Result) Carry(stack []Frame) []Placed {
 type carrier struct {
 	m        *matcher
 	stack    []Frame
-	learning bool
+	learning bool    // it only gathers type arguments; see [Result.Learn]
 	scopes   []scope // of the frames so far
 	out      []Placed
 }
@@ -85,7 +87,7 @@ type scope struct {
 func (in scope) lost() bool { return in.pair == nil && in.quality != Unchecked }
 
 // unseen reports whether there is no code to check the frame against.
-func (in scope) unseen() bool { return in.pair == nil || in.pair.f.Lines == nil && !in.pair.same }
+func (in scope) unseen() bool { return in.pair == nil || (in.pair.f.Lines == nil && !in.pair.same) }
 
 func (c *carrier) carry() []Placed {
 	if len(c.stack) == 0 {
@@ -97,6 +99,7 @@ func (c *carrier) carry() []Placed {
 		c.scopes = append(c.scopes, c.call(i))
 	}
 	c.leaf(c.scopes[len(c.stack)-1])
+	// A folded frame takes its place from the frame after it, so this goes from the leaf up.
 	for i := len(c.out) - 2; i >= 0; i-- {
 		if from := c.out[i].From; c.out[i].Folded {
 			c.out[i] = c.out[i+1]
@@ -110,6 +113,7 @@ func (c *carrier) node(i int) *node { return c.m.nodes[c.stack[i].Func] }
 
 func (c *carrier) offset(i int) int { return c.stack[i].Line - c.stack[i].Func.Start }
 
+// emit appends a frame that stands for frame i. The pointer is valid until the next one is appended.
 func (c *carrier) emit(i int, in scope, offset int, q Quality) *Placed {
 	p := Placed{From: i, Name: in.name, TypeArgs: in.args, Offset: offset, Quality: q, Contextual: in.contextual}
 	if in.pair != nil {

@@ -17,9 +17,9 @@ func shiftCost(change int) float64 {
 
 // A link is a candidate tie, at the end of the best chain that leads to it.
 type link struct {
-	i, j, shift int
-	score       float64
-	total       float64
+	i, j, shift int     // the indexes of the old line and of today's, and how far it has moved
+	score       float64 // of these two lines
+	total       float64 // of the chain, less the costs of its shifts
 	previous    *link
 }
 
@@ -42,12 +42,12 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 		return
 	}
 	shift := func(i, j int) int { return p.lines[j].Offset - p.n.old.Lines[i].Offset }
-	first := 0
+	shiftBefore := 0 // how far the line before the gap has moved
 	if olds.lo > 0 && news.lo > 0 {
-		first = shift(olds.lo-1, news.lo-1)
+		shiftBefore = shift(olds.lo-1, news.lo-1)
 	}
 	// Lines that were only rewritten keep their place between tied neighbours.
-	closed := anchored && olds.hi < len(p.to) && p.to[olds.hi] == news.hi && shift(olds.hi, news.hi) == first && sameScheme(p.n.old, p.f)
+	closed := anchored && olds.hi < len(p.to) && p.to[olds.hi] == news.hi && shift(olds.hi, news.hi) == shiftBefore && sameScheme(p.n.old, p.f)
 
 	var ends []*link // the best chain that ends in each column so far, by column
 	var best *link
@@ -58,7 +58,7 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 		mid := r * len(columns) / len(rows)
 		for _, j := range columns[max(0, mid-band):min(len(columns), mid+band)] {
 			score := p.lineScore(p.n.old.Lines[i], p.lines[j])
-			if closed && shift(i, j) == first {
+			if closed && shift(i, j) == shiftBefore {
 				score = max(score, tuned.Line.Least)
 			}
 			if score < max(floor, tuned.Line.Least) {
@@ -66,9 +66,9 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 			}
 			l := &link{i: i, j: j, shift: shift(i, j), score: score, total: score}
 			if anchored {
-				l.total -= shiftCost(l.shift - first)
+				l.total -= shiftCost(l.shift - shiftBefore)
 			} else {
-				l.total -= shiftCost(l.shift-first) * tuned.Line.ShiftFromFree
+				l.total -= shiftCost(l.shift-shiftBefore) * tuned.Line.ShiftFromFree
 			}
 			at, _ := slices.BinarySearchFunc(ends, j, func(e *link, j int) int { return e.j - j })
 			for _, e := range ends[max(0, at-2*maxScanned):at] {
@@ -96,8 +96,10 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 		}
 	}
 	for l, next := best, (*link)(nil); l != nil; l, next = l.previous, l {
-		inStep := l.previous != nil && l.previous.shift == l.shift || next != nil && next.shift == l.shift || anchored && l.shift == first
-		p.tie(l.i, l.j, inStep || p.distinctive(l))
+		movedWithPrevious := l.previous != nil && l.previous.shift == l.shift
+		movedWithNext := next != nil && next.shift == l.shift
+		movedWithAnchor := anchored && l.shift == shiftBefore
+		p.tie(l.i, l.j, movedWithPrevious || movedWithNext || movedWithAnchor || p.distinctive(l))
 	}
 }
 

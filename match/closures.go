@@ -10,8 +10,8 @@ import (
 // A closure's name is only its number, which changes whenever another comes or
 // goes before it. So a closure is known by its position in its function.
 
-// matchUnchangedClosures pairs the closures that are where they were, and what
-// they were, in a function that is unchanged.
+// matchUnchangedClosures pairs the closures of each unchanged function by their
+// order, if they are unchanged too.
 func (m *matcher) matchUnchangedClosures() {
 	for _, outer := range m.all {
 		was, is := outer.old, outer.Func
@@ -32,6 +32,7 @@ func (m *matcher) matchUnchangedClosures() {
 	}
 }
 
+// unchanged reports whether two functions have the same lines at the same offsets.
 func unchanged(old, f *ssacfg.Func) bool {
 	return old == f || (old.Scheme == f.Scheme && old.Text != 0 && old.Text == f.Text)
 }
@@ -135,7 +136,7 @@ func (m *matcher) position(n *node, f *ssacfg.Func) float64 {
 	return min(1, score)
 }
 
-// fade falls from 1 with a distance, and is a half at the distance halved.
+// fade returns 1 for no distance, and less for a longer one. It is 0.5 where distance equals halved.
 func fade(distance int, halved float64) float64 { return 1 / (1 + float64(distance)/halved) }
 
 func abs(n int) int { return max(n, -n) }

@@ -17,6 +17,16 @@
 // it is new, or is held only by a name that is in doubt. It is "taken" if it existed or
 // has been matched with another. A "namesake" is today's function of an old one's name.
 //
+// An old function is "seated" if it is matched on the strength of its name alone, and
+// "doubted" if the function that it is seated on does not look like it. It is "sought"
+// while it is unmatched or doubted, and worth a search. An "adapter" is a function that
+// does little more than call another. An "excerpt" is old code of which only some lines
+// are known (see [ssacfg.Func.Partial]).
+//
+// An "offset" is a line, counted from the start of its function. An old line is "tied"
+// once it is mapped to one of today's, and "open" until then. A frame is "parked" if its
+// call has no place in today's code, and "passes through" if it stays as it was recorded.
+//
 // # A worked example
 //
 // A profile has the stack run+1 > (*T).Eval+1 > load, from this code:

@@ -48,7 +48,8 @@ const (
 )
 
 // An evidence is all that speaks for and against an old function having become
-// one of today's. The rules decide from it alone.
+// f, one of today's. The rules decide from it alone. In the comments of its fields
+// and methods, "it" is the old function.
 type evidence struct {
 	f *ssacfg.Func
 
@@ -73,7 +74,7 @@ type evidence struct {
 	newParent  bool // f is new code, or a closure of that
 	uncalled   bool // no call of it is known, so no call site can bear a match out
 	wasCaller  bool // f is the match of a function that called it
-	existed    bool // f was there beside it, or is another function's under that one's name
+	existed    bool // the profiled program had f too, as another function
 	held       bool // f is the match of a function that was sampled
 	taken      bool // f existed, or another function has been matched with it
 

@@ -20,16 +20,16 @@ type matcher struct {
 	byOld  map[*ssacfg.Func]*node
 	byName map[string]*node // declared functions
 
-	claimed map[*ssacfg.Func]*node
-	keys    map[ssacfg.Key][]ssacfg.Key // what callees were renamed to
-	moves   votes[string, string]       // packages
-	types   votes[string, string]       // receivers, by folded name
-	pulled  map[*ssacfg.Func]bool       // functions called through another name by //go:linkname
+	claimed     map[*ssacfg.Func]*node      // the old function that holds each of today's
+	renamedKeys map[ssacfg.Key][]ssacfg.Key // what callees were renamed to
+	moves       votes[string, string]       // packages
+	types       votes[string, string]       // receivers, by folded name
+	linknamed   map[*ssacfg.Func]bool       // functions called through another name by //go:linkname
 
 	index      *index
 	pairs      map[pairKey]*pair
-	bodies     map[pairKey]float64
-	called     map[*ssacfg.Func]*callList
+	bodies     map[pairKey]float64 // caches textSimilarity
+	callLists  map[*ssacfg.Func]*callList
 	closures   map[*ssacfg.Func]*closureList
 	reaches    map[*ssacfg.Func]map[*ssacfg.Block]float64
 	shapes     shapeMemory
@@ -52,7 +52,7 @@ type node struct {
 	encloses  bool // a sampled closure that is not settled lies in it
 	settled   bool // see Sampled.Settled
 	implicit  bool // the compiler inserts its calls, so no func value leads to it
-	barred    bool // by the user
+	barred    bool // Options.Renames forbids a match, or names a function that is missing
 	presumed  bool // its old code is a later version that fits the samples; see Sampled.Presumed
 	unchanged bool // see Sampled.Unchanged
 
@@ -78,7 +78,9 @@ func (n *node) recursive() bool {
 }
 
 // passesThrough reports whether n's frames stay as they were recorded.
-func (n *node) passesThrough() bool { return n.mode == Foreign || n.mode == Optional && n.Func == nil }
+func (n *node) passesThrough() bool {
+	return n.mode == Foreign || (n.mode == Optional && n.Func == nil)
+}
 
 // outermost returns the declared function that n is, or lies in.
 func (n *node) outermost() *node {
@@ -104,21 +106,22 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 	m := &matcher{
 		Options: opts, today: today,
 		nodes: map[*Sampled]*node{}, byOld: map[*ssacfg.Func]*node{}, byName: map[string]*node{},
-		claimed: map[*ssacfg.Func]*node{}, keys: map[ssacfg.Key][]ssacfg.Key{}, pulled: map[*ssacfg.Func]bool{},
+		claimed: map[*ssacfg.Func]*node{}, renamedKeys: map[ssacfg.Key][]ssacfg.Key{}, linknamed: map[*ssacfg.Func]bool{},
 		moves: votes[string, string]{}, types: votes[string, string]{},
-		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, called: map[*ssacfg.Func]*callList{},
+		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, callLists: map[*ssacfg.Func]*callList{},
 		closures: map[*ssacfg.Func]*closureList{}, reaches: map[*ssacfg.Func]map[*ssacfg.Block]float64{},
 		shapes: newShapeMemory(), allUnchanged: true,
 	}
 	m.stdFolders = sync.OnceValue(m.topFoldersOfStd)
 	for _, f := range today.Funcs {
 		if f.External && f.Symbol != "" {
-			m.pulled[today.Func(f.Symbol)] = true
+			m.linknamed[today.Func(f.Symbol)] = true
 		}
 	}
 	return m
 }
 
+// add gives a sampled function its node. A settled function is matched at once.
 func (m *matcher) add(s *Sampled) {
 	old := s.Old
 	if old == nil {
@@ -218,8 +221,8 @@ func (m *matcher) accept(n *node, c Candidate, why Reason, q Quality) {
 	if f.Parent != nil || n.parent != nil || f.Name == n.name || f.Symbol == n.name || compiler.IsNumberedInit(n.name) {
 		return
 	}
-	if n.newKey != n.key && !slices.Contains(m.keys[n.key], n.newKey) {
-		m.keys[n.key] = append(m.keys[n.key], n.newKey)
+	if n.newKey != n.key && !slices.Contains(m.renamedKeys[n.key], n.newKey) {
+		m.renamedKeys[n.key] = append(m.renamedKeys[n.key], n.newKey)
 	}
 	if from, to := linkname.Package(n.name), linkname.Package(f.Name); from != to {
 		m.moves.add(from, to)

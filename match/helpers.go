@@ -11,8 +11,8 @@ import (
 // A helper is a function that code may have been extracted into.
 type helper struct {
 	f     *ssacfg.Func
-	via   []hop
-	depth int
+	via   []hop // the calls that lead to it
+	depth int   // 1 for a function that the pair's own calls
 }
 
 // findHelpers lists what the pair's function reaches through calls that it did
@@ -29,8 +29,9 @@ func (p *pair) findHelpers() []*helper {
 					continue
 				}
 				for _, h := range p.m.reached(from, s) {
-					// A call that was there before matters only for a closure that was not.
-					if from.depth == 0 && !p.novel(l, s) && !p.redirected(l, s) && (h.f.Parent == nil || !p.m.isNew(h.f)) {
+					// A call that the old code made too matters only if it leads to a new closure.
+					oldCall := from.depth == 0 && !p.novel(l, s) && !p.redirected(l, s)
+					if oldCall && (h.f.Parent == nil || !p.m.isNew(h.f)) {
 						continue
 					}
 					if h.f.Lines != nil && !slices.ContainsFunc(h.via, func(v hop) bool { return v.f == h.f }) {
@@ -52,7 +53,7 @@ func (p *pair) findHelpers() []*helper {
 
 // redirected reports whether s, on l, has the name of a sampled call of its old line, but goes to a new function.
 func (p *pair) redirected(l *ssacfg.Line, s *ssacfg.Site) bool {
-	old, f := p.source(l), p.m.callee(s)
+	old, f := p.oldLine(l), p.m.callee(s)
 	return old != nil && f != nil && p.m.isNew(f) && slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return c.key == s.Key })
 }
 
@@ -161,8 +162,8 @@ func (p *pair) stays(offset int, c *node) bool {
 	if l == nil {
 		return p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !sameScheme(p.n.old, p.f)
 	}
-	_, level := p.m.bestSite(l, c)
-	return level > 0 || (p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !compiler.RunsDefers(c.name))
+	_, fit := p.m.bestSite(l, c)
+	return fit > 0 || (p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !compiler.RunsDefers(c.name))
 }
 
 func samePackage(f, g *ssacfg.Func) bool { return linkname.Package(f.Name) == linkname.Package(g.Name) }

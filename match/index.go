@@ -18,7 +18,7 @@ type index struct {
 	byLocal  map[string][]*ssacfg.Func
 	byBare   map[string][]*ssacfg.Func // folded
 
-	asked  map[*ssacfg.Func]bool // modelled on the chance
+	asked  map[*ssacfg.Func]bool // modelled on the chance that they are renamed functions; see maxPoolLines
 	pooled int                   // their lines
 
 	// These hold the functions near those that are sought.
@@ -105,7 +105,8 @@ func (x *index) successors(from string) []string {
 	if found != nil {
 		return found
 	}
-	// It is gone without a trace so far: try its module, a namesake's, and the main module.
+	// Nothing shows yet where the package went. So try the module that held it and any
+	// module of the same name, and failing those the main module.
 	for module, packages := range x.modules {
 		if module != "" && (strings.HasPrefix(from+"/", module+"/") || stem(module) == stem(from)) {
 			found = append(found, packages[0])
@@ -131,7 +132,8 @@ func (x *index) admit(packages []string, home string, limit int) ([]*ssacfg.Func
 			if !x.m.isNew(f) {
 				continue
 			}
-			if all = append(all, f); pkg == home {
+			all = append(all, f)
+			if pkg == home {
 				atHome = append(atHome, f)
 			}
 			if !x.near[pkg] {

@@ -57,7 +57,7 @@ func inUnknownInit(n *node) bool {
 	return outer != n && outer.old.Scheme == "" && !outer.settled && compiler.IsNumberedInit(outer.name) && !off(renumbering)
 }
 
-// inLikeInit reports whether n is such a closure, and f is one of an init function in the same file.
+// inLikeInit reports whether inUnknownInit holds for n, and f lies in an init function of the same file.
 func inLikeInit(n *node, f *ssacfg.Func) bool {
 	outer := f.Outermost()
 	return inUnknownInit(n) && compiler.IsNumberedInit(outer.Name) && samePackage(n.old, outer) && path.Base(n.old.File) == path.Base(outer.File)

@@ -7,11 +7,11 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// This file holds the strategies for a call that has no place because the stack itself
-// has another shape today.
+// This file deals with a call that has no place because the stack itself has another
+// shape today, mostly since a function was inlined by hand.
 
-// A reshaping returns the scope of frame i+1, if it can explain why frame i's call of
-// that has no place. It then emits frame i.
+// A reshaping is one explanation of why the call from frame i to frame i+1 has no place.
+// If it holds, apply emits frame i, and returns the scope of frame i+1 and true.
 type reshaping struct {
 	name  string
 	apply func(c *carrier, i int) (scope, bool)
@@ -149,8 +149,9 @@ func (p *pair) absorbed(offset int, n *node) (inner *pair, found bool) {
 // tracing is the name by which the evaluation command leaves out [carrier.traced].
 const tracing = "traced"
 
-// traced guesses the scope of a frame whose function has no match, where its own stack
-// does not tell. It does so if the old code's calls of it all lead to one function.
+// traced guesses the scope of a frame whose function has no match, when the frames above
+// it do not show where its code went. It looks for that code in the function's old
+// callers, and succeeds if all that it finds is in one function.
 func (c *carrier) traced(n *node) (scope, bool) {
 	if n.barred || n.old.Scheme == "" || c.m.MinQuality > Guessed || off(tracing) {
 		return scope{}, false
@@ -227,9 +228,9 @@ func (p *pair) merged(c *node) *pair {
 	})
 }
 
-// kept reports whether one of today's lines is surely an old one.
+// kept reports whether one of today's lines is sure to come from the old function.
 func (p *pair) kept(l *ssacfg.Line) bool {
-	old := p.source(l)
+	old := p.oldLine(l)
 	return old != nil && (!sameScheme(p.n.old, p.f) || p.lineScore(old, l) >= tuned.Line.Sure || p.sameText(old, l))
 }
 

@@ -9,8 +9,8 @@ import (
 
 // This file places the calls that were recorded without a line, by their callees' names.
 
-// callWithoutLine is like call for a frame that has no line. If no place is found, that
-// does not show that the call is gone, so it is lost only if one of its functions is.
+// callWithoutLine is like call for a frame that has no line. To find no place does not show
+// that such a call is gone, so it counts as lost only if its caller or its callee is gone.
 func (c *carrier) callWithoutLine(i int) scope {
 	in, callee := c.scopes[i], c.node(i+1)
 	if in.pair != nil && !callee.barred {

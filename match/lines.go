@@ -46,6 +46,7 @@ func (p *pair) align() {
 	p.chain(span{0, len(olds)}, span{0, len(p.lines)}, false, tuned.Line.Moved)
 }
 
+// tie maps the old line with index i to today's with index j.
 func (p *pair) tie(i, j int, sure bool) { p.to[i], p.from[j], p.sure[i] = j, i, sure }
 
 // sameText reports whether an old line and one of today's say the same.
@@ -63,13 +64,17 @@ func (p *pair) tieUniqueLines() {
 		func(i int) (ssacfg.Hash, bool) { return olds[i].Text & mask, p.to[i] < 0 },
 		func(j int) (ssacfg.Hash, bool) { return p.lines[j].Text & mask, p.from[j] < 0 }) {
 		distinctive := bits.OnesCount32(p.lines[j].Words) >= tuned.Line.DistinctWords || len(p.lines[j].Sites) > 0
-		if distinctive && !p.n.old.Partial || i > 0 && j > 0 && p.equal(i-1, j-1) || i+1 < len(olds) && j+1 < len(p.lines) && p.equal(i+1, j+1) {
+		standsAlone := distinctive && !p.n.old.Partial
+		previousAgrees := i > 0 && j > 0 && p.equal(i-1, j-1)
+		nextAgrees := i+1 < len(olds) && j+1 < len(p.lines) && p.equal(i+1, j+1)
+		if standsAlone || previousAgrees || nextAgrees {
 			p.tie(i, j, true)
 		}
 	}
 }
 
-// tieClosures ties the lines on which closures with the same instructions start. Those lines often say the same.
+// tieClosures ties the lines on which closures with the same instructions start.
+// Many such lines have the same text, so tieUniqueLines misses them.
 func (p *pair) tieClosures() {
 	olds, news := p.n.old.Closures, p.f.Closures
 	instructions := func(f *ssacfg.Func) (ssacfg.Hash, bool) { return f.Strict.Mix(uint32(f.Call)), f.Strict != 0 }
@@ -153,14 +158,15 @@ func (p *pair) fillClosedGaps() {
 // fillBackbone aligns what is open between the ties that kept their order:
 // their longest increasing subsequence.
 func (p *pair) fillBackbone() {
-	var tails []int
-	before := make([]int, len(p.to))
+	var tails []int                  // tails[k] is the old line that ends the best subsequence of length k+1
+	before := make([]int, len(p.to)) // the old line before each in its subsequence, or -1
 	for i, j := range p.to {
 		if j < 0 {
 			continue
 		}
 		k := sort.Search(len(tails), func(k int) bool { return p.to[tails[k]] > j })
-		if before[i] = -1; k > 0 {
+		before[i] = -1
+		if k > 0 {
 			before[i] = tails[k-1]
 		}
 		if k == len(tails) {

@@ -129,7 +129,8 @@ func (r *Result) IsNew(f *ssacfg.Func, s *ssacfg.Site) bool {
 		return r.m.isNew(f)
 	}
 	p := r.m.pair(n, f)
-	if n.old.Scheme == "" || n.old.Partial && p.source(f.Line(s.Offset)) == nil {
+	oldLineUnknown := n.old.Scheme == "" || (n.old.Partial && p.oldLine(f.Line(s.Offset)) == nil)
+	if oldLineUnknown {
 		callee := r.m.callee(s)
 		return !p.same && callee != nil && r.m.isNew(callee)
 	}

@@ -35,7 +35,7 @@ func (m *matcher) nameDistance(old, name string) (edits int, similarity float64)
 	sameType := m.sameType(from, to)
 
 	a, b := linkname.Fold(linkname.Bare(old)), linkname.Fold(linkname.Bare(name))
-	if !slices.Contains(m.keys[ssacfg.KeyOf(old)], ssacfg.KeyOf(name)) || from == "" {
+	if !slices.Contains(m.renamedKeys[ssacfg.KeyOf(old)], ssacfg.KeyOf(name)) || from == "" {
 		edits = levenshtein.ComputeDistance(a, b)
 	}
 	similarity = max(0, 1-tuned.Name.PerLetter*float64(edits)/float64(max(len(a), len(b), 1)))

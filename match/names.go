@@ -38,7 +38,8 @@ func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) stri
 	return spell(f, args)
 }
 
-// nameUnsure reports whether source cannot tell today's name of a recorded closure that is now f.
+// nameUnsure reports whether a recorded closure that has become f may get another name
+// from the compiler than the one that we derive from source.
 func (m *matcher) nameUnsure(frame Frame, n *node, f *ssacfg.Func) bool {
 	if n.parent == nil || n.settled || f.Scheme != ssacfg.SourceScheme {
 		return false
@@ -117,7 +118,9 @@ func literals(f *ssacfg.Func) (n int) {
 	return n
 }
 
-// knownCopy corrects a guessed name by the copies that f is known to have.
+// knownCopy returns the name for a copy of the closure f. Only an executable lists the copies.
+// If the guess is not in that list, the copy that shares the longest prefix with it is taken,
+// or f's own name if none shares more than the package.
 func knownCopy(guess linkname.Name, f *ssacfg.Func) string {
 	key := guess.Key()
 	if f.Scheme == ssacfg.SourceScheme || f.Scheme == "" || slices.Contains(f.Copies, key) {

@@ -12,8 +12,8 @@ import (
 // nearly always right. But a name is evidence like any other. If the namesake has
 // lost the body, the seat is doubted, and the rounds look for the function that has it.
 
-// matchForced applies the user's renames. One whose target is gone steps aside if
-// the old function is back.
+// matchForced applies the user's renames. A rename is ignored if its target is
+// gone and today's code has the old name again.
 func (m *matcher) matchForced() {
 	for _, n := range m.all {
 		to, ok := m.Renames[n.name]
@@ -90,6 +90,7 @@ func (m *matcher) doubtNamesakes() {
 // doubting is the name by which the evaluation command leaves out doubtNamesakes.
 const doubting = "doubt"
 
+// lostItsBody reports whether the function that n is seated on is too unlike n to be trusted.
 func (m *matcher) lostItsBody(n *node) bool {
 	f := n.Func
 	if (!n.sampled && !n.encloses) || f.Lines == nil || unchanged(n.old, f) {
@@ -99,11 +100,11 @@ func (m *matcher) lostItsBody(n *node) bool {
 	if compiler.IsNumberedInit(n.name) {
 		return !body.atLeast(tuned.Body.Strong)
 	}
-	// Two loops over a slice have many words in common, so the sampled calls are asked too.
+	// Unrelated bodies, such as two loops over a slice, can share many words. So the sampled calls must agree too.
 	if body.below(tuned.Body.Strong) && m.sampledShare(n, f) == known(0) {
 		return true
 	}
-	// A short body has much in common with an adapter, such as its parameters.
+	// A short body has much in common with an adapter, such as its parameters. So where either is one, any edit raises doubt.
 	return body.below(tuned.Body.Fair) || (sameScheme(n.old, f) && body.below(1) && (m.isAdapter(f) || wasAdapter(n)))
 }
 

@@ -40,17 +40,20 @@ func (m *matcher) pair(n *node, f *ssacfg.Func) *pair {
 	return m.aligned(pairKey{n: n, f: f}, func() []*ssacfg.Line { return f.Lines })
 }
 
+// aligned returns the pair for a key. Only the first call aligns it, with the result of lines.
 func (m *matcher) aligned(key pairKey, lines func() []*ssacfg.Line) *pair {
 	p := m.pairs[key]
 	if p == nil {
 		p = &pair{m: m, n: key.n, f: key.f, lines: lines(), whole: key.within == nil && !key.helper}
-		p.same = p.whole && (unchanged(p.n.old, p.f) || p.n.settled && p.f == p.n.Func)
+		settledHere := p.n.settled && p.f == p.n.Func
+		p.same = p.whole && (unchanged(p.n.old, p.f) || settledHere)
 		p.align()
 		m.pairs[key] = p
 	}
 	return p
 }
 
+// find returns the index of the first line at or after an offset, and whether it is at that offset.
 func find(lines []*ssacfg.Line, offset int) (int, bool) {
 	return slices.BinarySearchFunc(lines, offset, func(l *ssacfg.Line, offset int) int { return cmp.Compare(l.Offset, offset) })
 }
@@ -133,7 +136,10 @@ func (p *pair) steady(offset int) bool {
 		return true
 	}
 	before, after := p.anchors(offset)
-	return after.old >= 0 && before.shift() == after.shift() || after.old < 0 && p.whole && offset-before.old <= tuned.Line.Drift
+	if after.old < 0 { // Nothing is known after it, so it must be close to the line before.
+		return p.whole && offset-before.old <= tuned.Line.Drift
+	}
+	return before.shift() == after.shift()
 }
 
 // around returns up to n of today's lines on each side of an offset.
@@ -142,8 +148,8 @@ func (p *pair) around(offset, n int) []*ssacfg.Line {
 	return p.lines[max(0, i-n):min(len(p.lines), i+n)]
 }
 
-// source returns the old line that was mapped to l, or nil.
-func (p *pair) source(l *ssacfg.Line) *ssacfg.Line {
+// oldLine returns the old line that was mapped to l, or nil.
+func (p *pair) oldLine(l *ssacfg.Line) *ssacfg.Line {
 	if p.same {
 		return p.n.old.Line(l.Offset)
 	}
@@ -155,7 +161,7 @@ func (p *pair) source(l *ssacfg.Line) *ssacfg.Line {
 
 // novel reports whether s, on l, is a call that the old line is not known to have made.
 func (p *pair) novel(l *ssacfg.Line, s *ssacfg.Site) bool {
-	old := p.source(l)
+	old := p.oldLine(l)
 	return old == nil || !p.accounts(old, s, nil)
 }
 
@@ -170,7 +176,7 @@ func (p *pair) replaces(offset int, c *node, s *ssacfg.Site) bool {
 func (p *pair) accounts(old *ssacfg.Line, s *ssacfg.Site, except *node) bool {
 	counts := func(key ssacfg.Key) bool { return except == nil || key != except.key }
 	return slices.ContainsFunc(old.Sites, func(o *ssacfg.Site) bool { return counts(o.Key) && p.m.sameCall(o, s) }) ||
-		slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return counts(c.key) && p.m.calls(s, c) >= tuned.Fit.Method })
+		slices.ContainsFunc(p.n.calls[old.Offset], func(c *node) bool { return counts(c.key) && p.m.callFit(s, c) >= tuned.Fit.Method })
 }
 
 // blockPairs returns the matched blocks: by their hashes, and then by their lines.

@@ -103,7 +103,7 @@ func proposeCallNames(m *matcher, n *node) []*ssacfg.Func {
 	}
 	var callers ranking
 	for _, key := range keys {
-		for _, today := range append([]ssacfg.Key{key}, m.keys[key]...) {
+		for _, today := range append([]ssacfg.Key{key}, m.renamedKeys[key]...) {
 			callers.share(m.index.byCallee[today])
 		}
 	}
@@ -166,7 +166,7 @@ func proposeSameLines(m *matcher, n *node) []*ssacfg.Func {
 	for _, l := range n.old.Lines {
 		holders.share(m.index.byLine[l.Text])
 	}
-	// One line that is theirs alone is still chance.
+	// A function needs more than one point, since even a line that no other has can agree by chance.
 	maps.DeleteFunc(holders, func(_ *ssacfg.Func, lines float64) bool { return lines <= 1 })
 	return holders.best()
 }

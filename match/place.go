@@ -46,7 +46,7 @@ type place struct {
 	near   float64 // how near it is to where the call is expected
 	alike  float64 // how much its line says what the old one did
 	claim  float64 // what it gains or loses by other calls' claims to it
-	whole  float64 // for a place in a helper, how much of the old function that has
+	body   float64 // for a place in a helper, how much of the old function that has
 	detour float64 // what it loses by the helpers on the way
 	branch float64 // how likely the branch that leads to it is, beside the likeliest
 }
@@ -54,7 +54,7 @@ type place struct {
 // score is the one measure by which places are compared.
 func (pl place) score() float64 {
 	w := &tuned.Place
-	sum := w.Near*pl.near + w.Alike*pl.alike + pl.claim + w.Whole*pl.whole - pl.detour - w.Branch*(1-pl.branch)
+	sum := w.Near*pl.near + w.Alike*pl.alike + pl.claim + w.Whole*pl.body - pl.detour - w.Branch*(1-pl.branch)
 	return sum * math.Sqrt(pl.fit)
 }
 
@@ -178,7 +178,9 @@ func (r request) weighBranches(places []place) {
 	}
 }
 
-// unspelled reports whether the old call of c is one that only its line can place.
+// unspelled reports whether the call of c at an old offset cannot be found by its callee's
+// name, so that only its line can place it. That holds for a call that the compiler
+// inserts, and for one of code that cannot be seen.
 func (p *pair) unspelled(offset int, c *node) bool {
 	if c.passesThrough() && !compiler.InRuntime(c.name) {
 		return true

@@ -62,7 +62,7 @@ func (m *matcher) pollAmong(callers []call, n *node) poll {
 	return result
 }
 
-// ask returns what one old call of n has become, or that the caller cannot say.
+// ask returns the votes for what one old call of n has become. The caller abstains if its code cannot show that.
 func (m *matcher) ask(c call, n *node) (said ballot, abstains bool) {
 	caller := c.from
 	if n.seated && (caller.settled || unchanged(caller.old, caller.Func)) && !respelled(caller.Func.Line(c.offset), n.Func) {
@@ -74,8 +74,8 @@ func (m *matcher) ask(c call, n *node) (said ballot, abstains bool) {
 	p := m.pair(caller, caller.Func)
 	said = p.vote(c.offset, n)
 
-	// A func value can lead anywhere, and a doubted caller may not be the one to ask.
-	// Either still counts if it has a clear answer.
+	// A call of a func value can lead anywhere, and a doubted caller may be matched with the
+	// wrong function. In both cases the caller abstains, unless it has a strong vote for some function.
 	needed := 0.0
 	if caller.doubted {
 		needed = tuned.Callers.InTheGap

@@ -29,7 +29,7 @@ func receiver(name string) string {
 // sameType reports whether two receivers are the same, or the first was seen to become the second.
 func (m *matcher) sameType(from, to string) bool { return from == to || m.types.count(from, to) > 0 }
 
-// A keptMethod is a missing method, with one of its name on another type.
+// A keptMethod pairs a missing method with one of today's that has the same bare name.
 type keptMethod struct {
 	n *node
 	f *ssacfg.Func
@@ -48,13 +48,13 @@ func (m *matcher) seatRenamedTypes() {
 			missing[from] = append(missing[from], n)
 		}
 	}
-	chosen, suitors := map[string][]keptMethod{}, map[string]int{}
+	chosen, claimants := map[string][]keptMethod{}, map[string]int{}
 	var funcs []*ssacfg.Func
 	for from, methods := range missing {
 		to, kept := m.successorType(from, methods)
 		chosen[from] = kept
 		if to != from {
-			suitors[to]++
+			claimants[to]++
 			for _, it := range kept {
 				funcs = append(funcs, it.f)
 			}
@@ -66,7 +66,7 @@ func (m *matcher) seatRenamedTypes() {
 		if len(kept) == 0 {
 			continue
 		}
-		if to := typeOf(kept[0].f.Name); to != from && (suitors[to] > 1 || !m.bodiesAgree(kept)) {
+		if to := typeOf(kept[0].f.Name); to != from && (claimants[to] > 1 || !m.bodiesAgree(kept)) {
 			continue
 		}
 		for _, it := range kept {
@@ -106,7 +106,7 @@ func (m *matcher) successorType(from string, missing []*node) (to string, method
 }
 
 // bodiesAgree reports whether enough methods have kept their bodies too. Types that
-// implement one interface share their methods' names, but not those.
+// implement one interface share their methods' names, but not their bodies.
 func (m *matcher) bodiesAgree(methods []keptMethod) bool {
 	alike := 0
 	for _, it := range methods {

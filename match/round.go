@@ -26,9 +26,9 @@ func (m *matcher) matchFunctions() {
 	m.modelHelpers()
 }
 
-// runRounds runs rounds until they find nothing more. At first it is patient with the sought
-// functions: their closures wait, since they go wherever those do, and the namesakes in doubt
-// are not asked what they call.
+// runRounds runs rounds until they find nothing more. The first rounds are patient. In them
+// the closures of a sought function wait, since they go wherever that function does, and a
+// doubted function has no vote on its callees. When such a round finds nothing, both limits are lifted.
 func (m *matcher) runRounds() {
 	m.patient = true
 	for range maxRounds {
@@ -43,7 +43,7 @@ func (m *matcher) runRounds() {
 	}
 }
 
-// waits reports whether n is a closure whose function may yet turn out to be another.
+// waits reports whether n is a closure that is put off until the function around it is matched.
 func (m *matcher) waits(n *node) bool { return m.patient && n.parent != nil && m.sought(n.outermost()) }
 
 // prepareRound draws the conclusions from the latest matches.
@@ -54,14 +54,16 @@ func (m *matcher) prepareRound() {
 }
 
 // sought reports whether n is worth a search. Assembly and the like is
-// followed only when its whole package moves. A closure that may be hidden, and
-// that the old code does not show, is most likely one of cgo's.
+// followed only when its whole package moves. An Optional closure without old
+// code is not sought either, since cgo has most likely generated it.
 func (m *matcher) sought(n *node) bool {
 	assembly := strings.HasSuffix(n.old.File, ".s")
 	hidden := n.mode == Optional && (!strings.HasSuffix(n.old.File, ".go") || (n.parent != nil && n.old.Scheme == ""))
 	return (n.pending() || n.doubted) && !assembly && !hidden
 }
 
+// modelMatched models the matches whose bodies are needed. It makes the sampled
+// closures of a match that cannot be read pass through.
 func (m *matcher) modelMatched() {
 	var funcs []*ssacfg.Func
 	for _, n := range m.all {

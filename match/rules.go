@@ -45,7 +45,7 @@ type rule struct {
 	applies func(e evidence) bool
 }
 
-// rules decide on a candidate, and the first that applies has the word. So their
+// rules decide on a candidate, and the first that applies gives the verdict. So their
 // order says which evidence outweighs which. A match counts as adjusted only if two
 // kinds of evidence agree, or if the body leaves no doubt.
 var rules = []rule{
@@ -142,7 +142,7 @@ var rules = []rule{
 	{"two-clues", guess, "two of its body, its name and its callers are somewhat alike", func(e evidence) bool {
 		body := e.body.atLeast(tuned.Body.Weak)
 		withCallers := (body && e.calledSomewhere()) || (e.likeName() && e.calledInItsPlace())
-		// Read and Write have near names and like bodies, so without callers it takes more of one.
+		// Read and Write have near names and like bodies. So without callers, the name or the body must be nearer than that.
 		distinctive := (e.size == large && !e.callees.below(tuned.Body.Fair)) || (e.size == substantial && (e.fairBody() || !e.compared))
 		named := e.sameBareName() || (e.likeName() && (distinctive || e.sameParent || e.strongBody()))
 		unopposed := !e.callers.below(tuned.Callers.Some) || e.name.atLeast(tuned.Name.Same) || e.strongBody()

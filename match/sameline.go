@@ -14,13 +14,13 @@ func onSameLine(r request) []place {
 	c := r.callee
 	pl := place{fit: tuned.Fit.Inserted, near: 1, alike: 1}
 	pl.step = step{hop: hop{f: r.f, offset: r.offset}, callee: c.Func, quality: Precise}
-	level := 0.0
+	fit := 0.0
 	if r.line != nil {
 		pl.offset = r.line.Offset
-		pl.site, level = r.m.bestSite(r.line, c)
+		pl.site, fit = r.m.bestSite(r.line, c)
 		pl.callee = r.m.calleeAt(pl.site, c)
 	}
-	if r.same && c.namesake != nil && level < tuned.Fit.Method {
+	if r.same && c.namesake != nil && fit < tuned.Fit.Method {
 		pl.callee = c.namesake
 	}
 	if (r.n.settled && r.same && (c.Func != nil || c.passesThrough())) || r.recordingStands() {
@@ -33,11 +33,11 @@ func onSameLine(r request) []place {
 		}
 		return nil
 	}
-	if !r.stillMade(pl, level) {
+	if !r.stillMade(pl, fit) {
 		return nil
 	}
-	if level > 0 {
-		pl.fit = level
+	if fit > 0 {
+		pl.fit = fit
 	}
 	if !r.sure || (!r.same && r.unforeseeable(pl.step)) {
 		pl.quality = Guessed
@@ -46,14 +46,14 @@ func onSameLine(r request) []place {
 }
 
 // stillMade reports whether a call is made on the line that its old line became,
-// whose best site for it fits with the given level.
-func (r request) stillMade(pl place, level float64) bool {
+// given the fit of that line's best site for it.
+func (r request) stillMade(pl place, fit float64) bool {
 	c := r.callee
 	wasNamed := r.old != nil && r.named(r.old, c)
 	switch {
 	case r.unspelled:
-		return level > 0 || r.old == nil || r.same || !r.hadOperation()
-	case level == 0:
+		return fit > 0 || r.old == nil || r.same || !r.hadOperation()
+	case fit == 0:
 		// Where nothing changed, a call that fitted then still does, even if by a way that the model does not show.
 		return r.same && !wasNamed && pl.callee != nil && (pl.callee.Name == c.name || pl.callee.Symbol == c.name)
 	}

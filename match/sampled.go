@@ -65,6 +65,7 @@ func (s *Sampled) Anywhere(callee *Sampled) bool {
 	return compiler.MayInsert(s.Name, callee.Name) && !compiler.IsOperation(callee.Name)
 }
 
+// canCall reports whether f can make a sampled call of s at its offset.
 func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	name := c.Callee.Name
 	l := f.Line(c.Offset)
@@ -83,8 +84,13 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 		return false // The call has moved to another line.
 	}
 	for _, site := range l.Sites {
+		if site.Kind != ssacfg.Static {
+			continue
+		}
 		// Behind a declaration without a body, a call may go anywhere.
-		if site.Kind == ssacfg.Static && (compiler.InRuntime(name) && !compiler.InRuntime(s.Name) || trampolines[site.Key] && !compiler.MayInsert(s.Name, name)) {
+		entersRuntime := compiler.InRuntime(name) && !compiler.InRuntime(s.Name)
+		throughTrampoline := trampolines[site.Key] && !compiler.MayInsert(s.Name, name)
+		if entersRuntime || throughTrampoline {
 			return true
 		}
 	}
@@ -94,7 +100,7 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	if !compiler.MayInsert(s.Name, name) {
 		return false
 	}
-	// Map and slice operations are plain to see, so one on another line tells of a shift.
+	// The model shows map and slice operations. If it has this one only on other lines, the code has moved.
 	if f.Partial || !compiler.IsOperation(name) {
 		return true
 	}

@@ -51,9 +51,11 @@ func onOtherLine(r request) []place {
 		}
 		pl := r.at(r.f, l, s, fit)
 		pl.near = near(l.Offset)
-		if !r.novel(l, s) { // Two calls have become one, unless the other's claim is weak.
+		// An old line already accounts for this call, so two calls would have become one.
+		// That is less likely still if the old line is not seen to have been edited.
+		if !r.novel(l, s) {
 			pl.claim = 0
-			if !sameScheme(r.n.old, r.f) || r.sameText(r.source(l), l) {
+			if !sameScheme(r.n.old, r.f) || r.sameText(r.oldLine(l), l) {
 				pl.claim = -tuned.Place.Taken
 			}
 		}
@@ -89,7 +91,7 @@ func inHelper(r request) []place {
 		for _, pl := range r.placesIn(h.f) {
 			pl.via = h.via
 			pl.near = near(h.via[0].offset)
-			pl.whole = r.m.bodySimilarity(r.n, h.f).value
+			pl.body = r.m.bodySimilarity(r.n, h.f).value
 			pl.detour = tuned.Place.Detour * float64(h.depth-1)
 			if !r.m.newOrRenamed(h.f) {
 				pl.detour += tuned.Place.Old
@@ -103,7 +105,7 @@ func inHelper(r request) []place {
 // placesIn returns the lines of a helper that can make the call.
 func (r request) placesIn(helper *ssacfg.Func) []place {
 	m, c := r.m, r.callee
-	mayCall := slices.ContainsFunc(m.sitesFor(helper, c), func(s *ssacfg.Site) bool { return m.calls(s, c) >= tuned.Fit.Dynamic })
+	mayCall := slices.ContainsFunc(m.sitesFor(helper, c), func(s *ssacfg.Site) bool { return m.callFit(s, c) >= tuned.Fit.Dynamic })
 	if !mayCall && !r.unspelled && (!m.isNew(helper) || !sameScheme(r.n.old, helper)) {
 		return nil
 	}

@@ -59,7 +59,7 @@ func argsOnTheWay(in scope, hops []hop) [][]string {
 }
 
 // siteArgs returns the type arguments that the placed call of frame i gives its
-// callee, or nil if it tells none. A line may instantiate one function in several
+// callee, or nil if it shows none. A line may instantiate one function in several
 // ways. The recorded way is meant if it is among them, and else the one that has
 // taken its place. If neither can be told, the call is ambiguous.
 func (c *carrier) siteArgs(i int, p *pair, s *step, caller []string) (args []string, ambiguous bool) {
@@ -133,7 +133,7 @@ func (c *carrier) typeArgs(frame Frame, f *ssacfg.Func, by entrance) ([]string, 
 		return []string{linkname.Elided}, Unmatched
 	}
 	args := c.m.renameShapes(recorded, c.learning)
-	// No site has confirmed them. An executable would, and so does code that is all unchanged.
+	// Shapes that no call site confirms are a guess, unless today's code is an executable or is all unchanged.
 	unconfirmed := slices.ContainsFunc(args, func(arg string) bool { return shape.Editable(arg) && !c.m.shapes.current[arg] })
 	if (by.ambiguous || unconfirmed) && f.Scheme == ssacfg.SourceScheme && !c.m.allUnchanged {
 		return args, Guessed

@@ -16,9 +16,9 @@ type sharing struct {
 }
 
 var sharings = []sharing{
-	{"duplicated", Adjusted, duplicates},
-	{"same-text", Guessed, twins},
-	{"same-callee", Guessed, doubles},
+	{"duplicated", Adjusted, linesInNewBranches},
+	{"same-text", Guessed, linesWithSameText},
+	{"same-callee", Guessed, linesWithSameCallee},
 }
 
 // share adds the other lines of its function that make a placed call.
@@ -45,15 +45,15 @@ func (r request) namesOnHotPath(l *ssacfg.Line) bool {
 	return fit >= tuned.Fit.Method && s.TypeArgs == nil && !s.Deferred && (l.Block == nil || !l.Block.Cold)
 }
 
-// duplicates returns the new lines that make the same call in other branches of
-// the place where there was one.
-func duplicates(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
+// linesInNewBranches returns the new lines that repeat a call in other branches of a
+// condition that has been added around it.
+func linesInNewBranches(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 	if r.same || !sameScheme(r.n.old, r.f) || placed != r.line {
 		return nil
 	}
 	lo, hi, _ := r.window(r.offset)
 	for _, l := range r.around(placed.Offset, maxAside) {
-		if l == placed || l.Offset < lo || l.Offset > hi || r.source(l) != nil || l.Block == placed.Block {
+		if l == placed || l.Offset < lo || l.Offset > hi || r.oldLine(l) != nil || l.Block == placed.Block {
 			continue
 		}
 		// The first of them must follow a new line, which is the branch.
@@ -67,9 +67,9 @@ func duplicates(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 	return lines
 }
 
-// twins returns the new lines that say the same as a call's line and are no less likely
-// to run, unless the lines beside the call show which is meant.
-func twins(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
+// linesWithSameText returns the new lines that say the same as a call's line and are no
+// less likely to run, unless the lines beside the call show which is meant.
+func linesWithSameText(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 	if r.same || !sameScheme(r.n.old, r.f) || r.n.old.Partial || r.old == nil {
 		return nil
 	}
@@ -79,7 +79,7 @@ func twins(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 		return nil
 	}
 	for _, l := range r.around(placed.Offset, maxScanned) {
-		if l != placed && l.Text == placed.Text && r.source(l) == nil && r.namesOnHotPath(l) && r.asLikely(l, placed) {
+		if l != placed && l.Text == placed.Text && r.oldLine(l) == nil && r.namesOnHotPath(l) && r.asLikely(l, placed) {
 			lines = append(lines, l)
 		}
 	}
@@ -91,10 +91,10 @@ func (r request) asLikely(l, other *ssacfg.Line) bool {
 	return r.m.reach(r.f, l.Offset) >= r.m.reach(r.f, other.Offset)
 }
 
-// doubles returns the lines that may just as well be meant, where no old text tells
-// the calls of one function apart: those that no other sampled call has taken, that
+// linesWithSameCallee returns the lines that may just as well be meant, where no old text
+// tells the calls of one function apart: those that no other sampled call has taken, that
 // keep the order of the calls, and that are no less likely to run.
-func doubles(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
+func linesWithSameCallee(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 	if sameScheme(r.n.old, r.f) && !r.n.presumed {
 		return nil
 	}

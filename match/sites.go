@@ -17,8 +17,8 @@ var trampolines = func() map[ssacfg.Key]bool {
 	return keys
 }()
 
-// fit says how well s fits a call of c. Not every fit above 0 is a call of
-// c's match: see calls.
+// fit says how well s fits a call of c, as one of the values in tuned.Fit, or 0. A call
+// of another function with a like name fits too; callFit leaves those out.
 func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 	if m.callsNamesake(s, c) {
 		return tuned.Fit.Method
@@ -26,7 +26,7 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 	switch s.Kind {
 	case ssacfg.Static:
 		switch {
-		case c.Func != nil && (s.Key == c.newKey || s.Key == c.key || m.pulled[c.Func]) && m.callee(s) == c.Func:
+		case c.Func != nil && (s.Key == c.newKey || s.Key == c.key || m.linknamed[c.Func]) && m.callee(s) == c.Func:
 			return tuned.Fit.Exact
 		case c.parent != nil:
 		case s.Key == c.key && c.passesThrough():
@@ -44,7 +44,7 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 			return tuned.Fit.Signature
 		case c.Func != nil && s.Key == c.newKey && s.Callee == linkname.Bare(c.Func.Name), c.Func == nil && s.Key == c.key:
 			return tuned.Fit.Method
-		case m.sought(c) && slices.Contains(m.keys[c.key], s.Key): // Its method has that name on other types now.
+		case m.sought(c) && slices.Contains(m.renamedKeys[c.key], s.Key): // Its method has that name on other types now.
 			return tuned.Fit.Namesake
 		}
 	case ssacfg.Dynamic:
@@ -65,19 +65,19 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 	return 0
 }
 
-// calls returns the fit of s if s can call c as it is matched, and else 0.
-func (m *matcher) calls(s *ssacfg.Site, c *node) float64 {
+// callFit returns the fit of s if s can call c as it is matched, and else 0.
+func (m *matcher) callFit(s *ssacfg.Site, c *node) float64 {
 	if c.Func == nil && !c.passesThrough() && s.Kind != ssacfg.Inserted {
 		return 0
 	}
 	if s.Deferred && compiler.RunsDefers(c.name) {
 		return tuned.Fit.Inserted
 	}
-	level := m.fit(s, c)
-	if s.Kind == ssacfg.Interface && level == tuned.Fit.Namesake {
+	fit := m.fit(s, c)
+	if s.Kind == ssacfg.Interface && fit == tuned.Fit.Namesake {
 		return 0
 	}
-	if s.Kind == ssacfg.Static && level < tuned.Fit.Method {
+	if s.Kind == ssacfg.Static && fit < tuned.Fit.Method {
 		if f := m.callee(s); f != nil && f.External && trampolines[s.Key] && !c.implicit {
 			if s.Body != nil && s.Body == c.Func {
 				return tuned.Fit.Signature
@@ -86,7 +86,7 @@ func (m *matcher) calls(s *ssacfg.Site, c *node) float64 {
 		}
 		return 0
 	}
-	return level
+	return fit
 }
 
 // callsNamesake reports whether s calls the function that has kept c's name, while c's body went to another.
@@ -109,16 +109,16 @@ func (m *matcher) calleeAt(s *ssacfg.Site, c *node) *ssacfg.Func {
 }
 
 // bestSite returns the call on l that can best call c, with its fit.
-func (m *matcher) bestSite(l *ssacfg.Line, c *node) (best *ssacfg.Site, level float64) {
+func (m *matcher) bestSite(l *ssacfg.Line, c *node) (best *ssacfg.Site, bestFit float64) {
 	for _, s := range l.Sites {
-		if fit := m.calls(s, c); fit > level {
-			best, level = s, fit
+		if fit := m.callFit(s, c); fit > bestFit {
+			best, bestFit = s, fit
 		}
 	}
-	return best, level
+	return best, bestFit
 }
 
 // sameCall reports whether an old call and one of today's name the same callee.
 func (m *matcher) sameCall(old, s *ssacfg.Site) bool {
-	return old.Key == s.Key || slices.Contains(m.keys[old.Key], s.Key)
+	return old.Key == s.Key || slices.Contains(m.renamedKeys[old.Key], s.Key)
 }

@@ -81,16 +81,18 @@ func (r request) variantsOn(l *ssacfg.Line) []place {
 	return places
 }
 
-// extractedInto reports whether a candidate for the callee rather has code of the caller, and so is a helper.
+// extractedInto reports whether a candidate for the callee has more of the caller's code
+// than of the callee's. It is then a helper that was extracted from the caller.
 func (r request) extractedInto(e evidence) bool {
-	if c := r.callee; c == r.n { // Its body cannot tell, so a function that calls itself keeps its match.
+	// In a recursion the caller and the callee have one body, so the names and the lengths decide.
+	if c := r.callee; c == r.n {
 		leftAsAdapter := isThin(r.f) && !isThin(c.old)
 		return c.Func != nil && e.f != c.Func && e.f != r.f && (leftAsAdapter || e.name.below(tuned.Name.Same))
 	}
 	return e.compared && r.m.bodySimilarity(r.n, e.f).value > e.body.value
 }
 
-// variantAt returns the function that s calls if that is to stand for c, or nil.
+// variantAt returns the function that s would reach if it had replaced the call of c, or nil.
 func (m *matcher) variantAt(s *ssacfg.Site, c *node) *ssacfg.Func {
 	if s.Kind != ssacfg.Interface || c.parent != nil {
 		return m.callee(s)
@@ -104,7 +106,7 @@ func (m *matcher) variantAt(s *ssacfg.Site, c *node) *ssacfg.Func {
 	}
 	typ := strings.TrimSuffix(method, linkname.Bare(method))
 	f := m.today.Func(typ + s.Callee)
-	if f != nil && receiver(method) != "" && (m.newOrRenamed(f) || slices.Contains(m.keys[c.key], s.Key)) {
+	if f != nil && receiver(method) != "" && (m.newOrRenamed(f) || slices.Contains(m.renamedKeys[c.key], s.Key)) {
 		return f
 	}
 	return nil
