@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
@@ -20,12 +18,12 @@ import (
 
 // A Blend gives each batch a share of the weight that depends only on its age.
 type Blend struct {
-	HalfLife time.Duration // 0 for DefaultHalfLife
+	HalfLife time.Duration // 0 for defaultHalfLife
 	Drop     []string      // the IDs of batches or parts to leave out
 }
 
-// DefaultHalfLife lets a recording fade away in about a year, unless newer ones take its room first.
-const DefaultHalfLife = 90 * 24 * time.Hour
+// defaultHalfLife lets a recording fade away in about a year, unless newer ones take its room first.
+const defaultHalfLife = 90 * 24 * time.Hour
 
 const (
 	// minWeight is the weight, beside the newest batch's 1, below which one has faded away.
@@ -63,11 +61,12 @@ func formBatches(all []Recording, files Files) {
 	}
 }
 
+// A batch sums up the parts that have one [recording.Part.Batch].
 type batch struct {
 	id        string
 	timeNanos int64
 	samples   int64
-	weight    float64
+	weight    float64 // beside the newest batch's 1; set by choose
 	calls     edges.Weights
 }
 
@@ -115,7 +114,8 @@ func drop(all []Recording, reasons map[string]DropReason) (kept []Recording, dro
 				dropped = append(dropped, Dropped{part, reasonFor(i)})
 			}
 		}
-		if r.Recording = r.Only(func(i int) bool { return reasonFor(i) == "" }); len(r.Parts) > 0 {
+		r.Recording = r.Only(func(i int) bool { return reasonFor(i) == "" })
+		if len(r.Parts) > 0 {
 			kept = append(kept, r)
 		}
 	}
@@ -154,8 +154,10 @@ func addCalls(sum, more edges.Weights) {
 // choose returns the batches to keep, with their weights, and gives the others a reason.
 //
 // A short recording must not displace a thorough one, which would lose most of the hot calls.
-// So while the newer batches are thin, an older one keeps at least the share that they have yet
-// to see, unless the user has chosen the half-life. And it gets room before all but the newest.
+// So two things hold while the newer batches are thin (see [edges.Weights.Thin]). An older batch
+// keeps at least the share of the weight that they are estimated to have missed, unless the user
+// has chosen the half-life. And if it has more samples than they do and the file is crowded,
+// they are dropped in its place, all but the newest.
 func (b Blend) choose(all []Recording, reasons map[string]DropReason) []*batch {
 	batches := batchesOf(all)
 	var kept []*batch
@@ -164,7 +166,7 @@ func (b Blend) choose(all []Recording, reasons map[string]DropReason) []*batch {
 		newer := sumOf(kept)
 		thin := kept != nil && newer.calls.Thin(newer.samples)
 		age := batches[0].timeNanos - next.timeNanos
-		next.weight = math.Exp2(-float64(age) / float64(cmp.Or(b.HalfLife, DefaultHalfLife)))
+		next.weight = math.Exp2(-float64(age) / float64(cmp.Or(b.HalfLife, defaultHalfLife)))
 		if thin && b.HalfLife == 0 {
 			unseen := min(max(newer.calls.Unseen(), edges.ThinShare), 0.5)
 			next.weight = max(next.weight, min(1, newer.weight*unseen/(1-unseen)))
@@ -215,51 +217,6 @@ func matchUnits(all []Recording) {
 			}
 		}
 	}
-}
-
-// isCrowded reports whether a file with the given batches would be too large.
-func isCrowded(all []Recording, batches []*batch) bool {
-	largest := 0
-	for i := range batches {
-		largest = max(largest, estimateSize(all, batches[i:i+1]))
-	}
-	return float64(estimateSize(all, batches)) > maxGrowth*float64(largest)
-}
-
-// The bytes that things take in a compressed file, fitted to the version pairs. A function's
-// include its entry in the snapshot.
-const (
-	fileBytes     = 600
-	partBytes     = 60
-	functionBytes = 70
-	locationBytes = 14
-	sampleBytes   = 7
-	framesPerByte = 8 // of a sample's stack
-)
-
-// estimateSize returns about the bytes of a file with the given batches.
-func estimateSize(all []Recording, batches []*batch) int {
-	size := fileBytes
-	for _, r := range all {
-		parts := r.Parts
-		only := r.Only(func(i int) bool {
-			return slices.ContainsFunc(batches, func(b *batch) bool { return b.id == parts[i].Batch })
-		})
-		locations, functions := map[*profile.Location]bool{}, map[*profile.Function]bool{}
-		for _, s := range only.Profile.Sample {
-			size += sampleBytes + len(s.Location)/framesPerByte
-			for _, loc := range s.Location {
-				locations[loc] = true
-			}
-		}
-		for loc := range locations {
-			for _, l := range loc.Line {
-				functions[l.Function] = true
-			}
-		}
-		size += partBytes*len(only.Parts) + functionBytes*len(functions) + locationBytes*len(locations)
-	}
-	return size
 }
 
 // scalesOf returns the smallest whole numbers that give each batch its share to within

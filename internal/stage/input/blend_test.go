@@ -121,7 +121,7 @@ func TestThinRecordingDisplacesNoThoroughOne(t *testing.T) {
 	if got := shares(s); math.Abs(got["a"]-1.0/3) > 0.01 || len(got) != 62 {
 		t.Errorf("the old recording has %.2f, and there are %d calls; want the third that the new one has not seen, and 62", got["a"], len(got))
 	}
-	if s := mustSelect(t, &Blend{HalfLife: DefaultHalfLife}, old, thin); !slices.Equal(reasons(s), []DropReason{Faded}) {
+	if s := mustSelect(t, &Blend{HalfLife: defaultHalfLife}, old, thin); !slices.Equal(reasons(s), []DropReason{Faded}) {
 		t.Errorf("with a half-life that the user chose, dropped %v", reasons(s))
 	}
 }

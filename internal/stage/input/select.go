@@ -33,7 +33,7 @@ type Dropped struct {
 	Reason DropReason
 }
 
-// A DropReason says why. Package bridge exports the reasons, and describes each.
+// A DropReason says why a part is left out. Package bridge exports the reasons, and describes each.
 type DropReason string
 
 // The reasons.
@@ -67,7 +67,8 @@ func (files Files) Select(blend *Blend) (Selection, error) {
 	} else {
 		matchUnits(all)
 	}
-	// Joining saves a blend the space of many snapshots. Otherwise it is not worth another search for the old code.
+	// To join a recording that has a snapshot costs another search for the old code.
+	// That pays only in a blend, where it saves the space of many snapshots.
 	all = join(all, func(r recording.Recording) bool { return r.Snapshot == nil || blend != nil })
 	if blend != nil {
 		var err error

@@ -26,6 +26,7 @@ func (r *Repo) tree(commit string) *treeFS {
 	})}
 }
 
+// A treeFS serves the files of one commit.
 type treeFS struct {
 	objects *store
 	root    func() (string, error)
@@ -90,7 +91,8 @@ func (t *treeFS) find(name string) (entry, error) {
 		if err != nil {
 			return entry{}, err
 		}
-		if links++; links > maxLinks || path.IsAbs(string(target)) {
+		links++
+		if links > maxLinks || path.IsAbs(string(target)) {
 			return entry{}, fs.ErrNotExist
 		}
 		todo = append(strings.Split(string(target), "/"), todo...)

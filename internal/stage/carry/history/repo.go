@@ -13,16 +13,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
-
-// exitGrace is how long to wait for git's output to end once git has.
-const exitGrace = time.Second
 
 // A Repo is an open repository. It is safe for concurrent use.
 type Repo struct {
@@ -174,47 +170,4 @@ func Tracked(ctx context.Context, file string) bool {
 // isHash reports whether s is a full SHA-1 or SHA-256 object name.
 func isHash(s string) bool {
 	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
-}
-
-// droppedEnv lists variables that would override the choice of repository by
-// folder, as they do inside a git hook, or the literal reading of paths.
-var droppedEnv = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
-	"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH",
-}
-
-func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	// Reading the index would otherwise start the program that core.fsmonitor names.
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
-	cmd.Dir = dir
-	cmd.WaitDelay = exitGrace
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
-		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains(droppedEnv, name)
-	}),
-		"LC_ALL=C", // so that the cause of a failure can be read
-		"GIT_OPTIONAL_LOCKS=0",
-		"GIT_LITERAL_PATHSPECS=1",
-		"GIT_NO_LAZY_FETCH=1",
-		"GIT_ALLOW_PROTOCOL=none", // stops lazy fetching where git predates the line above
-	)
-	return cmd
-}
-
-// git runs a git command and returns its output, less the final newline.
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	out, err := gitBytes(ctx, dir, args...)
-	return strings.TrimSuffix(string(out), "\n"), err
-}
-
-func gitBytes(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	out, err := command(ctx, dir, args...).Output()
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		return nil, fmt.Errorf("git %s: %s (%w)", args[0], reason, err)
-	}
-	return out, err
 }

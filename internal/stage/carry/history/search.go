@@ -14,7 +14,7 @@ import (
 
 // The bounds of a search, in commits unless said otherwise. A profile is
 // mostly committed within a few dozen commits of its recording; the windows
-// allow several times that, and thinned samples reach the rest.
+// allow several times that, and evenly spaced commits stand for the rest.
 const (
 	maxListed     = 50_000    // of HEAD's history, listed but not scored
 	maxListedSide = 2_000     // off HEAD's history, listed but not scored
@@ -75,10 +75,10 @@ type search struct {
 	repo   *Repo
 	scorer *scorer
 
-	committed bool
-	ancestors []revision     // from the commit that last changed the profile, back
-	line      []revision     // HEAD's history, newest first
-	position  map[string]int // in line
+	committed   bool           // see [Found.ProfileCommitted]
+	ancestors   []revision     // from the commit that last changed the profile, back
+	headHistory []revision     // newest first
+	position    map[string]int // in headHistory
 
 	tried map[string]bool
 	best  revision
@@ -108,11 +108,11 @@ func isLFSPointerTo(pointer, content []byte) bool {
 }
 
 func (s *search) run(ctx context.Context, recorded time.Time) (err error) {
-	if s.line, err = s.repo.list(ctx, maxListed, s.repo.head, "--"); err != nil {
+	if s.headHistory, err = s.repo.list(ctx, maxListed, s.repo.head, "--"); err != nil {
 		return err
 	}
-	s.position = make(map[string]int, len(s.line))
-	for i, rev := range s.line {
+	s.position = make(map[string]int, len(s.headHistory))
+	for i, rev := range s.headHistory {
 		s.position[rev.hash] = i
 	}
 	// The windows take turns, likeliest first, so that a large one cannot use
@@ -136,18 +136,18 @@ func (s *search) windows(ctx context.Context, recorded time.Time) [][]revision {
 	side, _ := s.repo.list(ctx, maxListedSide, "--branches", "--remotes", "--tags", "--reflog", "--not", s.repo.head, "--")
 	tags, _ := s.repo.list(ctx, 0, "--no-walk", "--tags", "--")
 
-	windows := [][]revision{s.ancestors, first(s.line, recent), first(side, offHead)}
-	when := time.Unix(s.line[0].committed, 0)
+	windows := [][]revision{s.ancestors, first(s.headHistory, recent), first(side, offHead)}
+	when := time.Unix(s.headHistory[0].committed, 0)
 	if len(s.ancestors) > 0 {
 		when = time.Unix(s.ancestors[0].authored, 0)
 		at := s.position[s.ancestors[0].hash]
-		after := slices.Clone(s.line[max(0, at-afterProfile):at])
+		after := slices.Clone(s.headHistory[max(0, at-afterProfile):at])
 		slices.Reverse(after)
 		windows = append(windows, after)
 	}
 	if !recorded.IsZero() {
 		when = recorded
-		windows = append(windows, nearest(s.line, when, nearRecording))
+		windows = append(windows, nearest(s.headHistory, when, nearRecording))
 	}
 	return append(windows, nearest(side, when, offHead), nearest(tags, when, tagged))
 }
@@ -171,23 +171,25 @@ func nearest(revs []revision, when time.Time, n int) []revision {
 // commit, so the best coarse sample lies near it.
 func (s *search) narrow(ctx context.Context) error {
 	at, reach := 0, spread
-	for step := len(s.line)/spread + 1; ; step = (step + 1) / 2 {
+	for step := len(s.headHistory)/spread + 1; ; step = (step + 1) / 2 {
 		for i := -reach; i <= reach && s.scorer.bytes < maxScored; i++ {
-			if err := s.try(ctx, s.line[min(max(at+i*step, 0), len(s.line)-1)]); err != nil {
+			if err := s.try(ctx, s.headHistory[min(max(at+i*step, 0), len(s.headHistory)-1)]); err != nil {
 				return err
 			}
 		}
-		var onLine bool
-		if at, onLine = s.position[s.best.hash]; !onLine || step == 1 {
+		best, inHead := s.position[s.best.hash]
+		if !inHead || step == 1 {
 			return nil
 		}
-		// Distant commits differ in many files and so cost much; near ones little.
-		if reach = 1; step <= spread {
+		// Distant commits differ in many files, and so cost much to score. More are tried once the steps are short.
+		at, reach = best, 1
+		if step <= spread {
 			reach = spread
 		}
 	}
 }
 
+// try scores a commit, once, and keeps it if it is the best so far.
 func (s *search) try(ctx context.Context, rev revision) error {
 	if s.tried[rev.hash] {
 		return nil
@@ -196,7 +198,8 @@ func (s *search) try(ctx context.Context, rev revision) error {
 	if err != nil {
 		return err
 	}
-	if len(s.tried) == 0 || score > s.score || score == s.score && slices.Compare(s.rank(rev), s.rank(s.best)) < 0 {
+	winsTie := score == s.score && slices.Compare(s.rank(rev), s.rank(s.best)) < 0
+	if len(s.tried) == 0 || score > s.score || winsTie {
 		s.best, s.score = rev, score
 	}
 	s.tried[rev.hash] = true
@@ -206,16 +209,16 @@ func (s *search) try(ctx context.Context, rev revision) error {
 // rank orders commits of equal score: the lowest wins.
 func (s *search) rank(rev revision) []int64 {
 	const ancestor, older, newer, elsewhere = 0, 1, 2, 3
-	at, onLine := s.position[rev.hash]
+	at, inHead := s.position[rev.hash]
 	if s.committed && len(s.ancestors) > 0 {
 		if i := slices.Index(s.ancestors, rev); i >= 0 {
 			return []int64{ancestor, int64(i)}
 		}
-		if profile, ok := s.position[s.ancestors[0].hash]; onLine && (!ok || at < profile) {
+		if profile, ok := s.position[s.ancestors[0].hash]; inHead && (!ok || at < profile) {
 			return []int64{newer, -int64(at)}
 		}
 	}
-	if onLine {
+	if inHead {
 		return []int64{older, int64(at)}
 	}
 	return []int64{elsewhere, -rev.committed}

@@ -54,7 +54,7 @@ func (s *store) read(hash, kind string) ([]byte, error) {
 		if err != nil {
 			s.stop()
 			// Asked for what a partial clone lacks and may not fetch, some
-			// versions of git exit. Take stock, so that this happens once.
+			// versions of git exit. List the objects at hand, so that this happens once.
 			if listErr := s.listLocal(); listErr != nil {
 				return nil, listErr
 			} else if s.local[hash] {
@@ -66,6 +66,8 @@ func (s *store) read(hash, kind string) ([]byte, error) {
 	return nil, fmt.Errorf("git %s %q: %w", kind, hash, fs.ErrNotExist)
 }
 
+// ask requests an object from the process, which it starts if need be. An object of
+// another kind, or one that is too large, is not found. The caller holds s.mu.
 func (s *store) ask(hash, kind string) (data []byte, found bool, err error) {
 	if s.cmd == nil {
 		if err := s.start(); err != nil {
@@ -133,6 +135,7 @@ func (s *store) close() {
 	s.closed = true
 }
 
+// listLocal fills in s.local, once.
 func (s *store) listLocal() error {
 	if s.local != nil {
 		return s.ctx.Err()

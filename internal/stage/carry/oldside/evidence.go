@@ -20,10 +20,10 @@ type evidence struct {
 // evidenceInOrder lists the evidence, best first.
 var evidenceInOrder = []evidence{
 	// Most refreshes have a snapshot that is known to be right, and few functions
-	// have changed since. Those that have not cost nothing.
+	// have changed since. The unchanged ones are settled here, at next to no cost.
 	{unchangedSinceSnapshot, func(q *inquiry) bool { return q.hasSource && q.useSnapshot && !q.sourceFirst }},
 
-	// No history or module holds an old standard library, so only its text can tell.
+	// No history or module holds an old standard library, so today's text of it is checked against the samples.
 	{toolchainText, func(q *inquiry) bool { return q.hasSource && !q.ModelOnly }},
 
 	// Old code says the most, and can correct a snapshot that was made without it.
@@ -47,7 +47,8 @@ var evidenceInOrder = []evidence{
 	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && q.hasSource }},
 }
 
-// An inquiry is the question that every kind of evidence is asked. It does not change.
+// An inquiry holds what every kind of evidence needs to know of the recording and of
+// today's code. Its fields are not set again after newInquiry.
 type inquiry struct {
 	Config
 	Subject

@@ -59,6 +59,7 @@ func newLayout() *layout {
 	return &layout{required: map[string]module.Version{}, named: map[string]bool{}}
 }
 
+// add makes a folder the root of a module. An empty path stands for a vendor folder.
 func (l *layout) add(modulePath string, d folder) {
 	if sub, err := fs.Sub(d.fsys, d.rel); err == nil {
 		l.roots = append(l.roots, source.Root{Module: modulePath, FS: sub, Dir: filepath.Join(d.top, d.rel)})
@@ -81,7 +82,8 @@ func (l *layout) read(main folder, today *source.Package) {
 		rel = strings.TrimPrefix(rel, top.rel)
 	}
 	l.mainPath = path.Join(modulePath, rel)
-	// Replacements are deferred because they apply to all requirements, and those of go.work last.
+	// Replacements are deferred because they apply to the requirements of all the modules.
+	// Those of go.work are deferred first, so that they run last and win.
 	modules := []folder{top}
 	if at, data := top.above("go.work"); data != nil {
 		if work, err := modfile.ParseWork("go.work", data, nil); err == nil {
@@ -100,7 +102,7 @@ func (l *layout) read(main folder, today *source.Package) {
 		if modulePath := modfile.ModulePath(data); modulePath != "" {
 			l.add(modulePath, d)
 		}
-		if mod := l.name(data); mod != nil {
+		if mod := l.nameModules(data); mod != nil {
 			for _, r := range mod.Require {
 				l.required[r.Mod.Path] = r.Mod
 			}
@@ -118,8 +120,8 @@ func modFileName(m gotool.Module) string {
 	return "go.mod"
 }
 
-// name notes the module paths in a go.mod file, and returns it parsed, or nil.
-func (l *layout) name(data []byte) *modfile.File {
+// nameModules notes the module paths in a go.mod file, and returns it parsed, or nil.
+func (l *layout) nameModules(data []byte) *modfile.File {
 	mod, err := modfile.Parse("go.mod", data, nil)
 	if err != nil {
 		if mod, err = modfile.ParseLax("go.mod", data, nil); err != nil {
@@ -135,6 +137,7 @@ func (l *layout) name(data []byte) *modfile.File {
 	return mod
 }
 
+// replace applies the replace directives of a go.mod or go.work file that lies in the folder at.
 func (l *layout) replace(at folder, replaces []*modfile.Replace) {
 	for _, r := range replaces {
 		switch {

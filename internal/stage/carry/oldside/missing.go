@@ -21,7 +21,7 @@ func (c Config) CanFind(ctx context.Context, missing snapshot.Missing) bool {
 	case missing == 0 || c.Old != "" || c.Today.Tree == nil:
 		return false
 	case missing&snapshot.MissingSource != 0:
-		return true // Only a download can tell.
+		return true // Whether the modules can be had shows only when they are downloaded.
 	}
 	repo, err := history.Open(ctx, c.Today.Tree.Main.Dir)
 	if err != nil {
@@ -78,14 +78,14 @@ func (s *Side) hasHistory() bool {
 	return q.Snapshot == nil || (earlier && s.UsesOldCode())
 }
 
-// anyInDoubt reports whether, for any function that counts, the code that was
-// found is seen not to be the profiled code. Either no source fits, or the source
-// that does starts at another line. The toolchain's functions never count, since no
+// anyInDoubt reports whether, for any selected function, the code that was found is
+// seen not to be the profiled code. Either no source fits, or the source that does
+// starts at another line. The toolchain's functions are passed over, since no
 // history or module holds them.
-func (s *Side) anyInDoubt(counts func(*match.Sampled) bool) bool {
+func (s *Side) anyInDoubt(selected func(*match.Sampled) bool) bool {
 	q := s.inquiry
 	for f, from := range s.Sources {
-		if !counts(f) || inToolchain(q.Today, f) {
+		if !selected(f) || inToolchain(q.Today, f) {
 			continue
 		}
 		switch e := q.memory[f]; {
@@ -100,6 +100,7 @@ func (s *Side) anyInDoubt(counts func(*match.Sampled) bool) bool {
 	return false
 }
 
+// inToolchain reports whether f belongs to a package that comes with Go. Without source it reports false.
 func inToolchain(code *today.Code, f *match.Sampled) bool {
 	pkg := linkname.Package(f.Name)
 	if code.Tree == nil {

@@ -208,7 +208,7 @@ func (l *layout) nameTodays(tree *source.Tree) {
 		l.named[p.Module.Path] = true
 	}
 	if data, err := os.ReadFile(tree.Main.Module.GoMod); err == nil {
-		l.name(data)
+		l.nameModules(data)
 	}
 }
 
@@ -220,6 +220,6 @@ func (l *layout) nameEarlier(ctx context.Context, repo *history.Repo, goMod stri
 	// After an error here, fewer modules are fetched, and the warning says which.
 	versions, _ := repo.Versions(ctx, inRepo(repo, goMod), maxGoMods)
 	for _, data := range versions {
-		l.name(data)
+		l.nameModules(data)
 	}
 }

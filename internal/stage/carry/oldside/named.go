@@ -29,7 +29,8 @@ func namedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (findin
 		l.source = Source{FromDir, q.Old}
 	} else {
 		var commit history.Commit
-		if found.tree.repo, err = history.Open(ctx, q.Today.Tree.Main.Dir); err == nil {
+		found.tree.repo, err = history.Open(ctx, q.Today.Tree.Main.Dir)
+		if err == nil {
 			commit, err = found.tree.repo.Resolve(ctx, q.Old)
 		}
 		if err != nil {

@@ -18,7 +18,7 @@ import (
 
 // This file deals with the frames of the kernel and of C, which profilers of a whole machine record.
 
-// A nativeTest tells the functions that are not Go's. A name alone cannot, since
+// A nativeTest recognizes the functions that are not Go's. A name alone is not enough, since
 // "tcp_sendmsg.cold" and "deflate.part.0" look like Go's.
 type nativeTest struct {
 	code     *today.Code

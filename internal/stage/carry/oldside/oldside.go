@@ -6,6 +6,10 @@
 // evidence.go, and each is asked only about the functions that are still open.
 // Code is accepted for a function only if it can make all the function's sampled
 // calls. What is left at the end is matched from the profile alone.
+//
+// A function is "open" until its old code is found or it is "settled", which means
+// that it is known to be unchanged and so needs no body. A function "fits" its
+// samples if it can make their calls at their offsets.
 package oldside
 
 import (
@@ -39,7 +43,8 @@ type Config struct {
 	// use it to show that leaving them out changes no result.
 	NoShortcuts bool
 
-	// ModelOnly takes no recorded name on trust, so that tests can judge the model that stands behind that.
+	// ModelOnly marks no function as unchanged, and settles none of the toolchain's by its
+	// text. Tests use it to judge the model, whose faults the recorded names would hide.
 	ModelOnly bool
 
 	Progress func(step string)

@@ -7,8 +7,9 @@ import (
 )
 
 // markPresumed sets [match.Sampled.Presumed]. Any version of a function that can make its
-// sampled calls passes for the profiled one. If it starts at another line it is not that, and
-// unless the next sampled function has moved just as far, it may have been edited.
+// sampled calls passes for the profiled one. But a version that starts at another line comes
+// from another state of its file, and may have been edited. It is trusted only if the next
+// sampled function in the file has moved just as far.
 func (s *Side) markPresumed() {
 	q := s.inquiry
 	moved := func(f *match.Sampled) int { return s.starts[f] - f.Start }

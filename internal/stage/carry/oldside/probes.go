@@ -45,7 +45,8 @@ func probes(q *inquiry, open []*match.Sampled, repo *history.Repo) []history.Pro
 				paths = append(paths, path.Join(top, rest))
 			}
 		}
-		if paths = slices.DeleteFunc(paths, func(rel string) bool { return !filepath.IsLocal(rel) }); len(paths) > 0 {
+		paths = slices.DeleteFunc(paths, func(rel string) bool { return !filepath.IsLocal(rel) })
+		if len(paths) > 0 {
 			probes = append(probes, history.Probe{Paths: paths, Score: func(content []byte) float64 { return agreement(content, funcs) }})
 		}
 	}

@@ -25,10 +25,12 @@ func searchedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (fin
 	q.Progress("searching history")
 	tree, l := &oldTree{}, newLayout()
 	found := findings{tree: tree}
-	var err error
-	if tree.repo, err = history.Open(ctx, q.Today.Tree.Main.Dir); err == nil {
+	var historyErr error // It does not end the search, since the modules can be had without history.
+	tree.repo, historyErr = history.Open(ctx, q.Today.Tree.Main.Dir)
+	if historyErr == nil {
 		var commit history.Commit
-		if commit, err = profiledCommit(ctx, q, open, tree.repo); commit.Hash != "" {
+		commit, historyErr = profiledCommit(ctx, q, open, tree.repo)
+		if commit.Hash != "" {
 			l.readCommit(q, tree.repo, commit)
 		}
 	}
@@ -41,8 +43,8 @@ func searchedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (fin
 	if err := found.consultLayout(ctx, q, open, l); err != nil {
 		return found, err
 	}
-	if err != nil {
-		tree.lacksHistory = history.Explain(err)
+	if historyErr != nil {
+		tree.lacksHistory = history.Explain(historyErr)
 	} else {
 		tree.lacksHistory = tree.repo.Partial()
 	}

@@ -63,7 +63,8 @@ func (m memory) yieldsTo(code *today.Code, f *match.Sampled, old *ssacfg.Func) b
 	if !startsRight(old) {
 		return false
 	}
-	// Today's text is what a refresh assumes for lack of better, so that is no reason to doubt the snapshot.
+	// If the snapshot's version starts at the recorded line too, the source wins only if it
+	// differs from today's. Today's text would be assumed anyway, and so is no evidence.
 	return !startsRight(e.Func) || !code.HasText(old)
 }
 
@@ -90,14 +91,14 @@ func unchangedSinceSnapshot(ctx context.Context, q *inquiry, open []*match.Sampl
 			now, sameContext = sameText(q.Today, f, e, declaredToday(f))
 		}
 		if now == nil {
-			// Later evidence will need it, and each batch checks its packages anew.
+			// Later evidence will need its body. It joins this batch, since each batch type-checks its packages anew.
 			if decl := q.declaration(q.Today.Tree, f); decl != nil {
 				batch = append(batch, decl)
 			}
 			continue
 		}
 		it := finding{sampled: f, start: q.memory[f].Func.Start, source: Source{Kind: FromSnapshot}}
-		// Type arguments follow from the call sites, which takes the body.
+		// Type arguments follow from the call sites, so a generic caller or callee needs the body.
 		generic := mayBeGeneric[f] || slices.ContainsFunc(f.Calls, func(c match.Call) bool { return mayBeGeneric[c.Callee] })
 		// The literals in package variables can move without any of them changing.
 		inVariable := now.Outermost().Start == 0
@@ -113,7 +114,8 @@ func unchangedSinceSnapshot(ctx context.Context, q *inquiry, open []*match.Sampl
 	}
 	q.Today.Model(ctx, batch)
 	for _, it := range unmodelled {
-		if it.old = today.Body(it.old); it.old != nil {
+		it.old = today.Body(it.old)
+		if it.old != nil {
 			found.funcs = append(found.funcs, it)
 		}
 	}

@@ -20,7 +20,7 @@ func makes(old *ssacfg.Func, f *match.Sampled, offset int, callee *match.Sampled
 }
 
 // fitsDespiteStrays reports whether old can make at least half of the sampled calls whose
-// lines lie within it. A line of another file can do so by chance.
+// lines lie within it. It cannot ask for all, since a stray line may lie within old by chance.
 func fitsDespiteStrays(f *match.Sampled, old *ssacfg.Func) bool {
 	within, made := 0, 0
 	for _, c := range f.Calls {

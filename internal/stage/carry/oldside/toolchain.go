@@ -38,7 +38,7 @@ func toolchainText(_ context.Context, q *inquiry, open []*match.Sampled) (findin
 			candidates = append(candidates, candidate{f, decl})
 		}
 	}
-	// The loader keeps only the last file that it read.
+	// The loader keeps only the last file that it read, so the functions go file by file.
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.decl.File, b.decl.File) })
 
 	var found findings
@@ -85,7 +85,7 @@ func (r textReader) settle(f *match.Sampled, decl *ssacfg.Func) *ssacfg.Func {
 func (r textReader) shows(line []byte, caller, callee *match.Sampled) bool {
 	now := r.code.Program().Func(callee.Name)
 	switch {
-	case now != nil && now.Generic: // Its shapes come from the call site, which takes types.
+	case now != nil && now.Generic: // Its shapes come from the call site, which must be type-checked for that.
 		return false
 	case r.sameRelease:
 		return true

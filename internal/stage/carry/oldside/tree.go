@@ -95,7 +95,7 @@ func inMainModule(code *today.Code, f *match.Sampled) bool {
 func modelDeclarations(ctx context.Context, q *inquiry, tree *source.Tree, open []*match.Sampled) (decls map[*match.Sampled]*ssacfg.Func, removed []*ssacfg.Func) {
 	decls = map[*match.Sampled]*ssacfg.Func{}
 	changed := map[*source.Package]bool{}
-	// Each batch checks its packages anew, so this one also takes what the matcher will ask for.
+	// Each batch type-checks its packages anew, so this one also takes what the matcher will ask for.
 	var batch []*ssacfg.Func
 	for _, f := range open {
 		decl := q.declaration(tree, f)
