@@ -16,7 +16,7 @@ var libraryName = regexp.MustCompile(`(?i)^\[|vmlinu[xz]|\.ko(\.\w+)?$|^/usr/lib
 func IsLibrary(m *profile.Mapping) bool { return m != nil && libraryName.MatchString(m.File) }
 
 // isGuessed reports whether m is missing, or a stand-in that covers every address.
-func isGuessed(m *profile.Mapping) bool { return m == nil || m.Start == 0 && m.Offset == 0 }
+func isGuessed(m *profile.Mapping) bool { return m == nil || (m.Start == 0 && m.Offset == 0) }
 
 // linkAddress undoes the loader's placement of the executable.
 func (b *Binary) linkAddress(m *profile.Mapping, addr uint64) uint64 {
@@ -60,7 +60,8 @@ func (b *Binary) places(p *profile.Profile) map[*profile.Location]*place {
 	places := map[*profile.Location]*place{}
 	for _, loc := range p.Location {
 		m := loc.Mapping
-		if loc.Address != 0 && (m == nil || main != nil && m.File == main.File && m.BuildID == main.BuildID) {
+		inMain := m != nil && main != nil && m.File == main.File && m.BuildID == main.BuildID
+		if loc.Address != 0 && (m == nil || inMain) {
 			pc := b.linkAddress(m, loc.Address)
 			places[loc] = &place{pc: pc, frames: b.frames(pc)}
 		}
@@ -68,8 +69,12 @@ func (b *Binary) places(p *profile.Profile) map[*profile.Location]*place {
 	for _, s := range p.Sample {
 		for i := 1; i < len(s.Location); i++ {
 			callee, caller := places[s.Location[i-1]], places[s.Location[i]]
-			if callee != nil && caller != nil && callee.frames != nil && caller.frames != nil && callee.continuedAt(caller.pc) == 0 &&
-				!compiler.EnteredBySignal(callee.frames[0].Name) && !compiler.IsPlaceholder(callee.frames[0].Name) && !compiler.IsPlaceholder(caller.frames[0].Name) {
+			if callee == nil || caller == nil || callee.frames == nil || caller.frames == nil {
+				continue
+			}
+			calleeName, callerName := callee.frames[0].Name, caller.frames[0].Name
+			placeholder := compiler.IsPlaceholder(calleeName) || compiler.IsPlaceholder(callerName)
+			if callee.continuedAt(caller.pc) == 0 && !compiler.EnteredBySignal(calleeName) && !placeholder {
 				caller.called = true
 			}
 		}

@@ -193,7 +193,7 @@ func classifyX86(x *x86asm.Inst, next uint64) inst {
 		in.op, in.target = opAddress, next+uint64(int64(int32(mem.Disp)))
 	case op == x86asm.LEA && stack:
 		in.op = 0
-	case op == x86asm.LEA && in.field != 0: // whichever of LEA, ADD and SUB the registers suited
+	case op == x86asm.LEA && in.field != 0: // The compiler picks LEA, ADD or SUB to suit the registers, so they must hash alike.
 		in.constant, in.field = constant(max(int64(in.field), -int64(in.field))), 0
 	case in.op == opAdd:
 		if n, ok := x.Args[1].(x86asm.Imm); ok {

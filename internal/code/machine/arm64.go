@@ -11,7 +11,7 @@ import (
 
 const arm64Size = 4
 
-// Registers with a role in Go code.
+// Registers with a role in Go code. A reg is the hardware's number plus 1.
 const (
 	armTemp  reg = 27 + 1
 	armFrame reg = 29 + 1
@@ -36,13 +36,15 @@ func (a *arm64) decode(text []byte, pc uint64, _ pclntab.Runs) []inst {
 		word := le.Uint32(text[at:])
 		in, ok := relativeARM(word, pc+uint64(at))
 		if !ok {
-			if in, ok = a.seen[word]; !ok {
+			in, ok = a.seen[word]
+			if !ok {
 				in = classifyARM(text[at:])
 				a.seen[word] = in
 			}
 		}
 		// ADRP gives the page of a symbol, and the next instruction the rest.
-		if i > 0 && insts[i-1].flow == flowNext && insts[i-1].op == 0 && insts[i-1].target != 0 && insts[i-1].dst == in.src {
+		afterADRP := i > 0 && insts[i-1].flow == flowNext && insts[i-1].op == 0 && insts[i-1].target != 0
+		if afterADRP && insts[i-1].dst == in.src {
 			if in.op == opAdd {
 				in.op, in.target = opAddress, insts[i-1].target+uint64(word>>10&0xfff)
 			}
@@ -95,7 +97,8 @@ func relativeARM(word uint32, pc uint64) (inst, bool) {
 func armReg(arg arm64asm.Arg) reg {
 	r, ok := arg.(arm64asm.Reg)
 	if sp, isSP := arg.(arm64asm.RegSP); isSP {
-		if r, ok = arm64asm.Reg(sp), true; r == arm64asm.SP {
+		r, ok = arm64asm.Reg(sp), true
+		if r == arm64asm.SP {
 			return armStack
 		}
 	}
@@ -121,6 +124,7 @@ func displacement(word uint32) int32 {
 	return 0
 }
 
+// classifyARM reduces the instruction at the start of text, which must not be one that relativeARM decodes.
 func classifyARM(text []byte) inst {
 	word := le.Uint32(text)
 	if word == 0 { // padding

@@ -75,10 +75,12 @@ func (c *code) findBlocks(m *image) {
 		for _, to := range s.succs {
 			b.succs = append(b.succs, number[root(to)])
 		}
-		b.cold = b.cold || s.role == compiler.RolePanic || s.role == compiler.RoleCheck && !c.insts[s.last].guard
+		unfoldedCheck := s.role == compiler.RoleCheck && !c.insts[s.last].guard
+		b.cold = b.cold || s.role == compiler.RolePanic || unfoldedCheck
 	}
 }
 
+// role returns the role of the function that instruction i calls, if it is a direct call.
 func (c *code) role(i int) compiler.Role {
 	if c.insts[i].flow == flowCall && c.calls[i] != nil {
 		return compiler.RoleOf(c.calls[i].Name)
@@ -86,6 +88,7 @@ func (c *code) role(i int) compiler.Role {
 	return compiler.RoleNone
 }
 
+// findSpans cuts the instructions into spans, in the order of their addresses.
 func (c *code) findSpans(m *image) []span {
 	jumps := c.jumpTables(m)
 	leader := make([]bool, len(c.insts)+1)
@@ -206,6 +209,7 @@ func (c *code) foldGuards(spans []span) {
 	}
 }
 
+// mark marks the instructions from first to last, inclusive, as part of a guard.
 func (c *code) mark(first, last int) {
 	for i := first; i <= last; i++ {
 		c.insts[i].guard = true
@@ -277,6 +281,7 @@ func (c *code) graph(keep func(*inst) bool) []*ssacfg.Block {
 	return blocks
 }
 
+// present returns the blocks that are not nil.
 func present(blocks []*ssacfg.Block) []*ssacfg.Block {
 	return slices.DeleteFunc(slices.Clone(blocks), func(b *ssacfg.Block) bool { return b == nil })
 }

@@ -24,8 +24,9 @@ type call struct {
 	deferred bool
 }
 
-// owner returns the node that a profile shows for a position in the given
-// one, and the line that it shows: those of the call, if the node is a wrapper.
+// owner returns the node and the line that a profile shows for a line of the given node.
+// A profile hides a wrapper, so for one of those they are the node and the line of its call.
+// It also reports whether one of the hidden wrappers is that of a defer statement.
 func (c *code) owner(node, line int) (_, _ int, deferred bool) {
 	for node > 0 && c.Tree.Nodes[node].Wrapper {
 		n := c.Tree.Nodes[node]
@@ -126,7 +127,10 @@ func (b *Binary) withLater(caller string, calls []call) []call {
 			calls = append(calls, call{c.inst, c.line, ssacfg.Dynamic, "", true})
 		}
 		for _, w := range b.index().wrappers[caller] {
-			if isDefer := strings.HasPrefix(w.Name[len(caller):], compiler.DeferWrapper); returns != isDefer || !returns && w.Start != c.line {
+			isDefer := strings.HasPrefix(w.Name[len(caller):], compiler.DeferWrapper)
+			runsAtReturn := returns && isDefer
+			startedHere := !returns && !isDefer && w.Start == c.line
+			if !runsAtReturn && !startedHere {
 				continue
 			}
 			for _, later := range b.reached(w, 0) {

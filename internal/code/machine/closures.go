@@ -215,8 +215,8 @@ func (u uniter) declaredAt(c *function, owner string) []*function {
 	return owned
 }
 
-// perCall returns how many distinct closures a batch of copies stands for:
-// two copies are two closures if their owner was inlined there only once.
+// perCall returns how many distinct closures a batch of copies stands for. Each inlined
+// call of their owner copies each closure once, so that is the copies divided by the calls.
 func (u uniter) perCall(batch []*function, owner string) int {
 	f, calls := u.byKey[owner], 0
 	if outer, _, _, _ := cutClosure(batch[0].Name); u.byKey[outer] != nil {

@@ -65,11 +65,11 @@ func (b *Binary) compareAddresses(p *profile.Profile) (total, agree int) {
 		inCode = inCode || at.frames != nil
 		// A symbolizer that knows no inlining pairs an outer name with an inner line.
 		line := int(loc.Line[0].Line)
-		if names(at.frames, loc.Line[0].Function) && (line == 0 || slices.ContainsFunc(at.frames, func(f pclntab.Frame) bool { return f.Line == line })) {
+		if anyFrameIn(at.frames, loc.Line[0].Function) && (line == 0 || slices.ContainsFunc(at.frames, func(f pclntab.Frame) bool { return f.Line == line })) {
 			agree++
 		}
 	}
-	if !inCode { // made up, or of a PIE without its mapping
+	if !inCode { // The addresses are made up, or are those of a PIE without its mapping.
 		return 0, 0
 	}
 	return total, agree
@@ -94,14 +94,17 @@ func isGo(f *profile.Function) bool {
 		return false
 	}
 	ext := path.Ext(f.Filename)
-	return ext == ".go" || (ext == ".s" || ext == "") && linkname.Package(f.Name) != ""
+	if ext == ".s" || ext == "" {
+		return linkname.Package(f.Name) != ""
+	}
+	return ext == ".go"
 }
 
 // keyOf returns the key of a function that any symbolizer may have named.
 func keyOf(f *profile.Function) string { return linkname.Key(strings.TrimSuffix(f.Name, ".abi0")) }
 
-// names reports whether one of the frames is in f.
-func names(frames []pclntab.Frame, f *profile.Function) bool {
+// anyFrameIn reports whether one of the frames is in f.
+func anyFrameIn(frames []pclntab.Frame, f *profile.Function) bool {
 	return f != nil && slices.ContainsFunc(frames, func(frame pclntab.Frame) bool {
 		return frame.Name == f.Name || linkname.Key(frame.Name) == keyOf(f)
 	})

@@ -107,7 +107,8 @@ func (m *image) loadELF(file []byte) error {
 		if s.Flags&elf.SHF_ALLOC == 0 || s.Size > uint64(len(data)) {
 			continue
 		}
-		switch data = data[:s.Size]; {
+		data = data[:s.Size]
+		switch {
 		case s.Name == ".note.gnu.build-id":
 			m.buildID = hex.EncodeToString(noteText(data))
 		case s.Name == ".note.go.buildid":
@@ -212,7 +213,8 @@ func (m *image) pointer(data []byte, i int) uint64 {
 		// Apple's linker chains pointers through their high bits, and may
 		// store them relative to the header.
 		const targetBits = 36
-		if p &= 1<<targetBits - 1; p < m.base {
+		p &= 1<<targetBits - 1
+		if p < m.base {
 			p += m.base
 		}
 	}

@@ -15,10 +15,10 @@ import (
 // An index ties the names in the function table to the functions of the source.
 type index struct {
 	funcs    []*ssacfg.Func
-	byKey    map[string]*function // the keys of a closure's copies too
-	byName   map[string]*function // by full link name
-	starts   map[string]int       // of every link name, wrappers too
-	wrappers map[string][]*pclntab.Func
+	byKey    map[string]*function       // the keys of a closure's copies too
+	byName   map[string]*function       // by full link name
+	starts   map[string]int             // of every link name, wrappers too
+	wrappers map[string][]*pclntab.Func // those of defer and go statements, by the link name of the function that has them
 }
 
 // A function is a function of the source, and the code that was made from it.
@@ -86,6 +86,7 @@ func (b *Binary) newIndex() *index {
 	return x
 }
 
+// addHost indexes a physical function and all that is inlined in it.
 func (x *index) addHost(host *pclntab.Func) {
 	files := host.Files()
 	if len(files) == 0 { // a marker of the linker's, or C code
@@ -108,7 +109,8 @@ func (x *index) addHost(host *pclntab.Func) {
 		}
 		if f == nil {
 			key := linkname.Key(node.Name)
-			if f = x.byKey[key]; f == nil {
+			f = x.byKey[key]
+			if f == nil {
 				if firsts == nil {
 					firsts = firstOffsets(tree)
 				}
@@ -131,7 +133,8 @@ func (x *index) addHost(host *pclntab.Func) {
 func firstOffsets(tree pclntab.Tree) []uint32 {
 	firsts := make([]uint32, len(tree.Nodes))
 	for i, r := range slices.Backward(tree.Runs) {
-		if firsts[r.Value] = 0; i > 0 {
+		firsts[r.Value] = 0
+		if i > 0 {
 			firsts[r.Value] = tree.Runs[i-1].End
 		}
 	}

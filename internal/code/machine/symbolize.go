@@ -42,7 +42,8 @@ func (b *Binary) Symbolize(p *profile.Profile) (*profile.Profile, error) {
 			continue
 		}
 		frames := visible(at.frames, inPanic[loc])
-		if isComplete(loc, frames) || len(loc.Line) > 0 && !names(at.frames, loc.Line[0].Function) {
+		ofOtherFunction := len(loc.Line) > 0 && !anyFrameIn(at.frames, loc.Line[0].Function)
+		if isComplete(loc, frames) || ofOtherFunction {
 			continue
 		}
 		if len(frames) == 0 {
@@ -98,7 +99,8 @@ func trimToCallers(p *profile.Profile, places map[*profile.Location]*place) map[
 func visible(frames []pclntab.Frame, inPanic bool) []pclntab.Frame {
 	var shown []pclntab.Frame
 	for i, f := range frames {
-		if (!f.Wrapper || i == 0 && inPanic) && f.Name != "runtime.goexit" {
+		callsPanic := i == 0 && inPanic
+		if (!f.Wrapper || callsPanic) && f.Name != "runtime.goexit" {
 			shown = append(shown, f)
 		}
 	}
@@ -128,7 +130,8 @@ func newFunctionSet(p *profile.Profile) *functionSet {
 
 func (s *functionSet) of(frame pclntab.Frame) *profile.Function {
 	f := s.byName[frame.Name]
-	if f == nil || f.StartLine != 0 && f.StartLine != int64(frame.Start) {
+	startsElsewhere := f != nil && f.StartLine != 0 && f.StartLine != int64(frame.Start)
+	if f == nil || startsElsewhere {
 		s.lastID++
 		f = &profile.Function{ID: s.lastID, Name: frame.Name, SystemName: frame.Name}
 		s.byName[f.Name], s.profile.Function = f, append(s.profile.Function, f)

@@ -29,12 +29,13 @@ func (t Tree) At(offset uint32) int { return int(max(0, t.Runs.At(offset))) }
 func (f *Func) Tree() Tree {
 	t := Tree{Runs: f.runs(f.pcInline)}
 	calls := from(f.table.data, f.tree)
-	// Each inlined call has an instruction of its own, which bounds the damage.
+	// Each inlined call has an instruction of its own. That bounds the nodes that a damaged table can ask for.
 	most := min(uint64(len(calls)/callSize), f.End-f.Entry)
 	last := int32(0)
 	for i := range t.Runs {
 		r := &t.Runs[i]
-		if r.Value++; r.Value < 0 || uint64(r.Value) > most {
+		r.Value++ // The table counts the inlined calls from 0, and has -1 for the root.
+		if r.Value < 0 || uint64(r.Value) > most {
 			r.Value = 0
 		}
 		last = max(last, r.Value)

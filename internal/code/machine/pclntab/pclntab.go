@@ -103,7 +103,8 @@ func New(tab []byte, text uint64, gofunc []byte) (*Table, error) {
 	var at [5]uint64
 	for i := range at {
 		at[i] = le.Uint64(tab[headerSections+8*i:])
-		if at[i] > uint64(len(tab)) || i > 0 && at[i] < at[i-1] {
+		outOfOrder := i > 0 && at[i] < at[i-1]
+		if at[i] > uint64(len(tab)) || outOfOrder {
 			return nil, errors.New("the parts of the function table are out of bounds")
 		}
 	}

@@ -44,7 +44,8 @@ func (f *Func) runs(offset uint32) Runs {
 	value, end := int32(-1), uint64(0)
 	for end < size {
 		delta, n := binary.Uvarint(p)
-		if n <= 0 || delta == 0 && end > 0 {
+		endMarker := delta == 0 && end > 0 // Only the first delta can be 0.
+		if n <= 0 || endMarker {
 			break
 		}
 		step, m := binary.Uvarint(p[n:])
