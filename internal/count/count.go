@@ -31,7 +31,8 @@ func Scale(n, num, den int64) int64 {
 	}
 	hi, lo := bits.Mul64(uint64(n), uint64(num))
 	lo, carry := bits.Add64(lo, uint64(den/2), 0)
-	if hi += carry; hi >= uint64(den) {
+	hi += carry
+	if hi >= uint64(den) {
 		return math.MaxInt64
 	}
 	q, _ := bits.Div64(hi, lo, uint64(den))

@@ -110,6 +110,7 @@ func onlyHotIn(a, b Content, selected func(recording.Call) bool) []recording.Cal
 	return slices.DeleteFunc(slices.Clone(a.Calls), func(c recording.Call) bool { return !selected(c) || !c.Optimized() || inB[c.Edge] })
 }
 
+// changedCalls returns a change for each selected call that only one of the profiles optimizes.
 func changedCalls(old, now Content, selected func(recording.Call) bool) []ChangedCall {
 	gone, come := onlyHotIn(old, now, selected), onlyHotIn(now, old, selected)
 	before := predecessors(gone, come)
@@ -142,9 +143,10 @@ func changedCalls(old, now Content, selected func(recording.Call) bool) []Change
 	return changes
 }
 
-// predecessors returns the call that is gone for each of those that have come. A call follows
-// one that was recorded as the same. Failing that, as between two recordings, the calls between
-// two functions follow each other in the order of their lines, if there are as many as before.
+// predecessors maps each call in come to the call in gone that it has replaced, if there is one.
+// Two calls are paired if they stem from the same recorded call. Profiles of different recordings
+// may have none in common. So the remaining calls of one caller and callee are paired in the
+// order of their lines, if both lists have equally many.
 func predecessors(gone, come []recording.Call) map[edges.Edge]edges.Edge {
 	byRecorded, before, followed := map[edges.Edge]edges.Edge{}, map[edges.Edge]edges.Edge{}, map[edges.Edge]bool{}
 	for _, c := range gone {
@@ -174,8 +176,11 @@ func predecessors(gone, come []recording.Call) map[edges.Edge]edges.Edge {
 		}
 	}
 	for key, list := range news {
-		for i := 0; i < len(list) && len(list) == len(olds[key]); i++ {
-			before[list[i]] = olds[key][i]
+		if len(list) != len(olds[key]) {
+			continue
+		}
+		for i, e := range list {
+			before[e] = olds[key][i]
 		}
 	}
 	return before

@@ -20,8 +20,8 @@ import (
 
 // A Drift says how much of a sample lies on calls that a profile does not make hot.
 type Drift struct {
-	Samples int64         `json:"samples"`         // that count
-	Missing float64       `json:"missing"`         // their percentage
+	Samples int64         `json:"samples"`         // those that count; see [Compare]
+	Missing float64       `json:"missing"`         // the percentage of them on calls that are not hot
 	AtLeast float64       `json:"atLeast"`         // the percentage that is missing for sure, with 99% confidence
 	Calls   []MissingCall `json:"calls,omitempty"` // the missing ones that have several samples, heaviest first
 }

@@ -94,6 +94,7 @@ func Internal(cause string) error {
 	const depth = 32
 	pcs := make([]uintptr, depth)
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(0, pcs)])
+	// The function that failed is the first outside the runtime that comes after runtime.gopanic.
 	panicked := false
 	frame, more := frames.Next()
 	for ; more && (!panicked || strings.HasPrefix(frame.Function, "runtime.")); frame, more = frames.Next() {

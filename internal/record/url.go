@@ -59,7 +59,7 @@ func NewEndpoint(address string, header http.Header, seconds int) (Endpoint, err
 		u = u.JoinPath("profile")
 	}
 
-	// Any other URL with a query may be signed, and so stays as it is.
+	// A URL that has a query, and does not look like net/http/pprof's, may be signed and so stays as it is.
 	query := u.Query()
 	if seconds > 0 && (strings.HasSuffix(u.Path, "/profile") || u.RawQuery == "" || query.Has("seconds")) {
 		query.Set("seconds", strconv.Itoa(seconds))

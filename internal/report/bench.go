@@ -143,7 +143,7 @@ func (m *markdown) bench(c *timing.Comparison) {
 	}
 }
 
-// benchGrid returns the same for a page.
+// benchGrid returns a comparison as a table of the HTML page.
 func benchGrid(c *timing.Comparison) *grid {
 	g := &grid{
 		Title:    "CPU time, as measured",

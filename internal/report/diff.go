@@ -158,7 +158,7 @@ func (p Printer) Diff(d FileDiff) {
 	}
 }
 
-// DiffMarkdown writes the same for a pull request.
+// DiffMarkdown writes how profiles have changed, for a pull request.
 func DiffMarkdown(w io.Writer, diffs []FileDiff) error {
 	var m markdown
 	for _, d := range diffs {

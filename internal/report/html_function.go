@@ -68,8 +68,8 @@ func todayName(f bridge.Function) string {
 	return f.Name
 }
 
-// holding returns the ID of a function that has a call which counts towards a loss, or "".
-func (x *functionIndex) holding(l bridge.Loss) string {
+// holderID returns the ID of a function that has a call which counts towards a loss, or "".
+func (x *functionIndex) holderID(l bridge.Loss) string {
 	if i, ok := x.holders[lossSite(l)]; ok {
 		return x.ids[i]
 	}
@@ -82,8 +82,8 @@ func (x *functionIndex) caller(call bridge.Site) (int, bool) {
 	return i, ok
 }
 
-// making returns the ID of the function that makes a call today, or "" if that was not sampled.
-func (x *functionIndex) making(call bridge.Site) string {
+// callerID returns the ID of the function that makes a call today, or "" if that was not sampled.
+func (x *functionIndex) callerID(call bridge.Site) string {
 	if i, ok := x.caller(call); ok {
 		return x.ids[i]
 	}

@@ -90,7 +90,7 @@ func lostList(r Result, x *functionIndex) list {
 			Figure:   pct(r.share(loss.Weight)),
 			Text:     short(loss.Caller),
 			Remark:   fmt.Sprintf("called %s (%s)", short(loss.Callee), causeWords(loss.Cause)),
-			Function: x.holding(loss),
+			Function: x.holderID(loss),
 			Loss:     i + 1,
 		})
 	}
@@ -106,7 +106,7 @@ func inferredList(r Result, x *functionIndex) list {
 	})
 	for _, c := range calls {
 		remark := fmt.Sprintf("calls %s at %+d (%s)", short(c.Callee), c.Offset, inferredWords(c))
-		l.add(overviewRows, item{Figure: fmt.Sprint(c.Weight), Text: short(c.Caller), Remark: remark, Function: x.making(c.Site)})
+		l.add(overviewRows, item{Figure: fmt.Sprint(c.Weight), Text: short(c.Caller), Remark: remark, Function: x.callerID(c.Site)})
 	}
 	return l
 }
@@ -122,7 +122,7 @@ func withheldList(r Result, x *functionIndex) list {
 	l := list{Title: "Withheld: hot calls that are kept from being inlined", Class: "quiet", None: "No call is withheld."}
 	for _, c := range r.Withheld {
 		remark := fmt.Sprintf("calls %s at %+d (%s)", short(c.Callee), c.Offset, withheldMeanings[c.Reason])
-		l.add(overviewRows, item{Figure: pct(r.share(c.Weight)), Text: short(c.Caller), Remark: remark, Function: x.making(c.Site)})
+		l.add(overviewRows, item{Figure: pct(r.share(c.Weight)), Text: short(c.Caller), Remark: remark, Function: x.callerID(c.Site)})
 	}
 	return l
 }

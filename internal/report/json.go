@@ -19,7 +19,8 @@ func JSON[T Result | FileDiff](w io.Writer, r T) error {
 	var out bytes.Buffer
 	out.Grow(len(data) + 1)
 	previous := rune(0)
-	for _, r := range string(data) { // each of these can only be inside a string
+	// The characters that are escaped here can only be inside a string, so the JSON stays valid.
+	for _, r := range string(data) {
 		if unicode.IsPrint(r) && (r != '#' || previous != '#') {
 			out.WriteRune(r)
 		} else {

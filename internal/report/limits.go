@@ -81,7 +81,7 @@ func (m *markdown) check(r Result) {
 	}
 }
 
-// checkNotes returns the same for a page.
+// checkNotes returns the figures of a check as notes of the HTML page.
 func (r Result) checkNotes() []note {
 	var limits []string
 	for _, l := range r.limits() {

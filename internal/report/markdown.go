@@ -80,7 +80,7 @@ func (m *markdown) result(r Result) {
 		m.paragraph("%s.", sentence(noSamples))
 		return
 	}
-	if before, after := r.tenses(); r.moves() {
+	if before, after := r.tenses(); r.fitChanges() {
 		m.paragraph("**%s** of the hot weight %s, **%s** %s. %s.", pct(r.Before), before, pct(r.After), after, r.status(code))
 	} else {
 		m.paragraph("**%s** of the hot weight fits. %s.", pct(r.After), r.status(code))

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// What a part is shown as that would round to nothing, or to the whole.
+// These are shown for a part that would round to nothing, or to the whole.
 const (
 	almostNothing = "<0.1%"
 	almostAll     = 99.9

@@ -47,6 +47,7 @@ func (s *Status) Set(step string) {
 // Clear removes the line until the next Set, so that other text can be printed.
 func (s *Status) Clear() { s.Set("") }
 
+// draw shows or erases the line, and sets a timer to show its next second. The caller holds s.mu.
 func (s *Status) draw() {
 	if s.timer != nil {
 		s.timer.Stop()
@@ -63,7 +64,8 @@ func (s *Status) draw() {
 		// A line that wraps cannot be erased. Any character outside ASCII may take two columns.
 		text, room := fmt.Sprintf("pgorefresh (%v): %s", age.Truncate(statusPeriod), Plain(s.step)), cmp.Or(s.width(), usualWidth)
 		for i, r := range text {
-			if room -= min(len(string(r)), 2); room < 1 {
+			room -= min(len(string(r)), 2)
+			if room < 1 {
 				text = text[:i]
 				break
 			}

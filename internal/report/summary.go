@@ -23,7 +23,7 @@ func (p Printer) Summary(r Result) {
 		return
 	}
 	before, after := r.tenses()
-	if !r.moves() {
+	if !r.fitChanges() {
 		p.line(title, green.of("%s", pct(r.After)), plain.of(" of the hot weight fits"))
 	} else {
 		p.line(title, yellow.of("%s", pct(r.Before)), plain.of(" of the hot weight %s, ", before), green.of("%s", pct(r.After)), plain.of(" %s", after))

@@ -86,7 +86,7 @@ func (p Printer) tune(t *tune.Tuning) {
 	p.line(span{cmp.Or(savingColor(t.Saving), bold), gainWords(t)})
 }
 
-// tuneNotes returns the same for a page or a Markdown summary.
+// tuneNotes returns the result of the tune command as notes of a page or a Markdown summary.
 func tuneNotes(t *tune.Tuning, quote quoter) []note {
 	notes := []note{{"Tuning", gainWords(t)}}
 	if t.Trials > 0 {

@@ -42,23 +42,23 @@ var reasonMeanings = map[match.Reason]string{
 	match.NearName:   "the name is near",
 }
 
-// A slice is the part of a weight that has one quality.
-type slice struct {
+// A qualityShare is the part of a weight that has one quality.
+type qualityShare struct {
 	Quality match.Quality
 	Share   float64 // of the checked weight
 	Figure  string  // the same in words
 }
 
 // byQuality divides the checked weight, the best quality first.
-func byQuality(w bridge.Weights) []slice {
+func byQuality(w bridge.Weights) []qualityShare {
 	qualities := []match.Quality{match.Precise, match.Adjusted, match.Guessed, match.Unmatched}
 	var shares []float64
 	for _, weight := range []int64{w.Precise, w.Adjusted, w.Guessed, w.Unmatched} {
 		shares = append(shares, percent(weight, w.Checked()))
 	}
-	var parts []slice
+	var parts []qualityShare
 	for i, figure := range partsOfWhole(shares...) {
-		parts = append(parts, slice{qualities[i], shares[i], figure})
+		parts = append(parts, qualityShare{qualities[i], shares[i], figure})
 	}
 	return parts
 }
@@ -190,9 +190,9 @@ func (r Result) age() string {
 	return recorded + ", refreshed " + plural(r.Refreshes, "time")
 }
 
-// moves reports whether there are two figures to show. A file may change in its
-// snapshot or its settings alone.
-func (r Result) moves() bool { return r.Changed && pct(r.Before) != pct(r.After) }
+// fitChanges reports whether the fits before and after a refresh are two figures to show.
+// They are not if a file changes in its snapshot or its settings alone.
+func (r Result) fitChanges() bool { return r.Changed && pct(r.Before) != pct(r.After) }
 
 // tenses words Before and After, which are in the past only if the file was written.
 func (r Result) tenses() (before, after string) {
@@ -259,7 +259,7 @@ func (r Result) why() string {
 	return cmp.Or(whyMeanings[r.Why], "it is a copy of the input, which is up to date")
 }
 
-// advice says to record a new profile, if it is time to.
+// advice says what the user should do next about a merge conflict or about too much lost weight. It is empty if there is neither.
 func (r Result) advice() string {
 	switch {
 	case r.Conflict && r.Output != "" && (r.Written || !r.Changed):
@@ -285,7 +285,7 @@ func (r Result) advice() string {
 }
 
 // losses returns the losses that the user can do something about, and then those of the
-// toolchain. One of those stays in its place if it is so large that it explains the total.
+// toolchain. A loss of the toolchain stays among the first if it is so large that it explains the total.
 func (r Result) losses() []bridge.Loss {
 	const large = 5 // percent
 	var own, toolchain []bridge.Loss

@@ -62,7 +62,7 @@ func Fill(cmd, other gotool.Command) gotool.Command {
 	return cmd
 }
 
-// A Difference is a setting that the environment asks for in vain.
+// A Difference is a setting for which the environment asks for another value than the one that is used.
 type Difference struct {
 	Variable    string // such as "GOOS"; for the tags it is "GOFLAGS"
 	Asked, Used string

@@ -85,7 +85,8 @@ func (b builder) decide(ctx context.Context, executable string, p *profile.Profi
 	return found, nil
 }
 
-// An errorKeeper remembers its reader's last error as it was, unwrapped.
+// An errorKeeper remembers its reader's last error. That lets a failed build be
+// reported in its own words, without those that [decisions.Parse] wraps it in.
 type errorKeeper struct {
 	io.Reader
 	err error

@@ -92,8 +92,8 @@ func Compare(ctx context.Context, build Build, current, refreshed *profile.Profi
 		Off:          current == nil,
 		Current:      count(before.decisions),
 		Refreshed:    count(after.decisions),
-		Gained:       only(after.decisions, before.decisions, newScale(now, refreshed)),
-		Lost:         only(before.decisions, after.decisions, newScale(was, refreshed)),
+		Gained:       only(after.decisions, before.decisions, newWeigher(now, refreshed)),
+		Lost:         only(before.decisions, after.decisions, newWeigher(was, refreshed)),
 		Size:         &Size{Before: before.size, After: after.size},
 		Frames:       grownFrames(before.footprints, after.footprints),
 		FramesUnread: before.footprints == nil || after.footprints == nil,
@@ -112,10 +112,10 @@ func count(list []decisions.Decision) (c Counts) {
 }
 
 // only returns the decisions of a that b lacks. Both are sorted.
-func only(a, b []decisions.Decision, s scale) (changes []Change) {
+func only(a, b []decisions.Decision, w weigher) (changes []Change) {
 	for _, d := range a {
 		if _, found := slices.BinarySearchFunc(b, d, decisions.Compare); !found {
-			caller, weight := s.weigh(d)
+			caller, weight := w.weigh(d)
 			changes = append(changes, Change{d.Kind.String(), d.Package, d.File, d.Line, caller, d.Callee, weight})
 		}
 	}

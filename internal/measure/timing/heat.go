@@ -79,7 +79,8 @@ var ErrAfterClash = errors.New("perhaps because of what its copies left behind w
 func (h heat) sideBySide(ctx context.Context) ([]lap, error) {
 	// A random core lets measurements that run at the same time spread over the machine.
 	core := h.cores[rand.IntN(len(h.cores))]
-	// A program that waits for its copy must not use up the budget, and a slow machine must not pass for one.
+	// The limit keeps a program that waits for its copy from using up the budget. It is
+	// generous, so that a program on a slow machine is not taken for one that waits.
 	const slack, patience = 5 * time.Second, 5
 	limit := slack + patience*time.Duration(len(h.builds))*max(h.alone.Wall, h.alone.CPU)
 
@@ -108,6 +109,7 @@ func (h heat) inTurns(ctx context.Context) ([]lap, error) {
 	return laps, nil
 }
 
+// lap runs one build as often as the job asks. A nil core lets it use them all.
 func (h heat) lap(ctx context.Context, build int, core *workload.Core, limit time.Duration) (lap, error) {
 	var sum lap
 	for range h.repeat {
@@ -142,8 +144,9 @@ func endedEarly(laps []lap) bool {
 // ErrFixedTime says that a program ends by the clock.
 var ErrFixedTime = errors.New("works for a fixed time, so a faster build does more and saves nothing")
 
-// checkWorkIsFixed fails if a program that keeps a core busy and does not count its work
-// took as long on a part of the core, and less CPU time.
+// checkWorkIsFixed returns [ErrFixedTime] for a program that ends by the clock. While it
+// shares a core, such a program takes the same wall time as it did alone, and less CPU time.
+// That proves nothing of a program that mostly sleeps, and does no harm if it counts its work.
 func (h heat) checkWorkIsFixed(laps []lap) error {
 	const busy, sameWall = 0.8, 0.1
 	if len(h.alone.Results) == 1 || len(laps) < 2 || h.alone.Threads < busy {
@@ -158,6 +161,7 @@ func (h heat) checkWorkIsFixed(laps []lap) error {
 	return fmt.Errorf("%v %w", h.job, ErrFixedTime)
 }
 
+// costs returns the cost of each lap. It fails if one cannot have done the same work as the others.
 func (h heat) costs(laps []lap) ([]float64, error) {
 	costs := make([]float64, len(laps))
 	for i, l := range laps {

@@ -60,8 +60,8 @@ const (
 	// one. The garbage collector alone takes up to a quarter of a small machine.
 	maxCoresBusy = 1.5
 
-	// maxThreadsReady is the same for the threads that are ready to run, which tell on a
-	// busy machine too. There the version pairs, which have one goroutine, show up to 1.6.
+	// maxThreadsReady is the same limit for the threads that are ready to run, whose number does
+	// not fall on a busy machine. There the version pairs, which have one goroutine, show up to 1.6.
 	maxThreadsReady = 2.0
 )
 

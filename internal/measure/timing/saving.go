@@ -7,9 +7,9 @@ import (
 // A Series holds the nanoseconds of CPU time that a build took for a unit of work, by round.
 type Series []float64
 
-// A Saving is a share of the CPU time that one build takes, and another does without.
+// A Saving says how much less CPU time a build takes than a baseline, as a share of the baseline's.
 type Saving struct {
-	Percent float64 `json:"saved"`  // negative if the other is slower
+	Percent float64 `json:"saved"`  // negative if the build is slower
 	Margin  float64 `json:"margin"` // half the width of the 95% confidence interval, in percentage points
 }
 

@@ -16,8 +16,9 @@ import (
 type model struct {
 	functions []bridge.Alternatives
 
-	// The unknowns are the level of the latest race, followed by the effect of every choice.
-	// That of a function's first choice is known to be 0.
+	// The first unknown is the level of the latest race: the time that the plan of all first
+	// choices would have had in it. The effects of all the choices follow. The effect of a
+	// function's first choice is known to be 0.
 	first      []int // the index of each function's first choice among them
 	mean       []float64
 	covariance [][]float64
@@ -27,7 +28,7 @@ type model struct {
 }
 
 const (
-	level = 0 // the index of that unknown
+	level = 0 // the index of the level among the unknowns
 
 	// An effect is expected to be within about baseEffect, and effectPerPromise more for
 	// each unit of a function's promise. On the version pairs, a function with half of the
@@ -58,7 +59,7 @@ func newModel(functions []bridge.Alternatives) *model {
 }
 
 // observe updates the belief with a race of two or more plans.
-func (m *model) observe(plans []Plan, times []timing.Series) {
+func (m *model) observe(plans []plan, times []timing.Series) {
 	// Only the differences within a round mean anything.
 	builds, rounds := float64(len(plans)), float64(len(times[0]))
 	relative := make([][]float64, len(plans))
@@ -97,7 +98,7 @@ func (m *model) forgetLevel() {
 }
 
 // unknownsOf returns the unknowns whose sum is a plan's time.
-func (m *model) unknownsOf(p Plan) []int {
+func (m *model) unknownsOf(p plan) []int {
 	unknowns := []int{level}
 	for f, choice := range p {
 		unknowns = append(unknowns, m.first[f]+choice)
@@ -133,7 +134,7 @@ type change struct {
 }
 
 // changes returns all the changes to a plan.
-func (m *model) changes(from Plan) []change {
+func (m *model) changes(from plan) []change {
 	var all []change
 	for f, current := range from {
 		was := m.first[f] + current
@@ -150,13 +151,13 @@ func (m *model) changes(from Plan) []change {
 
 // A guess is a plan, with the mean and about the standard deviation of what it saves against another.
 type guess struct {
-	plan         Plan
+	plan         plan
 	gain, spread float64
 }
 
 // apply makes the changes that have a positive score, the highest first. It changes no two
 // functions of which one may be inlined into the other, since their effects would not add up.
-func (m *model) apply(from Plan, score func(change) float64) guess {
+func (m *model) apply(from plan, score func(change) float64) guess {
 	changes, scores := m.changes(from), map[change]float64{}
 	for _, c := range changes {
 		scores[c] = score(c)
@@ -180,12 +181,12 @@ func (m *model) related(a, b int) bool {
 }
 
 // draw returns the plan that would be best if the effects were as a random draw from the belief has them.
-func (m *model) draw(from Plan, random *rand.Rand) Plan {
+func (m *model) draw(from plan, random *rand.Rand) plan {
 	return m.apply(from, func(c change) float64 { return c.gain + c.spread*random.NormFloat64() }).plan
 }
 
 // best returns the plan with the changes that are likely to gain.
-func (m *model) best(from Plan) guess {
+func (m *model) best(from plan) guess {
 	return m.apply(from, func(c change) float64 { return c.gain - c.spread })
 }
 
@@ -193,12 +194,12 @@ func (m *model) best(from Plan) guess {
 func (c change) hope() float64 { return c.gain + 2*c.spread }
 
 // mayGain reports whether some change may well gain more than the given share.
-func (m *model) mayGain(from Plan, share float64) bool {
+func (m *model) mayGain(from plan, share float64) bool {
 	return slices.ContainsFunc(m.changes(from), func(c change) bool { return c.hope() > share })
 }
 
 // mostHopeful returns the plan with the one change that may gain most.
-func (m *model) mostHopeful(from Plan) Plan {
+func (m *model) mostHopeful(from plan) plan {
 	c := slices.MaxFunc(m.changes(from), func(a, b change) int { return cmp.Compare(a.hope(), b.hope()) })
 	to := slices.Clone(from)
 	to[c.function] = c.choice

@@ -22,16 +22,16 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 )
 
-// A Plan holds an index into the choices of each function. The plan of all zeros is the one to start from.
-type Plan []int
+// A plan holds an index into the choices of each function. The plan of all zeros is the one to start from.
+type plan []int
 
-// A Track builds and races plans. Its clock is the search's only one.
-type Track interface {
+// A track builds and races plans. Its clock is the search's only one.
+type track interface {
 	// Build makes a plan ready to race. It takes no time for one that is.
-	Build(ctx context.Context, p Plan) error
+	Build(ctx context.Context, p plan) error
 
 	// Race returns the times of the plans, with more as for [timing.Lab.Race].
-	Race(ctx context.Context, plans []Plan, more func(round int) bool) ([]timing.Series, error)
+	Race(ctx context.Context, plans []plan, more func(round int) bool) ([]timing.Series, error)
 
 	// RunTime estimates how long one build takes in a round, until a race has shown that.
 	RunTime() time.Duration
@@ -40,9 +40,9 @@ type Track interface {
 	Left() time.Duration
 }
 
-// An Outcome is what a search has found.
-type Outcome struct {
-	Best   Plan          // the last that was confirmed, or the one to start from
+// An outcome is what a search has found.
+type outcome struct {
+	Best   plan          // the last that was confirmed, or the one to start from
 	Saving timing.Saving // against that one, by the races that confirmed it
 	Trials int           // the plans that were built and raced
 	Rounds int
@@ -53,8 +53,8 @@ const (
 	// program would crowd the memory and the caches.
 	generationTrials = 5
 
-	// generationRounds measures a trial about as well as the model can use, since effects
-	// do not quite add up. More trials teach it more than further rounds do.
+	// generationRounds is the length of that race. Effects do not quite add up, so the model
+	// cannot use more exact times. More trials teach it more than further rounds do.
 	generationRounds = 10
 
 	// A confirmation has the rounds that the expected gain needs, and at least minConfirmRounds.
@@ -71,23 +71,23 @@ const (
 )
 
 type search struct {
-	track    Track
+	track    track
 	model    *model
 	random   *rand.Rand
 	progress func(string)
 
-	outcome       Outcome
+	outcome       outcome
 	confirmations int // that were tried
 	tried         map[string]bool
 	buildTime     time.Duration // the mean of a trial
 	runTime       time.Duration // of one build in one round, as last seen
 }
 
-// Search returns the best plan that it could confirm in the track's time. It tells
+// findBestPlan returns the best plan that it could confirm in the track's time. It tells
 // progress of each step. After an error the outcome is still valid.
-func Search(ctx context.Context, functions []bridge.Alternatives, track Track, random *rand.Rand, progress func(string)) (Outcome, error) {
+func findBestPlan(ctx context.Context, functions []bridge.Alternatives, track track, random *rand.Rand, progress func(string)) (outcome, error) {
 	s := &search{track: track, model: newModel(functions), random: random, progress: progress, tried: map[string]bool{}, runTime: track.RunTime()}
-	s.outcome.Best = make(Plan, len(functions))
+	s.outcome.Best = make(plan, len(functions))
 	err := s.run(ctx)
 	return s.outcome, err
 }
@@ -135,7 +135,7 @@ func (s *search) hasTimeFor(trials int, reserve time.Duration) bool {
 
 // explore builds and races a generation, and updates the model.
 func (s *search) explore(ctx context.Context, reserve time.Duration) error {
-	plans := []Plan{s.outcome.Best}
+	plans := []plan{s.outcome.Best}
 	for len(plans) <= generationTrials && s.hasTimeFor(len(plans), reserve) {
 		trial := s.draw(plans)
 		if trial == nil {
@@ -159,11 +159,11 @@ func (s *search) explore(ctx context.Context, reserve time.Duration) error {
 
 // draw returns a plan that is not among those given, or nil if the model finds none
 // worth a race. The first trial of a generation is always found.
-func (s *search) draw(taken []Plan) Plan {
+func (s *search) draw(taken []plan) plan {
 	const attempts = 20
 	for range attempts {
 		trial := s.model.draw(s.outcome.Best, s.random)
-		if !slices.ContainsFunc(taken, func(p Plan) bool { return slices.Equal(p, trial) }) {
+		if !slices.ContainsFunc(taken, func(p plan) bool { return slices.Equal(p, trial) }) {
 			return trial
 		}
 	}
@@ -173,7 +173,7 @@ func (s *search) draw(taken []Plan) Plan {
 	return nil
 }
 
-func (s *search) build(ctx context.Context, p Plan) error {
+func (s *search) build(ctx context.Context, p plan) error {
 	key := fmt.Sprint(p)
 	if s.tried[key] {
 		return nil
@@ -188,7 +188,7 @@ func (s *search) build(ctx context.Context, p Plan) error {
 }
 
 // race runs up to the given rounds, ends before only the reserve is left, and updates the model.
-func (s *search) race(ctx context.Context, plans []Plan, rounds int, reserve time.Duration) ([]timing.Series, error) {
+func (s *search) race(ctx context.Context, plans []plan, rounds int, reserve time.Duration) ([]timing.Series, error) {
 	before := s.track.Left()
 	times, err := s.track.Race(ctx, plans, func(round int) bool {
 		return round < rounds && timing.FitsAnother(round, before-s.track.Left(), before-reserve)
@@ -212,7 +212,7 @@ func (s *search) confirm(ctx context.Context, challenger guess, rounds int) erro
 	}
 	// The last round must not run into the end of the budget, which would lose them all.
 	const spareRounds = 2
-	plans := []Plan{s.outcome.Best, challenger.plan}
+	plans := []plan{s.outcome.Best, challenger.plan}
 	times, err := s.race(ctx, plans, rounds, time.Duration(spareRounds*len(plans))*s.runTime)
 	if err != nil {
 		return err

@@ -19,18 +19,18 @@ import (
 type simulation struct {
 	t       *testing.T
 	random  *rand.Rand
-	effects func(Plan) float64 // the share of the CPU time that a plan adds
+	effects func(plan) float64 // the share of the CPU time that a plan adds
 	noise   float64            // of one build in one round
 
 	left    time.Duration
 	runTime time.Duration
-	built   []Plan
+	built   []plan
 	races   []simulatedRace
 	stopped func() bool // says when the user interrupts; may be nil
 }
 
 type simulatedRace struct {
-	plans []Plan
+	plans []plan
 	times []timing.Series
 }
 
@@ -39,7 +39,7 @@ const (
 	simulatedRun   = 400 * time.Millisecond
 )
 
-func simulate(t *testing.T, seed uint64, effects func(Plan) float64) *simulation {
+func simulate(t *testing.T, seed uint64, effects func(plan) float64) *simulation {
 	return &simulation{t: t, random: rand.New(rand.NewPCG(seed, 1)), effects: effects, noise: 0.015, left: 10 * time.Minute, runTime: simulatedRun}
 }
 
@@ -47,11 +47,11 @@ func (s *simulation) Left() time.Duration { return s.left }
 
 func (s *simulation) RunTime() time.Duration { return s.runTime }
 
-func (s *simulation) isBuilt(p Plan) bool {
-	return slices.Max(p) == 0 || slices.ContainsFunc(s.built, func(b Plan) bool { return slices.Equal(b, p) })
+func (s *simulation) isBuilt(p plan) bool {
+	return slices.Max(p) == 0 || slices.ContainsFunc(s.built, func(b plan) bool { return slices.Equal(b, p) })
 }
 
-func (s *simulation) Build(_ context.Context, p Plan) error {
+func (s *simulation) Build(_ context.Context, p plan) error {
 	if !s.isBuilt(p) {
 		s.built = append(s.built, p)
 		s.left -= simulatedBuild
@@ -59,7 +59,7 @@ func (s *simulation) Build(_ context.Context, p Plan) error {
 	return nil
 }
 
-func (s *simulation) Race(_ context.Context, plans []Plan, more func(int) bool) ([]timing.Series, error) {
+func (s *simulation) Race(_ context.Context, plans []plan, more func(int) bool) ([]timing.Series, error) {
 	if s.stopped != nil && s.stopped() {
 		return nil, context.Canceled
 	}
@@ -79,11 +79,11 @@ func (s *simulation) Race(_ context.Context, plans []Plan, more func(int) bool) 
 	return times, nil
 }
 
-func (s *simulation) search(functions []bridge.Alternatives) (Outcome, error) {
-	return Search(s.t.Context(), functions, s, s.random, func(string) {})
+func (s *simulation) search(functions []bridge.Alternatives) (outcome, error) {
+	return findBestPlan(s.t.Context(), functions, s, s.random, func(string) {})
 }
 
-func (s *simulation) mustSearch(functions []bridge.Alternatives) Outcome {
+func (s *simulation) mustSearch(functions []bridge.Alternatives) outcome {
 	s.t.Helper()
 	outcome, err := s.search(functions)
 	scenario.Must(s.t, err)
@@ -104,8 +104,8 @@ func candidates(n int) []bridge.Alternatives {
 }
 
 // sumOf returns effects that add up, given by function and then by choice.
-func sumOf(effects map[int][3]float64) func(Plan) float64 {
-	return func(p Plan) float64 {
+func sumOf(effects map[int][3]float64) func(plan) float64 {
+	return func(p plan) float64 {
 		sum := 0.0
 		for f, choice := range p {
 			sum += effects[f][choice]
@@ -139,11 +139,11 @@ func TestSearchFindsTheGains(t *testing.T) {
 func TestSearchKeepsTheBestPlan(t *testing.T) {
 	const seeds = 100
 	for name, test := range map[string]struct {
-		effects    func(Plan) float64
+		effects    func(plan) float64
 		maxChanged int
 	}{
 		"no choice matters":  {sumOf(nil), seeds / 20},
-		"every change hurts": {func(p Plan) float64 { return 0.01 * float64(min(1, slices.Max(p))) }, 0},
+		"every change hurts": {func(p plan) float64 { return 0.01 * float64(min(1, slices.Max(p))) }, 0},
 	} {
 		changed := 0
 		for seed := range uint64(seeds) {
@@ -159,7 +159,7 @@ func TestSearchKeepsTheBestPlan(t *testing.T) {
 
 // The model takes effects to add up. Where they do not, the confirmation must still keep a slower plan out.
 func TestSearchSurvivesInteractions(t *testing.T) {
-	effects := func(p Plan) float64 {
+	effects := func(p plan) float64 {
 		if p[0] > 0 && p[1] > 0 {
 			return 0.03
 		}
@@ -239,7 +239,7 @@ func TestSearchKeepsToShortBudgets(t *testing.T) {
 
 func TestSearchOfSlowWorkload(t *testing.T) {
 	for runTime, wantGain := range map[time.Duration]bool{20 * time.Second: true, 40 * time.Second: false} {
-		s := simulate(t, 1, func(p Plan) float64 { return -0.2 * float64(min(1, p[0])) })
+		s := simulate(t, 1, func(p plan) float64 { return -0.2 * float64(min(1, p[0])) })
 		s.runTime = runTime
 		outcome := s.mustSearch(candidates(1))
 		if (outcome.Best[0] > 0) != wantGain || s.left < 0 || (!wantGain && s.built != nil) {

@@ -62,13 +62,13 @@ func (j Job) Run(ctx context.Context) (Tuning, error) {
 	j.Functions = j.Functions[:min(len(j.Functions), maxFunctions)]
 	result := Tuning{Functions: len(j.Functions)}
 	t := &labTrack{Job: j, builds: map[string]*workload.Build{}}
-	if err := t.Build(ctx, make(Plan, len(j.Functions))); err != nil {
+	if err := t.Build(ctx, make(plan, len(j.Functions))); err != nil {
 		return result, err
 	}
 
 	limited, cancel := context.WithDeadline(ctx, j.Deadline)
 	defer cancel()
-	outcome, err := Search(limited, j.Functions, t, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), j.Progress)
+	outcome, err := findBestPlan(limited, j.Functions, t, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), j.Progress)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = nil
 	}
@@ -77,7 +77,7 @@ func (j Job) Run(ctx context.Context) (Tuning, error) {
 	return result, err
 }
 
-func (j Job) changes(p Plan) []NewChoice {
+func (j Job) changes(p plan) []NewChoice {
 	var changes []NewChoice
 	for i, f := range j.Functions {
 		if p[i] != 0 {
@@ -96,7 +96,7 @@ func Choices(changes []NewChoice) map[string]bridge.Choice {
 	return choices
 }
 
-// A labTrack is a [Track] of real builds.
+// A labTrack is a track of real builds.
 type labTrack struct {
 	Job
 	builds      map[string]*workload.Build // by the text of their plans
@@ -107,7 +107,7 @@ func (t *labTrack) RunTime() time.Duration { return t.Lab.RunTime() }
 
 func (t *labTrack) Left() time.Duration { return time.Until(t.Deadline) }
 
-func (t *labTrack) Build(ctx context.Context, p Plan) error {
+func (t *labTrack) Build(ctx context.Context, p plan) error {
 	key, name := fmt.Sprint(p), fmt.Sprint("as trial ", len(t.builds))
 	if t.builds[key] != nil {
 		return nil
@@ -123,7 +123,7 @@ func (t *labTrack) Build(ctx context.Context, p Plan) error {
 	return err
 }
 
-func (t *labTrack) Race(ctx context.Context, plans []Plan, more func(round int) bool) ([]timing.Series, error) {
+func (t *labTrack) Race(ctx context.Context, plans []plan, more func(round int) bool) ([]timing.Series, error) {
 	var builds []*workload.Build
 	for _, p := range plans {
 		builds = append(builds, t.builds[fmt.Sprint(p)])

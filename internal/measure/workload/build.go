@@ -24,8 +24,8 @@ type Build struct {
 	edges edges.Weights // nil without PGO
 	pgo   string        // the value of go build's -pgo, which may be another build's profile
 
-	// own holds the packages that must be compiled with this build's profile in place of
-	// that one, and ownFile holds the profile for them.
+	// If pgo is another build's profile, own holds the packages that must be compiled with
+	// this build's instead, and ownFile is the path of the profile for them.
 	own     []string
 	ownFile string
 

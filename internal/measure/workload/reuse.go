@@ -36,8 +36,9 @@ func (g importGraph) add(packages []*listed) {
 	}
 }
 
-// nearest returns the whole build that has the fewest packages compiled otherwise than
-// with the given edges, and those packages. It returns nil if the runtime is always among them.
+// nearest returns the build in b.whole of which the given edges change the fewest packages,
+// and those packages. It passes over a build whose runtime they change, since every package
+// imports that. It returns nil if no build is left.
 func (b *Builder) nearest(wanted edges.Weights) (base *Build, differing []string) {
 	for _, candidate := range b.whole {
 		packages := b.imports.affected(changedFunctions(candidate.edges, wanted), b.Program.ImportPath)

@@ -55,7 +55,8 @@ func (in Invocation) Run(ctx context.Context) (run Run, err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		// The process inherits its core from this thread. That is never unlocked, so that no other goroutine gets it.
+		// The process inherits its core from this thread. The thread is never unlocked, so it
+		// ends with this goroutine, and no other goroutine runs on the pinned thread.
 		runtime.LockOSThread()
 		if in.Core != nil {
 			if err = pinThread(*in.Core); err != nil {

@@ -11,43 +11,43 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
-// A scale finds the edge behind a decision. The compiler names a line of a
+// A weigher finds the edge behind a decision. The compiler names a line of a
 // file, where an edge has an offset from its caller's start.
-type scale struct {
+type weigher struct {
 	weights edges.Weights
 	atLine  map[int][]edges.Edge // heaviest first
 	files   map[string]string    // the base name of each caller's file
 	between edges.Weights        // summed over offsets
 }
 
-// newScale indexes weights by the start lines of a profile that fits today's code.
-func newScale(weights edges.Weights, today *profile.Profile) scale {
-	s := scale{weights: weights, atLine: map[int][]edges.Edge{}, files: map[string]string{}, between: edges.Weights{}}
+// newWeigher indexes weights by the start lines of a profile that fits today's code.
+func newWeigher(weights edges.Weights, today *profile.Profile) weigher {
+	w := weigher{weights: weights, atLine: map[int][]edges.Edge{}, files: map[string]string{}, between: edges.Weights{}}
 	starts := map[string]int{}
 	for _, f := range today.Function {
-		starts[f.Name], s.files[f.Name] = int(f.StartLine), path.Base(f.Filename)
+		starts[f.Name], w.files[f.Name] = int(f.StartLine), path.Base(f.Filename)
 	}
 	for _, e := range weights.Sorted() {
-		s.between[edges.Edge{Caller: e.Caller, Callee: e.Callee}] += weights[e]
+		w.between[edges.Edge{Caller: e.Caller, Callee: e.Callee}] += weights[e]
 		if start, ok := starts[e.Caller]; ok {
-			s.atLine[start+e.Offset] = append(s.atLine[start+e.Offset], e)
+			w.atLine[start+e.Offset] = append(w.atLine[start+e.Offset], e)
 		}
 	}
-	return s
+	return w
 }
 
 // weigh returns a decision's caller and the weight of its call. A line can be
 // hot through another callee, or by accident in a stale profile; the weight is
 // then that of all the caller's calls to this callee, which may be none.
-func (s scale) weigh(d decisions.Decision) (caller string, weight int64) {
-	for _, e := range s.atLine[d.Line] {
+func (w weigher) weigh(d decisions.Decision) (caller string, weight int64) {
+	for _, e := range w.atLine[d.Line] {
 		here := e.Caller == d.Caller
 		if d.Caller == "" {
-			here = s.files[e.Caller] == filepath.Base(d.File) || linkname.Package(e.Caller) == d.Package
+			here = w.files[e.Caller] == filepath.Base(d.File) || linkname.Package(e.Caller) == d.Package
 		}
 		if here && d.Calls(e.Callee) {
-			return e.Caller, s.weights[e]
+			return e.Caller, w.weights[e]
 		}
 	}
-	return d.Caller, s.between[edges.Edge{Caller: d.Caller, Callee: d.Callee}]
+	return d.Caller, w.between[edges.Edge{Caller: d.Caller, Callee: d.Callee}]
 }
