@@ -37,13 +37,12 @@ func (s *scanner) addBroken() {
 	text, f := s.src[start:s.pos], s.file
 	head := &scanner{src: text}
 	if head.ident() != "func" {
-		f.broken = append(f.broken, span{start, s.pos})
 		f.Skeleton = sum(f.Skeleton, text)
 		return
 	}
 	head.skipSpace()
 	signature := signatureLength(text)
-	fn := Func{Start: line, End: s.lineAt(s.pos), Sum: Sum(text), Directives: pending, broken: true, start: start, body: span{start + signature, s.pos}}
+	fn := Func{Start: line, End: s.lineAt(s.pos), Sum: Sum(text), Directives: pending, broken: true, head: span{start, start + signature}, body: span{start + signature, s.pos}}
 	fn.Name, fn.Generic, fn.OwnParams = funcName(text[head.pos:])
 	f.Funcs = append(f.Funcs, fn)
 	f.Skeleton = sum(f.Skeleton, text[:signature])
@@ -52,13 +51,14 @@ func (s *scanner) addBroken() {
 // signatureLength returns how much of a function's text comes before its body.
 // It returns 0 if that part is broken.
 func signatureLength(text []byte) int {
-	s, word := &scanner{src: text}, ""
+	var word []byte
+	s := &scanner{src: text}
 	for s.skipSpace(); s.pos < len(text); s.skipSpace() {
 		c, before := text[s.pos], word
-		word = ""
+		word = nil
 		switch {
 		case isIdent(c):
-			word = s.ident()
+			word = s.word()
 		case c != '{':
 			s.pos++
 		case opensType(before):
@@ -92,15 +92,20 @@ func Mend(src []byte, parses func(declaration []byte) bool) []byte {
 		keyword := s.ident()
 		s.skipSpace()
 		body, ok := s.declaration()
+		end := s.pos
+		if end < len(src) && src[end] == ';' {
+			end++
+		}
 		switch {
 		case !ok:
 			blank(start, len(src))
 			return mended
 		case keyword == "package" || parses(src[start:s.pos]):
 		case keyword == "func" && body != span{} && parses(src[start:body.start]):
-			blank(body.start, body.end)
+			blank(body.start, end)
+			mended[body.start] = ';'
 		default:
-			blank(start, s.pos)
+			blank(start, end)
 		}
 	}
 	return mended

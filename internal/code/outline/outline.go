@@ -1,5 +1,5 @@
 // Package outline finds the declarations of a Go file without parsing it, and
-// cuts out the function bodies that are not wanted.
+// makes excerpts that have only those that are wanted.
 //
 // It exists for speed: it only counts brackets, and most of a program's text
 // is bodies that a refresh never looks at. It accepts much that is not Go, so
@@ -29,9 +29,8 @@ type File struct {
 	Literals  uint32            // likewise, of the variable declarations that mention func; 0 if there are none
 	Files     []string          // other files that //line directives name
 
-	broken     []span // what is left of the broken declarations other than functions
-	vars       []span // the variable declarations
-	directives []span // the line directives, in order
+	others     []declaration // the sound declarations other than functions
+	directives []span        // the line directives, in order
 }
 
 // A Func is a function or method declaration.
@@ -43,7 +42,7 @@ type Func struct {
 	Sum        uint32   // of its text, ignoring carriage returns
 	Directives []string // the words of the //go: comments before it, such as "noinline"
 	broken     bool     // its brackets do not match
-	start      int      // byte offset
+	head       span     // up to its body
 	body       span     // with its braces; empty if there is none
 }
 
@@ -55,7 +54,7 @@ func (f *Func) Lines(src []byte) [][]byte {
 	if f.Size() == 0 || f.broken || f.body.end > len(src) {
 		return nil
 	}
-	return bytes.Split(src[f.start:f.body.end], []byte{'\n'})
+	return bytes.Split(src[f.head.start:f.body.end], []byte{'\n'})
 }
 
 type span struct{ start, end int }
@@ -95,7 +94,7 @@ func (s *scanner) addDeclaration() error {
 	f, src := s.file, s.src
 	start, line, directives := s.pos, s.lineAt(s.pos), len(f.directives)
 	pending := s.directives
-	keyword := s.ident()
+	keyword := s.word()
 	s.skipSpace()
 	after := s.pos
 	body, ok := s.declaration()
@@ -105,29 +104,34 @@ func (s *scanner) addDeclaration() error {
 	s.directives = nil
 	text := src[start:s.pos]
 	head := text
-	switch keyword {
+	other := func(kind Kind) { f.others = append(f.others, declaration{kind, span{after, s.tokenEnd}}) }
+	switch string(keyword) {
 	case "package":
 		f.Package = (&scanner{src: src, pos: after}).ident()
 	case "import":
+		other(Import)
 		f.Imports = append(f.Imports, quoted(src[after:s.pos])...)
 	case "var":
-		f.vars = append(f.vars, span{start, s.pos})
+		other(Variable)
 		if mentionsFunc(text) {
 			f.Literals = max(1, sum(f.Literals, text))
 		}
 	case "func":
-		fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), Directives: pending, start: start, body: body}
+		fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), Directives: pending, head: span{start, s.tokenEnd}, body: body}
 		fn.Name, fn.Generic, fn.OwnParams = funcName(src[after:s.pos])
 		if len(f.directives) != directives { // its offsets then depend on where it starts
 			fn.Sum += uint32(line)
 		}
-		f.Funcs = append(f.Funcs, fn)
 		if fn.Size() > 0 {
+			fn.head.end = body.start
 			head = src[start:body.start]
 		}
+		f.Funcs = append(f.Funcs, fn)
 	case "type":
+		other(Type)
 		f.Aliases = append(f.Aliases, aliases(text)...)
 	case "const":
+		other(Constant)
 	default:
 		return errNotGo
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,12 +85,19 @@ func receiverName(list *ast.FieldList) (name string, generic bool) {
 	return "", false
 }
 
-// agree checks Scan and Strip against go/parser, if that takes the text.
+// agree checks Scan, Split and Excerpt against go/parser, if that takes the text.
 func agree(t *testing.T, name string, src []byte) {
 	t.Helper()
 	file, scanErr := Scan(src)
 	odd := func(i int) bool { return i%2 == 1 }
-	stripped := file.Strip(src, odd, false)
+	split := file.Split(src)
+	var choices []Choice
+	for i, part := range split.Parts {
+		choices = append(choices, Choice{&split.Parts[i], part.Kind != Function || odd(part.Func)})
+		for range split.Mentions(choices[i]) { // No text may make it panic.
+		}
+	}
+	excerpt := split.Excerpt(choices)
 	want, bodies, err := parsed(src)
 	if err != nil {
 		return
@@ -107,9 +115,67 @@ func agree(t *testing.T, name string, src []byte) {
 		}
 		bodies[i] = has && odd(i)
 	}
-	got, kept, err := parsed(stripped)
+	if !KeepsLines(choices) {
+		return
+	}
+	got, kept, err := parsed(excerpt)
 	if diff := cmp.Diff(want, got) + cmp.Diff(bodies, kept); err != nil || diff != "" {
-		t.Fatalf("%s: error %v after Strip (-before +after):\n%s", name, err, diff)
+		t.Fatalf("%s: error %v in the excerpt (-before +after):\n%s", name, err, diff)
+	}
+}
+
+func TestExcerpt(t *testing.T) {
+	const src = `package p
+
+import (
+	"fmt"
+	str "strings"
+)
+
+const (
+	one = iota
+	two
+)
+
+const (
+	a = 1
+	b = 2
+)
+
+var table = map[string]int{"x": hidden}
+
+func (t *T) M(s str.Builder) { fmt.Println(t.n, 1e3, "quoted") }
+`
+	file, err := Scan([]byte(src))
+	if err != nil {
+		t.Fatal(err)
+	}
+	split := file.Split([]byte(src))
+	for _, c := range []struct {
+		name           string
+		whole          bool
+		text, mentions string
+	}{
+		{"str", false, `import str "strings";`, "str"},
+		{"two", false, "const ( one = iota two );", "one iota two"},
+		{"b", false, "const b = 2;", "b"},
+		{"table", false, "var table = map[string]int{};", "table map string int"},
+		{"(*T).M", false, "func (t *T) M(s str.Builder) ;", "func t T M s str str.Builder"},
+		{"(*T).M", true, `func (t *T) M(s str.Builder) { fmt.Println(t.n, 1e3, "quoted") };`, "func t T M s str str.Builder fmt fmt.Println t t.n"},
+	} {
+		at := slices.IndexFunc(split.Parts, func(p Part) bool { return slices.Contains(p.Names, c.name) })
+		choice := Choice{&split.Parts[at], c.whole}
+		text := strings.TrimPrefix(string(split.Excerpt([]Choice{choice})), "package p;")
+		if got := strings.Join(strings.Fields(text), " "); got != c.text {
+			t.Errorf("the excerpt of %s is %q, want %q", c.name, got, c.text)
+		}
+		var words []string
+		for m := range split.Mentions(choice) {
+			words = append(words, strings.TrimPrefix(string(m.Qualifier)+"."+string(m.Name), "."))
+		}
+		if got := strings.Join(words, " "); got != c.mentions {
+			t.Errorf("%s mentions %q, want %q", c.name, got, c.mentions)
+		}
 	}
 }
 
@@ -146,30 +212,38 @@ func FuzzScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src []byte) { agree(t, "input", src) })
 }
 
+// BenchmarkScan compares the scanner with go/parser, on the runtime's source.
 func BenchmarkScan(b *testing.B) {
-	var text strings.Builder
-	text.WriteString("package p\n\nimport \"fmt\"\n")
-	const funcs = 1000
-	for i := range funcs {
-		fmt.Fprintf(&text, `
-// M%d has a brace in a comment: }
-func (t *T[K]) M%[1]d(xs []int) (sum int) {
-	for _, x := range xs {
-		if x%%%[1]d == 0 {
-			fmt.Println("a brace in a string: {", '}', x)
+	pkg, err := build.Import("runtime", "", 0)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var texts [][]byte
+	for _, name := range pkg.GoFiles {
+		src, err := os.ReadFile(filepath.Join(pkg.Dir, name))
+		if err != nil {
+			b.Fatal(err)
 		}
-		sum += x
+		texts = append(texts, src)
 	}
-	return sum
-}
-`, i+1)
+	run := func(way string, read func([]byte) error) {
+		b.Run(way, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				for _, src := range texts {
+					if err := read(src); err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
 	}
-	src := []byte(text.String())
-	b.SetBytes(int64(len(src)))
-	b.ReportAllocs()
-	for b.Loop() {
-		if file, err := Scan(src); err != nil || len(file.Funcs) != funcs {
-			b.Fatalf("got %d functions and error %v, want %d", len(file.Funcs), err, funcs)
-		}
-	}
+	run("outline", func(src []byte) error {
+		_, err := Scan(src)
+		return err
+	})
+	run("parser", func(src []byte) error {
+		_, err := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution)
+		return err
+	})
 }

@@ -10,6 +10,8 @@ type scanner struct {
 
 	directives []string // the //go: directives since the last declaration
 
+	tokenEnd int // where the last token of the last declaration ends
+
 	counted int // the offset that line belongs to
 	line    int
 }
@@ -25,13 +27,40 @@ func isIdent(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c >= 0x80
 }
 
-func (s *scanner) ident() string {
-	start := s.pos
-	for s.pos < len(s.src) && isIdent(s.src[s.pos]) {
+func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
+
+// word passes the identifier, keyword or digits that start here, and returns them.
+func (s *scanner) word() []byte {
+	rest, n := s.src[s.pos:], 0
+	for n < len(rest) && isIdent(rest[n]) {
+		n++
+	}
+	s.pos += n
+	return rest[:n]
+}
+
+func (s *scanner) ident() string { return string(s.word()) }
+
+// skipNumber passes the digits that start here, and a dot after them, as in "1.".
+func (s *scanner) skipNumber() {
+	s.word()
+	if s.pos < len(s.src) && s.src[s.pos] == '.' {
 		s.pos++
 	}
-	return string(s.src[start:s.pos])
 }
+
+// take passes white space, and then c with the white space after it. It reports whether c was there.
+func (s *scanner) take(c byte) bool {
+	s.skipSpace()
+	if s.pos >= len(s.src) || s.src[s.pos] != c {
+		return false
+	}
+	s.pos++
+	s.skipSpace()
+	return true
+}
+
+func (s *scanner) atEllipsis() bool { return bytes.HasPrefix(s.src[s.pos:], []byte("...")) }
 
 // skipSpace passes white space, semicolons and comments.
 func (s *scanner) skipSpace() {
@@ -134,7 +163,9 @@ func (s *scanner) skipBraces() bool {
 // declaration passes the rest of a top-level declaration. It returns the
 // braces that the declaration ends with, unless they belong to a type.
 func (s *scanner) declaration() (body span, ok bool) {
-	depth, ends, word := 0, false, "" // ends: a newline here would end the declaration
+	depth, ends := 0, false // ends: a newline here would end the declaration
+	var word []byte
+	s.tokenEnd = s.pos
 	for s.pos < len(s.src) {
 		c, start, before := s.src[s.pos], s.pos, word
 		switch {
@@ -149,7 +180,7 @@ func (s *scanner) declaration() (body span, ok bool) {
 			}
 			continue
 		}
-		body, ends, word = span{}, true, ""
+		body, ends, word = span{}, true, nil
 		switch {
 		case c == '{':
 			if !s.skipBraces() {
@@ -158,15 +189,14 @@ func (s *scanner) declaration() (body span, ok bool) {
 			if !opensType(before) {
 				body = span{start, s.pos}
 			}
-		case c == '"' || c == '\'' || c == '`':
+		case isQuote(c):
 			if !s.skipLiteral() {
 				return body, false
 			}
+		case '0' <= c && c <= '9':
+			s.skipNumber()
 		case isIdent(c):
-			word = s.ident()
-			if '0' <= c && c <= '9' && s.pos < len(s.src) && s.src[s.pos] == '.' { // as in "1."
-				s.pos++
-			}
+			word = s.word()
 		case c == ')' || c == ']':
 			depth--
 			s.pos++
@@ -179,11 +209,12 @@ func (s *scanner) declaration() (body span, ok bool) {
 			ends = false
 			s.pos++
 		}
+		s.tokenEnd = s.pos
 	}
 	return body, depth == 0
 }
 
-func opensType(word string) bool { return word == "struct" || word == "interface" }
+func opensType(word []byte) bool { return string(word) == "struct" || string(word) == "interface" }
 
 // countParams passes the brackets that open here, and returns the number of parameters in them.
 func (s *scanner) countParams() int {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"go/build"
-	"go/token"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -22,7 +21,7 @@ import (
 func inMemory(t *testing.T, src []byte) *Package {
 	t.Helper()
 	l := &Loader{
-		Env: gotool.Env{GOARCH: "amd64"}, fset: token.NewFileSet(),
+		Env:   gotool.Env{GOARCH: "amd64"},
 		decls: map[*ssacfg.Func]*decl{}, bodies: map[*ssacfg.Func]inliner.Body{},
 	}
 	p := &Package{Path: "p", Dir: "p", loader: l, fsys: fstest.MapFS{"p.go": {Data: src}}, rel: ".", files: []*file{{name: "p.go"}}}

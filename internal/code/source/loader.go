@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"go/token"
 	"runtime"
 	"slices"
 	"strings"
@@ -35,8 +34,7 @@ type Loader struct {
 
 	today       map[string]*Package // by import path
 	overlays    map[string]*overlay
-	impliedTags []string // nil until an old tree needs them
-	fset        *token.FileSet
+	impliedTags []string       // nil until an old tree needs them
 	tried       []*ssacfg.Func // see Forget
 	last        struct {       // the file that Lines read
 		file *file
@@ -51,8 +49,8 @@ type Loader struct {
 // Load lists the packages that match the patterns, with their dependencies.
 func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader, error) {
 	l := &Loader{
-		Command: cmd, fset: token.NewFileSet(),
-		today: map[string]*Package{}, overlays: map[string]*overlay{}, decls: map[*ssacfg.Func]*decl{},
+		Command: cmd,
+		today:   map[string]*Package{}, overlays: map[string]*overlay{}, decls: map[*ssacfg.Func]*decl{},
 		bodies: map[*ssacfg.Func]inliner.Body{},
 	}
 	var envErr error

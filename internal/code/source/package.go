@@ -1,16 +1,16 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
-	"go/types"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/outline"
@@ -48,13 +48,13 @@ type Package struct {
 	imports  map[string]*Package // by the path in the source
 	byName   map[string]*ssacfg.Func
 	context  ssacfg.Hash
-	types    *types.Package // set by the first check, for importers
+	aliases  map[string]outline.Alias
+	contents *contents // nil until a job needs them
 }
 
 type file struct {
 	name string
 	*outline.File
-	declarations atomic.Pointer[[]byte] // its text without bodies, once that was needed
 }
 
 // A decl ties a function to its text.
@@ -100,22 +100,37 @@ func (p *Package) read(name string) ([]byte, error) {
 	return fs.ReadFile(p.fsys, path.Join(p.rel, name))
 }
 
+// buffers holds the space for reading files whose text is not kept. An outline does not refer to it.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// readInto replaces the content of text with that of a file.
+func (p *Package) readInto(text *bytes.Buffer, name string) error {
+	f, err := p.fsys.Open(path.Join(p.rel, name))
+	if err != nil {
+		return err
+	}
+	text.Reset()
+	_, err = text.ReadFrom(f)
+	return cmp.Or(err, f.Close())
+}
+
 // index outlines the files and lists their functions.
 func (p *Package) index() error {
 	if p.byName != nil {
 		return nil
 	}
-	aliases := map[string]outline.Alias{}
+	p.aliases = map[string]outline.Alias{}
+	text := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(text)
 	for _, f := range p.files {
 		if f.File == nil {
-			src, err := p.read(f.name)
-			if err != nil {
+			if err := p.readInto(text, f.name); err != nil {
 				return err
 			}
-			p.scan(f, src)
+			p.scan(f, text.Bytes())
 		}
 		for _, alias := range f.Aliases {
-			aliases[alias.Name] = alias
+			p.aliases[alias.Name] = alias
 		}
 	}
 	p.byName = map[string]*ssacfg.Func{}
@@ -132,7 +147,7 @@ func (p *Package) index() error {
 	for _, f := range p.files {
 		shown := p.shownPath(f.name)
 		for i, fn := range f.Funcs {
-			local := outline.Unalias(fn.Name, aliases)
+			local := outline.Unalias(fn.Name, p.aliases)
 			if local == "init" {
 				local += "." + strconv.Itoa(inits)
 				inits++
@@ -174,6 +189,25 @@ func (p *Package) scan(f *file, src []byte) {
 	var err error
 	if f.File, err = outline.Scan(src); err != nil {
 		p.Unparsed = append(p.Unparsed, p.shownPath(f.name)+": "+err.Error())
+	}
+}
+
+// try runs a step of modelling, and reports whether that did without a panic. The type
+// checker and the model meet all kinds of broken code, and one package must not stop the others.
+func (p *Package) try(step func()) (ok bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.note(fmt.Sprintf("%s: %v", p.Path, problem.Internal(fmt.Sprint(cause))))
+		}
+	}()
+	step()
+	return true
+}
+
+// note adds a fault to Unmodelled.
+func (p *Package) note(fault string) {
+	if !slices.Contains(p.Unmodelled, fault) {
+		p.Unmodelled = append(p.Unmodelled, fault)
 	}
 }
 

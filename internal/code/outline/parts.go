@@ -1,0 +1,130 @@
+package outline
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+)
+
+// This file splits a file into the parts that can be parsed without one another.
+
+// A Kind is the keyword that declares a part.
+type Kind string
+
+// The kinds of part.
+const (
+	Import   Kind = "import"
+	Constant Kind = "const"
+	Variable Kind = "var"
+	Type     Kind = "type"
+	Function Kind = "func"
+)
+
+// A Part is the least of a file that an excerpt can have or lack: a function, or one
+// entry of another declaration. Constants that depend on their order are one part.
+type Part struct {
+	Kind Kind
+
+	// Names are those that it declares. An import has one only if it gives one, and a
+	// function's is that in File.Funcs.
+	Names []string
+
+	Path string // of an import
+	Func int    // the index of a function in File.Funcs
+
+	text     span // without the keyword, except in a function; without a function's body
+	body     span // empty unless it is a function with a sound body
+	literals bool // it is a variable, and its declaration mentions func
+}
+
+// A declaration is one that is not a function, from after its keyword to its last token.
+type declaration struct {
+	kind Kind
+	span
+}
+
+// A Split is a file's text with its parts. What is broken is in none of them.
+type Split struct {
+	Parts []Part // the functions last
+
+	file *File
+	src  []byte
+}
+
+// Split splits the text that f outlines.
+func (f *File) Split(src []byte) *Split {
+	s := &Split{file: f, src: src, Parts: make([]Part, 0, len(f.others)+len(f.Funcs))}
+	for _, d := range f.others {
+		s.addParts(d)
+	}
+	for i, fn := range f.Funcs {
+		part := Part{Kind: Function, Names: []string{fn.Name}, Func: i, text: fn.head}
+		if !fn.broken {
+			part.body = fn.body
+		}
+		if fn.head.start < fn.head.end {
+			s.Parts = append(s.Parts, part)
+		}
+	}
+	return s
+}
+
+// addParts adds a part for each entry of a declaration.
+func (s *Split) addParts(d declaration) {
+	text := s.src[d.start:d.end]
+	literals := d.kind == Variable && mentionsFunc(text)
+	ordered := d.kind == Constant && bytes.Contains(text, []byte("iota"))
+	first := len(s.Parts)
+	for _, entry := range s.entries(d.span) {
+		part := Part{Kind: d.kind, text: entry, literals: literals}
+		rest := s.readNames(&part)
+		if d.kind == Import {
+			part.Path, _ = strconv.Unquote(strings.TrimSpace(string(rest))) // An import without a path is never found.
+		}
+		// A constant without a value repeats the one before it.
+		ordered = ordered || d.kind == Constant && len(rest) == 0
+		s.Parts = append(s.Parts, part)
+	}
+	if ordered {
+		whole := Part{Kind: d.kind, text: d.span}
+		for _, part := range s.Parts[first:] {
+			whole.Names = append(whole.Names, part.Names...)
+		}
+		s.Parts = append(s.Parts[:first], whole)
+	}
+}
+
+// entries returns the entries within the parentheses of a declaration, or its only one.
+func (s *Split) entries(d span) []span {
+	if d.start >= d.end {
+		return nil
+	}
+	if s.src[d.start] != '(' {
+		return []span{d}
+	}
+	var found []span
+	inner := &scanner{src: s.src[:d.end-1], pos: d.start + 1}
+	for inner.skipSpace(); inner.pos < len(inner.src); inner.skipSpace() {
+		start := inner.pos
+		if _, ok := inner.declaration(); !ok {
+			break
+		}
+		found = append(found, span{start, inner.tokenEnd})
+	}
+	return found
+}
+
+// readNames fills in the names that an entry starts with, and returns the text after them.
+func (s *Split) readNames(part *Part) (rest []byte) {
+	entry := &scanner{src: s.src[:part.text.end], pos: part.text.start}
+	if part.Kind == Import && entry.take('.') {
+		part.Names = []string{"."}
+	}
+	for name := entry.ident(); name != ""; name = entry.ident() {
+		part.Names = append(part.Names, name)
+		if !entry.take(',') {
+			break
+		}
+	}
+	return entry.src[entry.pos:]
+}

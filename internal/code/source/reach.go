@@ -1,0 +1,133 @@
+package source
+
+import (
+	"go/token"
+	"strings"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/outline"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
+
+// This file finds the declarations that some bodies depend on, which are a small
+// share of their packages and imports. It goes by names alone, before anything is
+// parsed, so it keeps more than is needed, and never less.
+
+// A reach is the set of parts that a job has to check.
+type reach struct {
+	kept  map[*part]bool
+	files map[*splitFile][]outline.Choice
+	queue []queued
+
+	// A method is kept once its type is, and something may select it or list it in an interface.
+	members map[string]*member
+}
+
+type queued struct {
+	*part
+	whole bool
+}
+
+// A member is a name that methods have.
+type member struct {
+	mentioned bool
+	waiting   []*part // the methods of kept types
+}
+
+// reachOf returns the wanted bodies with all that they depend on.
+func reachOf(wanted map[*Package]map[*decl]*ssacfg.Func) *reach {
+	r := &reach{kept: map[*part]bool{}, files: map[*splitFile][]outline.Choice{}, members: map[string]*member{}}
+	r.mentionMember([]byte("Error")) // The type error is declared nowhere.
+	for p, decls := range wanted {
+		c := p.split()
+		for d := range decls {
+			if d.file == nil {
+				r.keep(c.vars, true)
+			} else if body := c.funcs[&d.file.Funcs[d.index]]; body != nil {
+				r.keep([]*part{body}, true)
+			}
+		}
+		// An init function is numbered by those before it.
+		r.keep(c.inits, false)
+	}
+	for len(r.queue) > 0 {
+		next := r.queue[0]
+		r.queue = r.queue[1:]
+		r.follow(next)
+	}
+	return r
+}
+
+func (r *reach) keep(parts []*part, whole bool) {
+	for _, p := range parts {
+		if !r.kept[p] {
+			r.kept[p] = true
+			r.queue = append(r.queue, queued{p, whole})
+		}
+	}
+}
+
+// follow adds a part to its file's excerpt, and keeps what it mentions.
+func (r *reach) follow(p queued) {
+	f, choice := p.in, outline.Choice{Part: p.Part, Whole: p.whole}
+	if r.files[f] == nil {
+		r.keep(f.dots, false)
+	}
+	r.files[f] = append(r.files[f], choice)
+	own := f.pkg.split()
+	switch p.Kind {
+	case outline.Import:
+		return
+	case outline.Type:
+		for _, name := range p.Names {
+			r.awaitMention(own.methods[name])
+		}
+	}
+	for m := range f.Mentions(choice) {
+		if m.Selected || m.Called {
+			r.mentionMember(m.Name)
+		}
+		if !m.Selected {
+			r.keep(own.declared[string(m.Name)], false)
+			for _, dot := range f.dots {
+				r.keepImported(dot, m.Name)
+			}
+		} else if imported := f.imports[string(m.Qualifier)]; imported != nil {
+			r.keep([]*part{imported}, false)
+			r.keepImported(imported, m.Name)
+		}
+	}
+}
+
+// keepImported keeps what the package of an import declares under a name.
+func (r *reach) keepImported(imported *part, name []byte) {
+	if dep := imported.in.pkg.imports[imported.Path]; dep != nil && dep.Path != "unsafe" && token.IsExported(string(name)) {
+		r.keep(dep.split().declared[string(name)], false)
+	}
+}
+
+func (r *reach) member(name []byte) *member {
+	m := r.members[string(name)]
+	if m == nil {
+		m = &member{}
+		r.members[string(name)] = m
+	}
+	return m
+}
+
+func (r *reach) mentionMember(name []byte) {
+	m := r.member(name)
+	r.keep(m.waiting, false)
+	m.mentioned, m.waiting = true, nil
+}
+
+// awaitMention keeps each of the methods as soon as its name is mentioned.
+func (r *reach) awaitMention(methods []*part) {
+	for _, method := range methods {
+		_, name, _ := strings.Cut(method.Names[0], ".")
+		if m := r.member([]byte(name)); m.mentioned {
+			r.keep([]*part{method}, false)
+		} else {
+			m.waiting = append(m.waiting, method)
+		}
+	}
+}
