@@ -58,7 +58,7 @@ func (r *Result) Learn(stack []Frame) {
 // Carry moves a stack, outermost frame first, to today's code. Every recorded
 // frame gives one frame, in order, and others may be added between them.
 func (r *Result) Carry(stack []Frame) []Placed {
-	return (&carrier{m: r.m, stack: stack}).carry()
+	return slices.Clone((&carrier{m: r.m, stack: stack}).carry())
 }
 
 // A carrier walks one stack from the root, because a call site decides which
@@ -89,12 +89,19 @@ func (in scope) lost() bool { return in.pair == nil && in.quality != Unchecked }
 // unseen reports whether there is no code to check the frame against.
 func (in scope) unseen() bool { return in.pair == nil || (in.pair.f.Lines == nil && !in.pair.same) }
 
+// carrierSpace is the memory that one carrier passes on to the next.
+type carrierSpace struct {
+	scopes []scope
+	out    []Placed
+}
+
+// carry returns the placed frames, which the next carrier overwrites.
 func (c *carrier) carry() []Placed {
 	if len(c.stack) == 0 {
 		return nil
 	}
-	c.out = make([]Placed, 0, len(c.stack)+1)
-	c.scopes = append(make([]scope, 0, len(c.stack)), c.enter(0, entrance{}))
+	c.out, c.scopes = c.m.space.out[:0], c.m.space.scopes[:0]
+	c.scopes = append(c.scopes, c.enter(0, entrance{}))
 	for i := range len(c.stack) - 1 {
 		c.scopes = append(c.scopes, c.call(i))
 	}
@@ -106,6 +113,7 @@ func (c *carrier) carry() []Placed {
 			c.out[i].From, c.out[i].Added, c.out[i].Folded, c.out[i].Also = from, false, true, nil
 		}
 	}
+	c.m.space = carrierSpace{c.scopes, c.out}
 	return c.out
 }
 

@@ -34,6 +34,7 @@ type matcher struct {
 	reaches    map[*ssacfg.Func]map[*ssacfg.Block]float64
 	shapes     shapeMemory
 	stdFolders func() map[string]bool
+	space      carrierSpace
 
 	patient bool // see runRounds
 

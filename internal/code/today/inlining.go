@@ -41,9 +41,15 @@ func (c *Code) ForInliner(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg
 			}
 		}
 		c.Model(ctx, callees)
-		level = callees
+		level = slices.DeleteFunc(callees, c.neverCheap)
 	}
 	return bodies
+}
+
+// neverCheap reports whether a modelled function is over the ordinary budget whatever its calls cost.
+func (c *Code) neverCheap(f *ssacfg.Func) bool {
+	body, known := c.Describe(f)
+	return !known || body.Obstacle != "" || body.Nodes-body.Discount > inliner.Budget
 }
 
 func sites(f *ssacfg.Func) iter.Seq[*ssacfg.Site] {
