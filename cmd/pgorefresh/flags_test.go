@@ -95,8 +95,18 @@ func TestListsOfProfileThatIsUpToDate(t *testing.T) {
 	if stdout, _ := runWanting(t, exitOK, "-C", dir, "-v"); !strings.Contains(stdout, "  modules ") || !strings.Contains(stdout, "is up to date") {
 		t.Errorf("-v lists no modules, or writes:\n%s", stdout)
 	}
+}
+
+// CI asks for this report on every push, so it must come from the file, without matching.
+func TestMarkdownOfProfileThatIsUpToDate(t *testing.T) {
+	dir := shiftedModule(t, []string{"."})
+	runWanting(t, exitOK, "-C", dir, "-old", "none")
 	runWanting(t, exitOK, "check", "-C", dir, "-markdown", "r.md")
-	if text := fileText(t, dir, "r.md"); !strings.Contains(text, "Old code") {
-		t.Errorf("-markdown does not say where the old code is:\n%s", text)
+	text := fileText(t, dir, "r.md")
+	if !strings.Contains(text, "| adjusted | 100.0% |") || !strings.Contains(text, "| `example.com/app` | 100.0% |") {
+		t.Errorf("-markdown lacks the qualities or the modules:\n%s", text)
+	}
+	if strings.Contains(text, "Old code") {
+		t.Errorf("-markdown has looked for the old code:\n%s", text)
 	}
 }

@@ -52,8 +52,8 @@ func (c *command) parse(args []string) error {
 			return fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
 		}
 	}
-	// Without Detail, a profile that is up to date has no renames or modules to list.
-	c.opts.Detail = c.json || c.verbose || c.html != "" || c.markdown != ""
+	// These list the functions, so they match even a profile that is up to date.
+	c.opts.Detail = c.json || c.verbose || c.html != ""
 	c.opts.Workspace = new(bridge.Workspace)
 	return nil
 }
