@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
 )
 
@@ -128,7 +129,7 @@ func (c *command) checkContent(d destination) error {
 	if d.isReport() && holdsReport(d.path) {
 		return nil
 	}
-	if holdsProfile(d.path) {
+	if pgofile.IsProfile(d.path) {
 		if d.isReport() {
 			return d.refuse(causeProfile)
 		}

@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 // This file recognizes what a file is, by its name, its content or its use.
@@ -84,12 +82,6 @@ func covers(pattern, name string) bool {
 		}
 	}
 	return false
-}
-
-// holdsProfile reports whether a regular file is a CPU profile.
-func holdsProfile(file string) bool {
-	_, err := pgofile.Read(file)
-	return err == nil
 }
 
 // reportStart matches the first reportStartSize bytes of a report.

@@ -12,8 +12,19 @@ import (
 // of one function changes few records, which stand together. A number that shifts would
 // change every record that refers to it.
 
-// arranged returns a copy of p with its records in that order, and numbered by it.
-func arranged(p *profile.Profile) *profile.Profile {
+// An arrangement is a profile with its records in that order, and numbered by it.
+type arrangement struct {
+	tables *profile.Profile // a copy of all but the samples
+	stacks []*stack
+}
+
+// A stack is a list of locations with the samples that have it.
+type stack struct {
+	locations []uint64 // their new IDs
+	samples   []*profile.Sample
+}
+
+func arrange(p *profile.Profile) arrangement {
 	out := &profile.Profile{
 		SampleType: cloneAll(p.SampleType), DefaultSampleType: p.DefaultSampleType, Period: p.Period,
 		TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos,
@@ -34,24 +45,38 @@ func arranged(p *profile.Profile) *profile.Profile {
 		functions[f] = &profile.Function{ID: uint64(i + 1), Name: f.Name, SystemName: f.SystemName, Filename: f.Filename, StartLine: f.StartLine}
 		out.Function = append(out.Function, functions[f])
 	}
-	copies := make(map[*profile.Location]*profile.Location, len(locations))
+	newIDs := make(map[*profile.Location]uint64, len(locations))
 	for i, loc := range locations {
 		own := &profile.Location{ID: uint64(i + 1), Mapping: mappings[loc.Mapping], Address: loc.Address, IsFolded: loc.IsFolded, Line: slices.Clone(loc.Line)}
 		for k := range own.Line {
 			own.Line[k].Function = functions[own.Line[k].Function]
 		}
-		copies[loc] = own
+		newIDs[loc] = own.ID
 		out.Location = append(out.Location, own)
 	}
-	for _, s := range p.Sample {
-		own := &profile.Sample{Value: s.Value, Label: s.Label, NumLabel: s.NumLabel, NumUnit: s.NumUnit, Location: make([]*profile.Location, len(s.Location))}
-		for i, loc := range s.Location {
-			own.Location[i] = cmp.Or(copies[loc], loc) // One that p does not list is for Write's check to find.
+	return arrangement{out, sortedStacks(p.Sample, newIDs)}
+}
+
+// sortedStacks groups samples by their stacks. A location that has no new ID gets 0, which is for Write's check to find.
+func sortedStacks(samples []*profile.Sample, newIDs map[*profile.Location]uint64) []*stack {
+	var stacks []*stack
+	known := map[string]*stack{}
+	var key []byte
+	for _, s := range samples {
+		key = AppendStackKey(key[:0], s)
+		own := known[string(key)]
+		if own == nil {
+			own = &stack{locations: make([]uint64, len(s.Location))}
+			for i, loc := range s.Location {
+				own.locations[i] = newIDs[loc]
+			}
+			known[string(key)] = own
+			stacks = append(stacks, own)
 		}
-		out.Sample = append(out.Sample, own)
+		own.samples = append(own.samples, s)
 	}
-	slices.SortStableFunc(out.Sample, compareStacks)
-	return out
+	slices.SortStableFunc(stacks, compareStacks)
+	return stacks
 }
 
 func cloneAll[T any](list []*T) []*T {
@@ -101,10 +126,9 @@ func byAddress(locations []*profile.Location) []*profile.Location {
 }
 
 // compareStacks puts the samples of one caller together, since their labels change together.
-func compareStacks(a, b *profile.Sample) int {
-	byID := func(x, y *profile.Location) int { return cmp.Compare(x.ID, y.ID) }
-	callers := func(s *profile.Sample) []*profile.Location { return s.Location[min(1, len(s.Location)):] }
-	return cmp.Or(slices.CompareFunc(callers(a), callers(b), byID), slices.CompareFunc(a.Location, b.Location, byID))
+func compareStacks(a, b *stack) int {
+	callers := func(s *stack) []uint64 { return s.locations[min(1, len(s.locations)):] }
+	return cmp.Or(slices.Compare(callers(a), callers(b)), slices.Compare(a.locations, b.locations))
 }
 
 func byName(functions []*profile.Function) []*profile.Function {

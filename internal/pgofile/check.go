@@ -11,6 +11,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/count"
 )
 
 // Check returns an error unless p is a well-formed CPU profile with usable
@@ -65,7 +66,7 @@ func kindOf(p *profile.Profile) string {
 }
 
 func checkSamples(p *profile.Profile, index int) error {
-	var total int64 // bounds both the sum of the samples and that of the edges
+	var total int64
 	for _, s := range p.Sample {
 		depth := 0
 		for _, loc := range s.Location {
@@ -74,22 +75,27 @@ func checkSamples(p *profile.Profile, index int) error {
 		if depth > MaxStackDepth {
 			return fmt.Errorf("has a stack of %d frames, over the limit of %d; %s", depth, MaxStackDepth, recordAdvice)
 		}
-		v := s.Value[index]
-		if v < 0 {
+		if s.Value[index] < 0 {
 			return errors.New("has negative values, which push real calls out of the hot set; use a recording, not a difference made with -base or -diff_base")
 		}
-		var calls int64
-		edges.Walk(s, func(_, _ edges.Frame) { calls++ })
-		calls = max(1, calls)
-		if v > (math.MaxInt64-total)/calls {
-			return errors.New("has values so large that their sum overflows; scale them down with go tool pprof -proto -divide_by")
-		}
-		total += v * calls
+		total = count.Add(total, s.Value[index])
 	}
-	if total == 0 && len(p.Sample) > 0 {
+	switch {
+	case total == math.MaxInt64 || edgesOverflow(p, index):
+		return errors.New("has values so large that their sum overflows; scale them down with go tool pprof -proto -divide_by")
+	case total == 0 && len(p.Sample) > 0:
 		return errors.New("has samples whose values are all zero; record again while the program is busy")
 	}
 	return nil
+}
+
+// edgesOverflow reports whether the edges weigh too much together, though the samples do not.
+func edgesOverflow(p *profile.Profile, index int) bool {
+	var total int64
+	for _, end := range edges.LeafEnds(p.Sample, index) {
+		edges.Walk(end.Sample, func(_, _ edges.Frame) { total = count.Add(total, end.Weight) })
+	}
+	return total == math.MaxInt64
 }
 
 func checkNames(p *profile.Profile) error {

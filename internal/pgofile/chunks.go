@@ -32,25 +32,28 @@ const (
 	textBytes  = 8 << 10
 )
 
-// chunkEnds returns the offsets at which chunks end in the concatenation of some fields.
-func chunkEnds(fields []field) []int {
+// chunkEnds returns the offsets at which the chunks of a message end.
+func chunkEnds(message []byte) []int {
 	var ends []int
+	var last field
 	end, inChunk := 0, 0
-	for i, f := range fields {
+	for f := range fieldsOf(message) {
 		start := end
 		end += len(f.whole)
+		isLong := f.number == fieldString && len(f.body) > longString
+		if start > 0 && (isLong || f.number != last.number || fillsChunk(last, inChunk)) {
+			ends, inChunk = append(ends, start), 0
+		}
+		last = f
 		inChunk++
-		if f.number == fieldString && len(f.body) > longString {
-			ends = append(ends, start)
+		if isLong {
 			for at := start + headBytes; at < end; at += textBytes {
 				ends = append(ends, at)
 			}
-		} else if i+1 < len(fields) && fields[i+1].number == f.number && !fillsChunk(f, inChunk) {
-			continue
+			ends, inChunk = append(ends, end), 0
 		}
-		ends, inChunk = append(ends, end), 0
 	}
-	return slices.Compact(ends)
+	return slices.Compact(append(ends, end))
 }
 
 // fillsChunk reports whether a chunk ends with f, which is its nth field.
@@ -64,29 +67,32 @@ func fillsChunk(f field, n int) bool {
 		return n == stringsPerChunk
 	case fieldSample:
 		// Samples come and go, so the stack decides, and not a count. It is a sample's first field.
-		_, stack, _, _ := nextField(f.body)
-		return n >= samplesPerChunk/2 && crc32.ChecksumIEEE(stack)%(samplesPerChunk/2) == 0
+		stack, _, _ := nextField(f.body)
+		return n >= samplesPerChunk/2 && crc32.ChecksumIEEE(stack.body)%(samplesPerChunk/2) == 0
 	}
 	return false
 }
 
-// compress returns the fields as one gzip stream (RFC 1952).
-func compress(fields []field) ([]byte, error) {
-	var data []byte
-	for _, f := range fields {
-		data = append(data, f.whole...)
+// largeMessage is the size from which compressing well would take longer than all the rest of a refresh.
+const largeMessage = 4 << 20
+
+// compress returns a message as one gzip stream (RFC 1952).
+func compress(data []byte) ([]byte, error) {
+	level := flate.BestCompression
+	if len(data) >= largeMessage {
+		level = flate.BestSpeed
 	}
 	const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff" // DEFLATE, with no name, time or system
 	out := bytes.NewBufferString(header)
 	var chunk bytes.Buffer
-	z, _ := flate.NewWriter(&chunk, flate.BestCompression) // It fails only for a bad level.
+	z, _ := flate.NewWriter(&chunk, level) // It fails only for a bad level.
 	put := func(data []byte) error {
 		chunk.Reset()
 		_, err := z.Write(data)
 		return cmp.Or(err, z.Flush())
 	}
 	start := 0
-	for _, end := range chunkEnds(fields) {
+	for _, end := range chunkEnds(data) {
 		// Compressing what lies before the chunk, and dropping the result, lets the chunk refer
 		// to it. A writer with a dictionary would do the same, and allocate a megabyte each time.
 		z.Reset(&chunk)

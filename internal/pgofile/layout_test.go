@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -38,6 +39,11 @@ func largeProfile() *profile.Profile {
 	}
 	for i := range 3000 {
 		s := &profile.Sample{Value: []int64{1 + random.Int64N(5)}, Label: map[string][]string{"kind": {fmt.Sprint(i % 3)}}}
+		if i%5 == 0 {
+			s.Label["pair"] = []string{"a", fmt.Sprint(i)}
+			s.NumLabel = map[string][]int64{"size": {int64(i - 10), 7}, "try": {1}}
+			s.NumUnit = map[string][]string{"size": {"bytes", "pages"}}
+		}
 		for range 2 + random.IntN(8) {
 			s.Location = append(s.Location, p.Location[random.IntN(len(p.Location))])
 		}
@@ -69,7 +75,7 @@ func addLine(p *profile.Profile) {
 func meaning(p *profile.Profile) []string {
 	var samples []string
 	for _, s := range p.Sample {
-		text := fmt.Sprint(s.Value, s.Label)
+		text := fmt.Sprint(s.Value, s.Label, s.NumLabel, s.NumUnit["size"])
 		for _, loc := range s.Location {
 			text += fmt.Sprint(" ", loc.Mapping.File, loc.Address)
 			for _, l := range loc.Line {
@@ -108,6 +114,28 @@ func TestLayoutLosesNothing(t *testing.T) {
 	must(t, Write("default.pgo", p))
 	if !maps.Equal(edgestest.Preprofile(t, "default.pgo"), edges.Of(p)) {
 		t.Error("the toolchain reads other edges")
+	}
+}
+
+// More labels than a memo holds make both the encoder and the decoder forget some.
+func TestLabelForEachSample(t *testing.T) {
+	p := cpuProfile(3, 1)
+	stacks := p.Sample
+	p.Sample = nil
+	for i := range memoSize + 100 {
+		s := *stacks[i%len(stacks)]
+		s.Value, s.Label = []int64{int64(i + 1)}, map[string][]string{"request": {strconv.Itoa(i + 1)}}
+		p.Sample = append(p.Sample, &s)
+	}
+	got, err := Decode(encoded(t, p))
+	must(t, err)
+	if len(got.Sample) != len(p.Sample) || !maps.Equal(edges.Of(got), edges.Of(p)) {
+		t.Fatalf("got %d samples with the edges %v, want %d with %v", len(got.Sample), edges.Of(got), len(p.Sample), edges.Of(p))
+	}
+	for _, s := range got.Sample {
+		if !s.HasLabel("request", strconv.FormatInt(s.Value[0], 10)) {
+			t.Fatalf("the sample of weight %d has the labels %v", s.Value[0], s.Label)
+		}
 	}
 }
 

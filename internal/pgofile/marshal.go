@@ -2,63 +2,92 @@ package pgofile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 
 	"github.com/google/pprof/profile"
 )
 
-// A field is one field of message Profile, such as a sample or a string.
-type field struct {
-	number      uint64
-	body, whole []byte
-}
+// stringsPerStep is the step by which the strings before those of the labels grow in number. Every
+// sample refers to a label, so all would change if each new function shifted those.
+const stringsPerStep = 256
 
-func bytesField(number uint64, body []byte) field {
-	whole := binary.AppendUvarint(binary.AppendUvarint(nil, number<<3|wireBytes), uint64(len(body)))
-	return field{number, body, append(whole, body...)}
-}
-
-// marshal returns the fields of a profile, which it changes. Package profile would put
-// each system name among the other strings, so that a new one renumbered most of those.
-// Here every function has a place of its own for one, at the end of the table of strings.
-func marshal(p *profile.Profile) ([]field, error) {
-	systemNames := make([]string, len(p.Function))
-	for i, f := range p.Function {
-		if f.SystemName != f.Name {
-			systemNames[i], f.SystemName = f.SystemName, ""
-		}
-	}
-	var buf bytes.Buffer
-	if err := p.WriteUncompressed(&buf); err != nil {
+// marshal returns the message of an arranged profile, whose tables it changes. Package profile
+// encodes the tables. The samples are encoded here, since it would work on each as if it shared nothing.
+func marshal(a arrangement) ([]byte, error) {
+	systemNames := takeSystemNames(a.tables)
+	var tables bytes.Buffer
+	if err := a.tables.WriteUncompressed(&tables); err != nil {
 		return nil, err
 	}
-	var fields []field
-	var functions []int // their indexes in fields
-	stringCount := 0
-	for data := buf.Bytes(); len(data) > 0; {
-		number, body, rest, err := nextField(data)
-		if err != nil {
-			return nil, err
+	firstSystemName := 0
+	for f := range fieldsOf(tables.Bytes()) {
+		if f.number == fieldString {
+			firstSystemName++
 		}
-		switch number {
-		case fieldString:
-			stringCount++
-		case fieldFunction:
-			functions = append(functions, len(fields))
-		}
-		fields, data = append(fields, field{number, body, data[:len(data)-len(rest)]}), rest
 	}
 
-	if !slices.ContainsFunc(systemNames, func(name string) bool { return name != "" }) {
-		return fields, nil
+	message := make([]byte, 0, tables.Len()+a.sampleBytes())
+	functions := 0
+	for f := range fieldsOf(tables.Bytes()) {
+		if f.number != fieldFunction || systemNames == nil {
+			message = append(message, f.whole...)
+			continue
+		}
+		body := f.body
+		if systemNames[functions] != "" {
+			body = appendNumber(slices.Clip(body), fieldSystemName, uint64(firstSystemName+functions))
+		}
+		message = appendBytes(message, fieldFunction, body)
+		functions++
 	}
-	for i, name := range systemNames {
-		fields = append(fields, bytesField(fieldString, []byte(name)))
-		if name != "" {
-			body := append(slices.Clip(fields[functions[i]].body), fieldSystemName<<3|wireVarint)
-			fields[functions[i]] = bytesField(fieldFunction, binary.AppendUvarint(body, uint64(stringCount+i)))
+	for (firstSystemName+len(systemNames))%stringsPerStep != 0 {
+		systemNames = append(systemNames, "")
+	}
+	for _, name := range systemNames {
+		message = appendBytes(message, fieldString, []byte(name))
+	}
+	labels := newLabelEncoder(firstSystemName + len(systemNames))
+	message = a.appendSamples(message, labels)
+	return append(message, labels.strings...), nil
+}
+
+// takeSystemNames removes the system names that are not the functions' names, and returns one for
+// each function, or nil if all are empty. Package profile would put them among the other strings, so that
+// a new one renumbered most of those. Here each function has a place for one at the end of the table.
+func takeSystemNames(p *profile.Profile) []string {
+	names := make([]string, len(p.Function))
+	for i, f := range p.Function {
+		if f.SystemName != f.Name {
+			names[i], f.SystemName = f.SystemName, ""
 		}
 	}
-	return fields, nil
+	if !slices.ContainsFunc(names, func(name string) bool { return name != "" }) {
+		return nil
+	}
+	return names
+}
+
+// sampleBytes returns a size that the encoded samples seldom exceed.
+func (a arrangement) sampleBytes() int {
+	const perLocation, perSample = 2, 64
+	size := 0
+	for _, stack := range a.stacks {
+		size += len(stack.samples) * (perSample + perLocation*len(stack.locations))
+	}
+	return size
+}
+
+// appendSamples appends the fields for all the samples.
+func (a arrangement) appendSamples(message []byte, labels *labelEncoder) []byte {
+	var body []byte
+	for _, stack := range a.stacks {
+		body = appendNumbers(body[:0], fieldSampleStack, stack.locations)
+		stackEnd := len(body)
+		for _, s := range stack.samples {
+			body = appendNumbers(body[:stackEnd], fieldSampleValue, s.Value)
+			body = labels.append(body, s)
+			message = appendBytes(message, fieldSample, body)
+		}
+	}
+	return message
 }

@@ -8,6 +8,7 @@ package pgofile
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -33,9 +34,12 @@ const (
 	MaxNameLength = 64<<10 - 1
 )
 
-// trustedSize is how much is decompressed before the full size is known.
-// Most profiles fit, and so take one pass.
-const trustedSize = 8 << 20
+// Content is kept as it is decompressed up to trustedSize, or up to the size that the file claims if
+// that is at most trustedRatio times its own. That covers real profiles. Anything larger is measured first.
+const (
+	trustedSize  = 8 << 20
+	trustedRatio = 32
+)
 
 const (
 	recordAdvice  = "record a CPU profile with pprof.StartCPUProfile, /debug/pprof/profile or go test -cpuprofile"
@@ -51,7 +55,8 @@ var (
 )
 
 // Read returns the profile in the named file, which passes [Check]. An empty
-// file gives an empty profile. Functions may lack start lines.
+// file gives an empty profile. Functions may lack start lines. The samples share
+// their slices and maps, so those must be replaced, and never changed.
 //
 // An error is one line that names the file, the cause and the way out. For a
 // missing file it wraps [fs.ErrNotExist].
@@ -65,6 +70,15 @@ func Read(path string) (*profile.Profile, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
+}
+
+// IsProfile reports whether [Read] would accept the named file.
+func IsProfile(path string) bool {
+	data, err := load(path)
+	if err == nil {
+		_, err = decode(data, skipLabels)
+	}
+	return err == nil
 }
 
 func load(path string) ([]byte, error) {
@@ -102,7 +116,17 @@ func cause(err error) error {
 }
 
 // Decode is like [Read] for a file's content. Its errors name no file.
-func Decode(data []byte) (*profile.Profile, error) {
+func Decode(data []byte) (*profile.Profile, error) { return decode(data, keepLabels) }
+
+// A labelMode says whether the labels of samples are decoded, which can be most of the work.
+type labelMode bool
+
+const (
+	keepLabels labelMode = true
+	skipLabels labelMode = false
+)
+
+func decode(data []byte, labels labelMode) (*profile.Profile, error) {
 	if len(data) > MaxSize {
 		return nil, errTooLarge
 	}
@@ -115,7 +139,7 @@ func Decode(data []byte) (*profile.Profile, error) {
 	if len(data) == 0 {
 		return &profile.Profile{}, nil
 	}
-	p, err := parse(data)
+	p, err := parse(data, labels)
 	if err != nil {
 		if known := identify(data); known != nil {
 			return nil, known
@@ -139,20 +163,25 @@ func decompress(data []byte) ([]byte, error) {
 	} else if err != nil {
 		return nil, gzipError(err)
 	}
-	head, err := io.ReadAll(io.LimitReader(z, trustedSize))
-	if err != nil {
+	claimed := int64(binary.LittleEndian.Uint32(data[len(data)-4:])) // A gzip stream ends with its size.
+	trusted := int64(trustedSize)
+	if claimed <= min(MaxSize, trustedRatio*int64(len(data))) {
+		trusted = max(trusted, claimed)
+	}
+	head := bytes.NewBuffer(make([]byte, 0, min(claimed, trusted)+bytes.MinRead))
+	if _, err := head.ReadFrom(io.LimitReader(z, trusted)); err != nil {
 		return nil, gzipError(err)
 	}
-	rest, err := io.Copy(io.Discard, io.LimitReader(z, MaxSize-trustedSize+1))
+	rest, err := io.Copy(io.Discard, io.LimitReader(z, MaxSize-trusted+1))
 	switch {
 	case err != nil:
 		return nil, gzipError(err)
 	case rest == 0:
-		return head, nil
-	case trustedSize+rest > MaxSize:
+		return head.Bytes(), nil
+	case trusted+rest > MaxSize:
 		return nil, errTooLarge
 	}
-	all := make([]byte, trustedSize+rest)
+	all := make([]byte, trusted+rest)
 	if err = z.Reset(bytes.NewReader(data)); err == nil {
 		_, err = io.ReadFull(z, all)
 	}
@@ -175,11 +204,12 @@ func damaged(err error) error {
 }
 
 // parse takes only the protocol buffer form, as the compiler does.
-func parse(data []byte) (*profile.Profile, error) {
-	if err := survey(data); err != nil {
+func parse(data []byte, labels labelMode) (*profile.Profile, error) {
+	samples, err := survey(data)
+	if err != nil {
 		return nil, err
 	}
-	p, err := profile.ParseUncompressed(data)
+	p, err := unmarshal(data, samples, labels)
 	if err != nil {
 		return nil, damaged(err)
 	}

@@ -22,11 +22,11 @@ const maxLinks = 40
 // changes few bytes. The samples, locations and functions get another order and other
 // numbers. Equal profiles give equal bytes. It does not change p.
 func Encode(p *profile.Profile) ([]byte, error) {
-	fields, err := marshal(arranged(p))
+	message, err := marshal(arrange(p))
 	if err != nil {
 		return nil, err
 	}
-	return compress(fields)
+	return compress(message)
 }
 
 // Write stores p in the named file. It first checks that the encoded bytes
@@ -53,7 +53,7 @@ func Write(path string, p *profile.Profile) error {
 }
 
 func readBack(data []byte, want *profile.Profile) error {
-	got, err := Decode(data)
+	got, err := decode(data, skipLabels) // The compiler reads no labels.
 	if err != nil {
 		return err
 	}

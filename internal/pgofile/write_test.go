@@ -60,7 +60,7 @@ func TestWriteRefusesBadOutput(t *testing.T) {
 	for want, edit := range map[string]func(*profile.Profile){
 		"negative": func(p *profile.Profile) { p.Sample[0].Value[0] = -1 },
 		"other edges": func(p *profile.Profile) { // a Location missing from the table, under another's ID
-			p.Sample[0].Location[0] = &profile.Location{ID: 3}
+			p.Sample[1].Location[0] = &profile.Location{ID: 2}
 		},
 		"start line": func(p *profile.Profile) {
 			for _, f := range p.Function {

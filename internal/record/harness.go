@@ -93,7 +93,7 @@ func removeHarness(p *profile.Profile, files sourceFiles) {
 				p.Location = append(p.Location, inner[loc])
 				nextID++
 			}
-			s.Location = append(s.Location, inner[loc])
+			s.Location = append(slices.Clip(s.Location), inner[loc]) // Other samples may share the stack.
 		}
 		return len(s.Location) == 0 || runsTests(loc.Line[k].Function)
 	})

@@ -55,9 +55,9 @@ func Of(p *profile.Profile) Weights {
 	if !ok {
 		return w
 	}
-	for _, s := range p.Sample {
-		if v := s.Value[index]; v != 0 {
-			Walk(s, func(caller, callee Frame) { w[At(s, caller, callee)] += v })
+	for _, end := range LeafEnds(p.Sample, index) {
+		if end.Weight != 0 {
+			Walk(end.Sample, func(caller, callee Frame) { w[At(end.Sample, caller, callee)] += end.Weight })
 		}
 	}
 	return w

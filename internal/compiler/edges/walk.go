@@ -72,3 +72,28 @@ func At(s *profile.Sample, caller, callee Frame) Edge {
 	from := nodeAt(s, caller)
 	return Edge{Caller: from.name, Offset: int(from.line - from.start), Callee: nodeAt(s, callee).name}
 }
+
+// A LeafEnd stands for the samples that the compiler cannot tell apart, since they have the same leaf-most Locations.
+type LeafEnd struct {
+	Sample *profile.Sample // the first of them
+	Weight int64           // of all of them
+}
+
+// LeafEnds groups samples, whose weight is the value with the given index. There are seldom
+// more than some thousand groups, however many samples there are.
+func LeafEnds(samples []*profile.Sample, index int) []LeafEnd {
+	var ends []LeafEnd
+	known := map[[Window]*profile.Location]int{}
+	for _, s := range samples {
+		var read [Window]*profile.Location
+		copy(read[:], s.Location)
+		i, ok := known[read]
+		if !ok {
+			i = len(ends)
+			known[read] = i
+			ends = append(ends, LeafEnd{Sample: s})
+		}
+		ends[i].Weight += s.Value[index]
+	}
+	return ends
+}

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
@@ -97,9 +97,15 @@ type sampleWriter struct {
 	divisions Divisions
 	value     int // the index of the weight among a sample's values
 
-	pieces [][]piece                              // for each stack, once it has been written
-	labels map[recording.Mark]map[string][]string // shared by the samples that have no others
-	stack  carry.Stack                            // scratch space
+	pieces [][]piece                                    // for each stack, once it has been written
+	labels pgofile.Memo[labelsKey, map[string][]string] // shared by the samples that have the same
+	stack  carry.Stack                                  // scratch space
+}
+
+// A labelsKey holds all that decides the labels of a written sample.
+type labelsKey struct {
+	mark     recording.Mark
+	recorded pgofile.Labels
 }
 
 // A piece is a stack, or one of the parts into which it is divided.
@@ -117,7 +123,7 @@ func newSampleWriter(stacks *stackWriter, c *carry.Carried, divisions Divisions)
 		divisions:   divisions,
 		value:       value,
 		pieces:      make([][]piece, len(c.Samples.Stacks)),
-		labels:      map[recording.Mark]map[string][]string{},
+		labels:      pgofile.Memo[labelsKey, map[string][]string]{},
 	}
 }
 
@@ -176,7 +182,7 @@ func (w *sampleWriter) deal(s *profile.Sample, pieces []piece) [][]int64 {
 
 func (w *sampleWriter) sample(recorded *profile.Sample, part int, p piece, values []int64) {
 	p.mark.Part = part
-	s := &profile.Sample{Location: slices.Clone(p.locations), Value: values, Label: w.label(p.mark, recorded)}
+	s := &profile.Sample{Location: slices.Clip(p.locations), Value: values, Label: w.label(p.mark, recorded)}
 	if w.Compact {
 		w.builder.Merge(s)
 		return
@@ -187,17 +193,17 @@ func (w *sampleWriter) sample(recorded *profile.Sample, part int, p piece, value
 
 // label returns the labels for a mark, together with those that a sample was recorded with.
 func (w *sampleWriter) label(mark recording.Mark, recorded *profile.Sample) map[string][]string {
-	if w.labels[mark] == nil {
-		w.labels[mark] = mark.Labels()
+	key := labelsKey{mark, pgofile.LabelsOf(recorded)}
+	labels := w.labels[key]
+	if labels != nil {
+		return labels
 	}
-	if len(recorded.Label) == 0 {
-		return w.labels[mark]
-	}
-	labels := maps.Clone(w.labels[mark])
+	labels = mark.Labels()
 	for name, values := range recorded.Label {
 		if !w.Compact || name == recording.InheritedLabel {
 			labels[name] = values
 		}
 	}
+	w.labels.Remember(key, labels)
 	return labels
 }

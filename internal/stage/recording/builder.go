@@ -8,6 +8,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 // A Builder makes a profile in which equal mappings, functions and locations
@@ -21,6 +22,10 @@ type Builder struct {
 	mappings  map[*profile.Mapping]*profile.Mapping // from another profile's to the builder's own
 	samples   map[string]*profile.Sample            // only those added by merge
 	key       []byte                                // scratch space for the keys of the maps
+
+	// These number the labels of the merged samples.
+	labelMaps  pgofile.Memo[pgofile.Labels, uint64]
+	labelTexts map[string]uint64
 }
 
 // A Function is a function as a profile names it.
@@ -58,6 +63,9 @@ func NewBuilder(like *profile.Profile) *Builder {
 		locations: map[string]*profile.Location{},
 		mappings:  map[*profile.Mapping]*profile.Mapping{},
 		samples:   map[string]*profile.Sample{},
+
+		labelMaps:  pgofile.Memo[pgofile.Labels, uint64]{},
+		labelTexts: map[string]uint64{},
 	}
 }
 
@@ -162,13 +170,8 @@ func (b *Builder) Merge(s *profile.Sample) { b.merge(s, 0) }
 // reports whether it appended s.
 func (b *Builder) merge(s *profile.Sample, part int) (appended bool) {
 	b.key = binary.AppendUvarint(b.key[:0], uint64(part))
-	for _, loc := range s.Location {
-		b.key = binary.AppendUvarint(b.key, loc.ID)
-	}
-	b.key = append(b.key, 0) // No location has the ID 0.
-	if len(s.Label)+len(s.NumLabel) > 0 {
-		b.key = fmt.Appendf(b.key, "%q%v%q", s.Label, s.NumLabel, s.NumUnit) // Package fmt sorts maps.
-	}
+	b.key = binary.AppendUvarint(b.key, b.labelsNumber(s))
+	b.key = pgofile.AppendStackKey(b.key, s)
 	if same := b.samples[string(b.key)]; same != nil {
 		for i, v := range s.Value {
 			same.Value[i] = count.Add(same.Value[i], v)
@@ -179,4 +182,19 @@ func (b *Builder) merge(s *profile.Sample, part int) (appended bool) {
 	b.samples[string(b.key)] = s
 	b.Add(s)
 	return true
+}
+
+// labelsNumber returns a number that is the same for the samples with equal labels.
+func (b *Builder) labelsNumber(s *profile.Sample) uint64 {
+	number, known := b.labelMaps[pgofile.LabelsOf(s)]
+	if known {
+		return number
+	}
+	text := fmt.Sprintf("%q%v%q", s.Label, s.NumLabel, s.NumUnit) // Package fmt sorts maps.
+	if number, known = b.labelTexts[text]; !known {
+		number = uint64(len(b.labelTexts))
+		b.labelTexts[text] = number
+	}
+	b.labelMaps.Remember(pgofile.LabelsOf(s), number)
+	return number
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 // Open returns the recordings in a profile, which it does not change. The state
@@ -23,7 +25,7 @@ func Open(p *profile.Profile, state *State) []Recording {
 		return []Recording{{Profile: p, Parts: []Part{wholeFile}}}
 	}
 
-	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}}
+	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}, labels: pgofile.Memo[pgofile.Labels, map[string][]string]{}}
 	recorded := slices.DeleteFunc(slices.Clone(p.Sample), func(s *profile.Sample) bool { return !isRecorded(s) })
 	o.startParts(recorded)
 	for _, s := range recorded {
@@ -46,6 +48,8 @@ type opener struct {
 	wholeFile  Part
 	recordings []*openRecording
 	parts      map[string]openPart // by the value of the part label
+
+	labels pgofile.Memo[pgofile.Labels, map[string][]string] // the recorded ones for those in the file
 }
 
 type openRecording struct {
@@ -84,7 +88,12 @@ func (o *opener) add(s *profile.Sample) {
 	edited := o.state == nil
 	part := o.parts[o.labelOf(s)]
 
-	recorded := &profile.Sample{Value: s.Value, Label: recordedLabels(s, edited), NumLabel: s.NumLabel, NumUnit: s.NumUnit}
+	labels, known := o.labels[pgofile.LabelsOf(s)]
+	if !known {
+		labels = recordedLabels(s, edited)
+		o.labels.Remember(pgofile.LabelsOf(s), labels)
+	}
+	recorded := &profile.Sample{Value: s.Value, Label: labels, NumLabel: s.NumLabel, NumUnit: s.NumUnit}
 	recorded.Location = make([]*profile.Location, len(s.Location))
 	for i, loc := range s.Location {
 		switch {

@@ -1,13 +1,13 @@
 package sampled
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -28,9 +28,7 @@ func distinctStacks(p *profile.Profile) (stacks []Stack, stackOf []int32) {
 	var key []byte
 	for i, s := range p.Sample {
 		key = append(key[:0], byte(recording.Ceiling(s)))
-		for _, loc := range s.Location {
-			key = binary.AppendUvarint(key, loc.ID)
-		}
+		key = pgofile.AppendStackKey(key, s)
 		index, ok := known[string(key)]
 		if !ok {
 			index = int32(len(stacks))
