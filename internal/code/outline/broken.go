@@ -13,8 +13,9 @@ type checkpoint struct {
 	file    File
 }
 
-// mayGoOnAt reports whether the checkpoint is before a function, and s at what may be
-// the rest of it. A brace too many ends a function early.
+// mayGoOnAt reports whether the function that starts at the checkpoint may go on where s is.
+// A closing brace too many ends a function early, and the rest of its body then seems
+// to be the next declaration. It reports false if the checkpoint is not before a function.
 func (c *checkpoint) mayGoOnAt(s *scanner) bool {
 	indented := s.pos > 0 && s.src[s.pos-1] != '\n'
 	return bytes.HasPrefix(c.scanner.src[c.scanner.pos:], []byte("func")) && (indented || s.src[s.pos] == '}')

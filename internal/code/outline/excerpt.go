@@ -9,7 +9,7 @@ import (
 
 // This file makes a small file of some of the parts of a large one.
 
-// A Choice is a part that an excerpt has.
+// A Choice is a part that is chosen for an excerpt, and says how much of it is wanted.
 type Choice struct {
 	*Part
 
@@ -20,10 +20,11 @@ type Choice struct {
 
 // pieces returns the stretches of text that an excerpt has of a part.
 func (s *Split) pieces(c Choice) []span {
+	keepsLiterals := c.Whole && c.literals
 	switch {
 	case c.Whole && c.body != span{}:
 		return []span{{c.text.start, c.body.end}}
-	case c.Kind != Variable || c.Whole && c.literals:
+	case c.Kind != Variable || keepsLiterals:
 		return []span{c.text}
 	}
 	counted := bytes.Contains(s.src[c.text.start:c.text.end], []byte("[...]"))
@@ -90,7 +91,7 @@ func (s *Split) Mentions(c Choice) iter.Seq[Mention] {
 
 func mentions(s *scanner) iter.Seq[Mention] {
 	return func(yield func(Mention) bool) {
-		var m Mention
+		var m Mention // what is known of the next word from the tokens before it
 		for s.skipSpace(); s.pos < len(s.src); s.skipSpace() {
 			switch c := s.src[s.pos]; {
 			case '0' <= c && c <= '9':
@@ -102,9 +103,10 @@ func mentions(s *scanner) iter.Seq[Mention] {
 				if !yield(m) {
 					return
 				}
-				m = Mention{Qualifier: m.Name}
-				if m.Selected = !s.atEllipsis() && s.take('.'); !m.Selected {
-					m.Qualifier = nil
+				if !s.atEllipsis() && s.take('.') {
+					m = Mention{Selected: true, Qualifier: m.Name}
+				} else {
+					m = Mention{}
 				}
 			case isQuote(c):
 				s.skipLiteral()
@@ -126,7 +128,8 @@ func KeepsLines(choices []Choice) bool {
 	return slices.ContainsFunc(choices, func(c Choice) bool { return c.Whole })
 }
 
-// Excerpt returns a file that has only the given parts.
+// Excerpt returns a file that has only the given parts, in the order of the source. Of the
+// comments between them it keeps only the line directives, and only if [KeepsLines] holds.
 func (s *Split) Excerpt(choices []Choice) []byte {
 	choices = slices.SortedFunc(slices.Values(choices), func(a, b Choice) int { return cmp.Compare(a.text.start, b.text.start) })
 	keepLines := KeepsLines(choices)
@@ -162,7 +165,7 @@ func appendBlank(out, src []byte, gap span, directives []span) ([]byte, []span) 
 			continue
 		}
 		breaks(src[gap.start:d.start])
-		// One on the file's first line would follow the package clause, where it does not count.
+		// A //line comment counts only at the start of a line, and the package clause is on the first.
 		if src[d.start+1] == '/' && out[len(out)-1] != '\n' {
 			out = append(out, '\n')
 		}

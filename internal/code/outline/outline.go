@@ -12,9 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"slices"
 	"strconv"
-	"strings"
 )
 
 // A File is the outline of one source file.
@@ -66,6 +64,7 @@ var (
 
 // Scan outlines a file. A broken declaration costs only itself: the outline goes on
 // with the next line that starts one. The error describes the first that is broken.
+// The File is never nil, and does not refer to the memory of src.
 func Scan(src []byte) (*File, error) {
 	f := &File{Sum: Sum(src)}
 	s := &scanner{src: src, line: 1, file: f}
@@ -92,7 +91,7 @@ func Scan(src []byte) (*File, error) {
 // addDeclaration passes the declaration that starts here, and adds it to the outline.
 func (s *scanner) addDeclaration() error {
 	f, src := s.file, s.src
-	start, line, directives := s.pos, s.lineAt(s.pos), len(f.directives)
+	start, line, lineDirectivesBefore := s.pos, s.lineAt(s.pos), len(f.directives)
 	pending := s.directives
 	keyword := s.word()
 	s.skipSpace()
@@ -104,22 +103,22 @@ func (s *scanner) addDeclaration() error {
 	s.directives = nil
 	text := src[start:s.pos]
 	head := text
-	other := func(kind Kind) { f.others = append(f.others, declaration{kind, span{after, s.tokenEnd}}) }
+	addOther := func(kind Kind) { f.others = append(f.others, declaration{kind, span{after, s.tokenEnd}}) }
 	switch string(keyword) {
 	case "package":
 		f.Package = (&scanner{src: src, pos: after}).ident()
 	case "import":
-		other(Import)
+		addOther(Import)
 		f.Imports = append(f.Imports, quoted(src[after:s.pos])...)
 	case "var":
-		other(Variable)
+		addOther(Variable)
 		if mentionsFunc(text) {
 			f.Literals = max(1, sum(f.Literals, text))
 		}
 	case "func":
 		fn := Func{Start: line, End: s.lineAt(s.pos), Sum: sum(0, text), Directives: pending, head: span{start, s.tokenEnd}, body: body}
 		fn.Name, fn.Generic, fn.OwnParams = funcName(src[after:s.pos])
-		if len(f.directives) != directives { // its offsets then depend on where it starts
+		if len(f.directives) != lineDirectivesBefore { // With a line directive in it, its offsets depend on where it starts.
 			fn.Sum += uint32(line)
 		}
 		if fn.Size() > 0 {
@@ -128,10 +127,10 @@ func (s *scanner) addDeclaration() error {
 		}
 		f.Funcs = append(f.Funcs, fn)
 	case "type":
-		other(Type)
+		addOther(Type)
 		f.Aliases = append(f.Aliases, aliases(text)...)
 	case "const":
-		other(Constant)
+		addOther(Constant)
 	default:
 		return errNotGo
 	}
@@ -203,7 +202,8 @@ func funcName(text []byte) (name string, generic bool, ownParams int) {
 				continue
 			}
 		}
-		if s.pos++; depth == 0 {
+		s.pos++
+		if depth == 0 {
 			break
 		}
 	}
@@ -216,53 +216,4 @@ func funcName(text []byte) (name string, generic bool, ownParams int) {
 		return name, true, s.countParams()
 	}
 	return name, generic, 0
-}
-
-// directive notes a comment if it is a directive for the declaration that follows.
-func (s *scanner) directive(comment []byte) {
-	if rest, ok := bytes.CutPrefix(comment, []byte("//go:")); ok {
-		word, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte(" "))
-		s.directives = append(s.directives, string(word))
-	}
-}
-
-// linkname notes a comment that starts a line, if it is //go:linkname.
-func (s *scanner) linkname(comment []byte) {
-	rest, ok := bytes.CutPrefix(comment, []byte("//go:linkname "))
-	if !ok {
-		return
-	}
-	if args := strings.Fields(string(rest)); len(args) == 2 {
-		if s.file.Linknames == nil {
-			s.file.Linknames = map[string]string{}
-		}
-		s.file.Linknames[args[0]] = args[1]
-	}
-}
-
-// lineDirective obeys a comment with the given text, if it is a line directive.
-// It sets the line that lies ahead lines after the comment's end.
-func (s *scanner) lineDirective(text []byte, comment span, ahead int) {
-	rest, ok := bytes.CutPrefix(text, []byte("line "))
-	if !ok {
-		return
-	}
-	// The forms are file:line and file:line:column.
-	name, line := strings.TrimSpace(string(rest)), 0
-	for range 2 {
-		colon := strings.LastIndexByte(name, ':')
-		n, err := strconv.ParseUint(name[colon+1:], 10, 31)
-		if colon < 0 || err != nil {
-			break
-		}
-		name, line = name[:colon], int(n)
-	}
-	if line > 0 {
-		s.lineAt(comment.end)
-		s.line = line - ahead
-		s.file.directives = append(s.file.directives, comment)
-		if !slices.Contains(s.file.Files, name) {
-			s.file.Files = append(s.file.Files, name)
-		}
-	}
 }

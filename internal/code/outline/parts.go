@@ -20,13 +20,13 @@ const (
 	Function Kind = "func"
 )
 
-// A Part is the least of a file that an excerpt can have or lack: a function, or one
+// A Part is the smallest unit that an excerpt can keep or leave out: a function, or one
 // entry of another declaration. Constants that depend on their order are one part.
 type Part struct {
 	Kind Kind
 
-	// Names are those that it declares. An import has one only if it gives one, and a
-	// function's is that in File.Funcs.
+	// Names are the names that it declares. An import has one only if it names the
+	// package, as in "import f" or "import .". A function's is spelled as in [Func.Name].
 	Names []string
 
 	Path string // of an import
@@ -37,13 +37,14 @@ type Part struct {
 	literals bool // it is a variable, and its declaration mentions func
 }
 
-// A declaration is one that is not a function, from after its keyword to its last token.
+// A declaration is an import, const, var or type declaration, from after its keyword to its last token.
 type declaration struct {
 	kind Kind
 	span
 }
 
-// A Split is a file's text with its parts. What is broken is in none of them.
+// A Split is a file's text with its parts. Broken declarations are in no part, except
+// for the signature of a function whose body is broken.
 type Split struct {
 	Parts []Part // the functions last
 
@@ -51,7 +52,7 @@ type Split struct {
 	src  []byte
 }
 
-// Split splits the text that f outlines.
+// Split splits src, which must be the text that f outlines. The result refers to src.
 func (f *File) Split(src []byte) *Split {
 	s := &Split{file: f, src: src, Parts: make([]Part, 0, len(f.others)+len(f.Funcs))}
 	for _, d := range f.others {
@@ -81,8 +82,8 @@ func (s *Split) addParts(d declaration) {
 		if d.kind == Import {
 			part.Path, _ = strconv.Unquote(strings.TrimSpace(string(rest))) // An import without a path is never found.
 		}
-		// A constant without a value repeats the one before it.
-		ordered = ordered || d.kind == Constant && len(rest) == 0
+		repeatsPrevious := d.kind == Constant && len(rest) == 0 // It has no value of its own.
+		ordered = ordered || repeatsPrevious
 		s.Parts = append(s.Parts, part)
 	}
 	if ordered {

@@ -12,8 +12,8 @@ type scanner struct {
 
 	tokenEnd int // where the last token of the last declaration ends
 
-	counted int // the offset that line belongs to
-	line    int
+	counted int // the offset up to which line breaks have been counted
+	line    int // the line at that offset
 }
 
 // lineAt returns the line of an offset, which must not be before the last one asked for.
@@ -23,8 +23,9 @@ func (s *scanner) lineAt(pos int) int {
 	return s.line
 }
 
+// isIdent reports whether c can be part of an identifier. Any byte outside ASCII counts.
 func isIdent(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c >= 0x80
+	return ('a' <= c|0x20 && c|0x20 <= 'z') || ('0' <= c && c <= '9') || c == '_' || c >= 0x80
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
@@ -127,16 +128,18 @@ func (s *scanner) skipLiteral() bool {
 	return false
 }
 
-var inBraces = [256]bool{'{': true, '}': true, '"': true, '\'': true, '`': true, '/': true}
+// stopsInBraces marks the bytes that skipBraces must look at.
+var stopsInBraces = [256]bool{'{': true, '}': true, '"': true, '\'': true, '`': true, '/': true}
 
 // skipBraces passes the braces that open here and reports whether they close.
 func (s *scanner) skipBraces() bool {
 	for depth := 0; ; {
 		pos, src := s.pos, s.src
-		for pos < len(src) && !inBraces[src[pos]] {
+		for pos < len(src) && !stopsInBraces[src[pos]] {
 			pos++
 		}
-		if s.pos = pos; pos == len(src) {
+		s.pos = pos
+		if pos == len(src) {
 			return false
 		}
 		switch src[pos] {
@@ -145,7 +148,8 @@ func (s *scanner) skipBraces() bool {
 			s.pos++
 		case '}':
 			s.pos++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return true
 			}
 		case '/':
@@ -169,7 +173,7 @@ func (s *scanner) declaration() (body span, ok bool) {
 	for s.pos < len(s.src) {
 		c, start, before := s.src[s.pos], s.pos, word
 		switch {
-		case depth == 0 && (c == ';' || c == '\n' && ends):
+		case depth == 0 && (c == ';' || (c == '\n' && ends)):
 			return body, true
 		case c == ' ' || c == '\t' || c == '\r' || c == '\n':
 			s.pos++

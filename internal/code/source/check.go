@@ -52,7 +52,7 @@ func (c *check) parse() {
 	}
 }
 
-// parseFile parses an excerpt, without what holds a syntax error. It returns nil if
+// parseFile parses an excerpt, and leaves out the declarations with syntax errors. It returns nil if
 // nothing can be made of it.
 func (c *check) parseFile(e excerpt) *ast.File {
 	name, src := c.shownPath(e.name), e.Excerpt(e.choices)
@@ -100,7 +100,8 @@ func (c *check) Import(path string) (*types.Package, error) {
 	case other != nil && other.ssa.Types != nil:
 		return other.ssa.Types, nil
 	case other == nil && dep != nil:
-		// Nothing of it is needed, as when a variable hides its name.
+		// The job needs no declaration of this package. The import was kept for what only
+		// looked like a use of it, such as a field of a variable with the same name.
 		empty := types.NewPackage(dep.Path, dep.Name)
 		empty.MarkComplete()
 		return empty, nil
@@ -135,7 +136,8 @@ func (c *check) checkTypes() {
 	_ = types.NewChecker(&conf, c.ssa.Fset, c.ssa.Types, c.ssa.Info).Files(c.ssa.Files)
 }
 
-// countSyntax estimates how many entries the checker records. Maps that grow to that size cost twice as much.
+// countSyntax estimates how many entries the checker records, so that its maps can be made
+// large enough. Letting them grow to that size costs twice as much.
 func (c *check) countSyntax() (expressions, uses, definitions int) {
 	names := 0
 	for _, file := range c.ssa.Files {

@@ -16,7 +16,7 @@ type contents struct {
 	funcs    map[*outline.Func]*part
 }
 
-// A part is an [outline.Part] in its place.
+// A part is an [outline.Part] with the file that it is in.
 type part struct {
 	*outline.Part
 	in *splitFile
@@ -32,7 +32,8 @@ type splitFile struct {
 	dots    []*part          // the imports whose names need no qualifier
 }
 
-// split returns the contents of the package, which it reads on the first call.
+// split returns the contents of the package, which must have been indexed. The first call
+// reads the files again. One that has changed since it was outlined is left out.
 func (p *Package) split() *contents {
 	if p.contents != nil {
 		return p.contents

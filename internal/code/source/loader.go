@@ -32,11 +32,11 @@ type Loader struct {
 	Env     gotool.Env
 	Matched []*Package // the packages that the patterns name
 
-	today       map[string]*Package // by import path
-	overlays    map[string]*overlay
-	impliedTags []string       // nil until an old tree needs them
-	tried       []*ssacfg.Func // see Forget
-	last        struct {       // the file that Lines read
+	today       map[string]*Package   // by import path
+	oldSources  map[string]*oldSource // by their roots
+	impliedTags []string              // nil until an old tree needs them
+	tried       []*ssacfg.Func        // those that Model has been asked for since the last Forget
+	last        struct {              // the file that Lines read last
 		file *file
 		text []byte
 	}
@@ -50,14 +50,15 @@ type Loader struct {
 func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader, error) {
 	l := &Loader{
 		Command: cmd,
-		today:   map[string]*Package{}, overlays: map[string]*overlay{}, decls: map[*ssacfg.Func]*decl{},
+		today:   map[string]*Package{}, oldSources: map[string]*oldSource{}, decls: map[*ssacfg.Func]*decl{},
 		bodies: map[*ssacfg.Func]inliner.Body{},
 	}
 	var envErr error
 	var wg sync.WaitGroup
 	wg.Go(func() { l.Env, envErr = cmd.Env(ctx) })
 	listed, err := cmd.List(ctx, patterns...)
-	if wg.Wait(); err != nil {
+	wg.Wait()
+	if err != nil {
 		return nil, err
 	}
 	if envErr != nil {

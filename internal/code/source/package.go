@@ -100,7 +100,8 @@ func (p *Package) read(name string) ([]byte, error) {
 	return fs.ReadFile(p.fsys, path.Join(p.rel, name))
 }
 
-// buffers holds the space for reading files whose text is not kept. An outline does not refer to it.
+// buffers holds the memory into which index reads files. It can be reused at once, since
+// an outline keeps only offsets and copies of the text.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // readInto replaces the content of text with that of a file.
@@ -192,7 +193,7 @@ func (p *Package) scan(f *file, src []byte) {
 	}
 }
 
-// try runs a step of modelling, and reports whether that did without a panic. The type
+// try runs a step of modelling, and reports whether it ended without a panic. The type
 // checker and the model meet all kinds of broken code, and one package must not stop the others.
 func (p *Package) try(step func()) (ok bool) {
 	defer func() {

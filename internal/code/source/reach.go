@@ -18,25 +18,27 @@ type reach struct {
 	files map[*splitFile][]outline.Choice
 	queue []queued
 
-	// A method is kept once its type is, and something may select it or list it in an interface.
+	// A method is kept once its type is kept and its name is mentioned. A name is mentioned
+	// where it follows a dot, or where a parenthesis follows it, as in an interface.
 	members map[string]*member
 }
 
+// A queued is a part that is kept, and whose mentions have not been followed yet.
 type queued struct {
 	*part
-	whole bool
+	whole bool // as in [outline.Choice]
 }
 
-// A member is a name that methods have.
+// A member holds what is known of one name that a method may have.
 type member struct {
 	mentioned bool
-	waiting   []*part // the methods of kept types
+	waiting   []*part // the methods of kept types that are kept once it is mentioned
 }
 
 // reachOf returns the wanted bodies with all that they depend on.
 func reachOf(wanted map[*Package]map[*decl]*ssacfg.Func) *reach {
 	r := &reach{kept: map[*part]bool{}, files: map[*splitFile][]outline.Choice{}, members: map[string]*member{}}
-	r.mentionMember([]byte("Error")) // The type error is declared nowhere.
+	r.mentionMember([]byte("Error")) // The predeclared interface error lists this method, and is in no file.
 	for p, decls := range wanted {
 		c := p.split()
 		for d := range decls {
@@ -57,6 +59,8 @@ func reachOf(wanted map[*Package]map[*decl]*ssacfg.Func) *reach {
 	return r
 }
 
+// keep queues the parts that are not kept yet. The first call for a part decides whether it
+// is whole, so the wanted bodies must come before all that is only mentioned.
 func (r *reach) keep(parts []*part, whole bool) {
 	for _, p := range parts {
 		if !r.kept[p] {
@@ -70,6 +74,7 @@ func (r *reach) keep(parts []*part, whole bool) {
 func (r *reach) follow(p queued) {
 	f, choice := p.in, outline.Choice{Part: p.Part, Whole: p.whole}
 	if r.files[f] == nil {
+		// No qualifier shows the use of a dot import, so every excerpt has those of its file.
 		r.keep(f.dots, false)
 	}
 	r.files[f] = append(r.files[f], choice)
@@ -114,6 +119,7 @@ func (r *reach) member(name []byte) *member {
 	return m
 }
 
+// mentionMember notes that a name is mentioned, and keeps the methods that were waiting for that.
 func (r *reach) mentionMember(name []byte) {
 	m := r.member(name)
 	r.keep(m.waiting, false)

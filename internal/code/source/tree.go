@@ -14,23 +14,23 @@ type Tree struct {
 
 	linked   map[string]*Package // by Link
 	packages []*Package
-	overlay  *overlay // nil in today's tree
+	old      *oldSource // nil in today's tree
 }
 
 // Package returns the package with this path in link names, or nil. The main
 // package is also found by its import path, as tests name it.
 func (t *Tree) Package(link string) *Package {
 	switch {
-	case link == "main" || t.Main != nil && link == t.Main.Path:
+	case link == "main" || (t.Main != nil && link == t.Main.Path):
 		return t.Main
-	case t.overlay != nil:
-		return t.overlay.load(link)
+	case t.old != nil:
+		return t.old.load(link)
 	}
 	return t.linked[link]
 }
 
 // Owns reports whether p is really part of an old tree, not a stand-in from today's.
-func (t *Tree) Owns(p *Package) bool { return t.overlay != nil && t.overlay.owned[p.Path] }
+func (t *Tree) Owns(p *Package) bool { return t.old != nil && t.old.owned[p.Path] }
 
 // Packages returns today's packages, sorted by import path.
 func (t *Tree) Packages() []*Package { return t.packages }

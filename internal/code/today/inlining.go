@@ -41,6 +41,7 @@ func (c *Code) ForInliner(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg
 			}
 		}
 		c.Model(ctx, callees)
+		// The callees of a function matter only if it may be inlined without being hot.
 		level = slices.DeleteFunc(callees, c.neverCheap)
 	}
 	return bodies

@@ -82,7 +82,7 @@ func buildCommand(b *machine.Binary, cmd gotool.Command) gotool.Command {
 	return cmd
 }
 
-// checkMain fails unless p is a main package, and the one that b was built from. B may be nil.
+// checkMain fails unless p is a main package. If b is not nil, p must be the one that b was built from.
 func checkMain(p *source.Package, b *machine.Binary) error {
 	switch {
 	case p.Name == "":

@@ -90,7 +90,8 @@ func (l listing) find(pkg string) *source.Package {
 
 // isFor reports whether the listing is of the build that cmd asks for.
 func (l listing) isFor(cmd gotool.Command) bool {
-	// What both leave to the environment is the same.
+	// A setting agrees if it is the one that took effect, or if it was asked for in the same
+	// way before. The latter covers a setting that both commands leave to the environment.
 	same := func(asked, askedBefore, effective string) bool { return asked == askedBefore || asked == effective }
 	effective := l.Effective()
 	if cmd.Tags != "" && target.Of(cmd).Tags == target.Of(effective).Tags {

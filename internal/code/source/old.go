@@ -19,6 +19,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
+// This file loads the source of an old version of the program.
+
 // A Root is a folder of old source: a module, or a vendor folder.
 type Root struct {
 	Module  string // the import path of its top folder; empty for a vendor folder
@@ -32,9 +34,9 @@ func DirRoot(module, version, dir string) Root {
 	return Root{Module: module, Version: version, FS: os.DirFS(dir), Dir: dir}
 }
 
-// An overlay finds packages in old roots, and failing that among today's. It
+// An oldSource finds packages in old roots, and failing that among today's. It
 // never runs the go command on them, because old trees often no longer build.
-type overlay struct {
+type oldSource struct {
 	loader *Loader
 	roots  []Root // longest module path first
 	loaded map[string]*Package
@@ -45,6 +47,7 @@ type overlay struct {
 // Overlay returns the program made of roots, with today's packages standing in
 // for those that no root has. Of two roots for one module, the first counts.
 // A package is shared with today's tree if it and its imports are unchanged.
+// This has nothing to do with the go command's -overlay, for which see replace.go.
 func (l *Loader) Overlay(ctx context.Context, roots []Root, mainPath string) (*Tree, error) {
 	if l.impliedTags == nil {
 		var err error
@@ -56,13 +59,13 @@ func (l *Loader) Overlay(ctx context.Context, roots []Root, mainPath string) (*T
 	for _, r := range roots {
 		key.WriteString(r.Module + "\x00" + r.Dir + "\x00")
 	}
-	o := l.overlays[key.String()]
+	o := l.oldSources[key.String()]
 	if o == nil {
-		o = &overlay{loader: l, roots: slices.Clone(roots), loaded: map[string]*Package{}, owned: map[string]bool{}, build: l.buildContext()}
+		o = &oldSource{loader: l, roots: slices.Clone(roots), loaded: map[string]*Package{}, owned: map[string]bool{}, build: l.buildContext()}
 		slices.SortStableFunc(o.roots, func(a, b Root) int { return cmp.Compare(len(b.Module), len(a.Module)) })
-		l.overlays[key.String()] = o
+		l.oldSources[key.String()] = o
 	}
-	return &Tree{Main: o.load(mainPath), overlay: o}, nil
+	return &Tree{Main: o.load(mainPath), old: o}, nil
 }
 
 // buildContext returns the context that selects the same files as today's build.
@@ -77,7 +80,8 @@ func (l *Loader) buildContext() build.Context {
 	}
 }
 
-func (o *overlay) load(importPath string) *Package {
+// load returns the old version of a package, or nil if there is none.
+func (o *oldSource) load(importPath string) *Package {
 	if p, ok := o.loaded[importPath]; ok || !fs.ValidPath(importPath) {
 		return p
 	}
@@ -87,7 +91,8 @@ func (o *overlay) load(importPath string) *Package {
 		today = nil
 	}
 	p := o.find(importPath, today)
-	if p != nil && (p != today || !p.Std) {
+	todaysStd := p != nil && p == today && p.Std // It imports nothing that a root can have.
+	if p != nil && !todaysStd {
 		p = o.link(p, today)
 	}
 	o.loaded[importPath] = p
@@ -95,7 +100,7 @@ func (o *overlay) load(importPath string) *Package {
 }
 
 // find returns the package's files: from a root, else today's, else GOROOT's.
-func (o *overlay) find(importPath string, today *Package) *Package {
+func (o *oldSource) find(importPath string, today *Package) *Package {
 	if today != nil && today.Std {
 		return today
 	}
@@ -107,8 +112,9 @@ func (o *overlay) find(importPath string, today *Package) *Package {
 		if !ok {
 			continue
 		}
+		rel = path.Clean(rel)
 		p := today
-		if rel = path.Clean(rel); today == nil || today.Dir != filepath.Join(r.Dir, rel) {
+		if today == nil || today.Dir != filepath.Join(r.Dir, rel) {
 			p = o.read(importPath, r, rel)
 		}
 		if p != nil {
@@ -127,7 +133,7 @@ func (o *overlay) find(importPath string, today *Package) *Package {
 }
 
 // read outlines the files of a folder that the build would take.
-func (o *overlay) read(importPath string, r Root, rel string) *Package {
+func (o *oldSource) read(importPath string, r Root, rel string) *Package {
 	entries, err := fs.ReadDir(r.FS, rel)
 	if err != nil {
 		return nil
@@ -163,9 +169,9 @@ func (o *overlay) read(importPath string, r Root, rel string) *Package {
 	return p
 }
 
-// link resolves p's imports in the overlay, and returns today's package
+// link resolves p's imports in the old source, and returns today's package
 // instead if nothing differs.
-func (o *overlay) link(p, today *Package) *Package {
+func (o *oldSource) link(p, today *Package) *Package {
 	imports := map[string]*Package{}
 	for _, f := range p.files {
 		for _, spelled := range f.Imports {
@@ -178,8 +184,9 @@ func (o *overlay) link(p, today *Package) *Package {
 			}
 		}
 	}
-	if today != nil && slices.EqualFunc(p.files, today.files, func(a, b *file) bool { return a.name == b.name && a.Sum == b.Sum }) &&
-		!slices.ContainsFunc(slices.Collect(maps.Keys(imports)), func(path string) bool { return imports[path] != today.imports[path] }) {
+	sameFile := func(a, b *file) bool { return a.name == b.name && a.Sum == b.Sum }
+	differs := func(path string) bool { return imports[path] != today.imports[path] }
+	if today != nil && slices.EqualFunc(p.files, today.files, sameFile) && !slices.ContainsFunc(slices.Collect(maps.Keys(imports)), differs) {
 		return today
 	}
 	linked := &Package{
