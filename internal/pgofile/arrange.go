@@ -57,7 +57,8 @@ func arrange(p *profile.Profile) arrangement {
 	return arrangement{out, sortedStacks(p.Sample, newIDs)}
 }
 
-// sortedStacks groups samples by their stacks. A location that has no new ID gets 0, which is for Write's check to find.
+// sortedStacks groups samples by their stacks. A location that the profile does not list gets
+// the invalid ID 0, so Write refuses the result when it reads that back.
 func sortedStacks(samples []*profile.Sample, newIDs map[*profile.Location]uint64) []*stack {
 	var stacks []*stack
 	known := map[string]*stack{}
@@ -87,8 +88,9 @@ func cloneAll[T any](list []*T) []*T {
 	return clones
 }
 
-// firstsFirst sorts the first element with each key, and puts the others after those, in their order.
-// A refresh makes and drops such variants, which must not renumber the rest.
+// firstsFirst sorts the elements that are the first with their key, and appends the others in their
+// given order. Those others are variants of a function or location. A refresh makes and drops them,
+// and that must not renumber the rest.
 func firstsFirst[T any, K comparable](list []T, key func(T) K, compare func(a, b T) int) []T {
 	var firsts, others []T
 	seen := map[K]bool{}

@@ -72,8 +72,8 @@ func checkSamples(p *profile.Profile, index int) error {
 		for _, loc := range s.Location {
 			depth += max(1, len(loc.Line))
 		}
-		if depth > MaxStackDepth {
-			return fmt.Errorf("has a stack of %d frames, over the limit of %d; %s", depth, MaxStackDepth, recordAdvice)
+		if depth > maxStackDepth {
+			return fmt.Errorf("has a stack of %d frames, over the limit of %d; %s", depth, maxStackDepth, recordAdvice)
 		}
 		if s.Value[index] < 0 {
 			return errors.New("has negative values, which push real calls out of the hot set; use a recording, not a difference made with -base or -diff_base")
@@ -101,8 +101,8 @@ func edgesOverflow(p *profile.Profile, index int) bool {
 func checkNames(p *profile.Profile) error {
 	lineBreak := false
 	for _, f := range p.Function {
-		if n := max(len(f.Name), len(f.SystemName), len(f.Filename)); n > MaxNameLength {
-			return fmt.Errorf("function %.60q has a name or file name of %d bytes, over the limit of %d; %s", f.Name, n, MaxNameLength, recordAdvice)
+		if n := max(len(f.Name), len(f.SystemName), len(f.Filename)); n > maxNameLength {
+			return fmt.Errorf("function %.60q has a name or file name of %d bytes, over the limit of %d; %s", f.Name, n, maxNameLength, recordAdvice)
 		}
 		lineBreak = lineBreak || strings.Contains(f.Name, "\n")
 	}

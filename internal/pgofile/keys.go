@@ -8,10 +8,11 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// This file has the means to work once on what many samples share.
+// Many samples share a stack or a set of labels. This file has the keys and the cache
+// with which a result is worked out once for all of them.
 
 // Labels identifies the maps that hold the labels of a sample. Samples with the same Labels have
-// the same labels, so what follows from those need be worked out only once.
+// the same labels, but samples with equal labels in different maps have different Labels.
 type Labels struct{ text, numbers, units unsafe.Pointer }
 
 // LabelsOf returns the identity of the labels of s.
@@ -23,7 +24,8 @@ func LabelsOf(s *profile.Sample) Labels {
 	}
 }
 
-// AppendStackKey appends bytes that tell the stack of s from all the others of its profile.
+// AppendStackKey appends bytes that tell the stack of s from all the others of its profile,
+// whose locations must have distinct IDs. They have no terminator, so they must end the key.
 func AppendStackKey(key []byte, s *profile.Sample) []byte {
 	for _, loc := range s.Location {
 		key = binary.AppendUvarint(key, loc.ID)
@@ -31,8 +33,8 @@ func AppendStackKey(key []byte, s *profile.Sample) []byte {
 	return key
 }
 
-// A Memo remembers what has been worked out for the pieces that samples share. Where each
-// sample has a piece of its own, remembering all would cost more than it saves.
+// A Memo is a cache of bounded size, for results that many samples share. The bound matters
+// where each sample has a key of its own, since the map would then cost more than it saves.
 type Memo[K comparable, V any] map[K]V
 
 // memoSize is far more than the distinct stacks of an ordinary profile.

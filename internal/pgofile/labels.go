@@ -21,7 +21,8 @@ func newLabelEncoder(tableSize int) *labelEncoder {
 	return &labelEncoder{next: uint64(tableSize), indexes: Memo[string, uint64]{}}
 }
 
-// append appends the labels of s to its message: those with texts and then those with numbers, each by key.
+// append appends the labels of s to the sample's message. The text labels come first and then
+// the numeric ones, both sorted by key.
 func (e *labelEncoder) append(message []byte, s *profile.Sample) []byte {
 	e.keys = sortedKeys(e.keys, s.Label)
 	for _, key := range e.keys {
@@ -62,7 +63,7 @@ func (e *labelEncoder) indexOf(text string) uint64 {
 	return index
 }
 
-// sortedKeys returns the keys of some labels in order, in the space of an earlier result.
+// sortedKeys returns the keys of some labels in order. It overwrites space to hold them.
 func sortedKeys[V string | int64](space []string, labels map[string][]V) []string {
 	keys := space[:0]
 	for key := range labels {

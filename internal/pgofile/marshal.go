@@ -7,12 +7,12 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// stringsPerStep is the step by which the strings before those of the labels grow in number. Every
-// sample refers to a label, so all would change if each new function shifted those.
+// The table of strings is padded to a multiple of stringsPerStep before the strings of the labels
+// are added. Otherwise each new function would renumber those, and so change every sample.
 const stringsPerStep = 256
 
 // marshal returns the message of an arranged profile, whose tables it changes. Package profile
-// encodes the tables. The samples are encoded here, since it would work on each as if it shared nothing.
+// encodes the tables. The samples are encoded here, so that a stack is encoded once for all its samples.
 func marshal(a arrangement) ([]byte, error) {
 	systemNames := takeSystemNames(a.tables)
 	var tables bytes.Buffer

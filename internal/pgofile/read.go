@@ -1,14 +1,11 @@
 // Package pgofile reads and writes profile files such as default.pgo.
 //
-// [Read] accepts what "go build -pgo" accepts, within the limits below, and
+// [Read] accepts what "go build -pgo" accepts, within limits on size and depth, and
 // says of anything else what it is and what to do about it. [Write] leaves the
 // old file or the new one, whole, whatever happens.
 package pgofile
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -23,22 +20,15 @@ import (
 const (
 	// MaxSize bounds a file in bytes, before and after decompression.
 	MaxSize = 256 << 20
-	// MaxMemory bounds the bytes that a decoded profile is estimated to take.
+	// maxMemory bounds the bytes that a decoded profile is estimated to take.
 	// Size alone does not: a two-byte record can decode to a hundred bytes.
-	MaxMemory int64 = 4 << 30
-	// MaxStackDepth bounds the frames of a sample, inlined ones included.
+	maxMemory int64 = 4 << 30
+	// maxStackDepth bounds the frames of a sample, inlined ones included.
 	// The Go runtime records at most 1,024.
-	MaxStackDepth = 16 << 10
-	// MaxNameLength bounds a function's name and its file name in bytes.
+	maxStackDepth = 16 << 10
+	// maxNameLength bounds a function's name and its file name in bytes.
 	// The compiler cannot read an edge with a longer name.
-	MaxNameLength = 64<<10 - 1
-)
-
-// Content is kept as it is decompressed up to trustedSize, or up to the size that the file claims if
-// that is at most trustedRatio times its own. That covers real profiles. Anything larger is measured first.
-const (
-	trustedSize  = 8 << 20
-	trustedRatio = 32
+	maxNameLength = 64<<10 - 1
 )
 
 const (
@@ -72,7 +62,7 @@ func Read(path string) (*profile.Profile, error) {
 	return p, nil
 }
 
-// IsProfile reports whether [Read] would accept the named file.
+// IsProfile reports whether [Read] would accept the named file, its labels aside.
 func IsProfile(path string) bool {
 	data, err := load(path)
 	if err == nil {
@@ -150,53 +140,6 @@ func decode(data []byte, labels labelMode) (*profile.Profile, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
-
-// decompress measures large content before keeping it, so that refusing a
-// gzip bomb takes little memory.
-func decompress(data []byte) ([]byte, error) {
-	z, err := gzip.NewReader(bytes.NewReader(data))
-	if errors.Is(err, gzip.ErrHeader) {
-		return nil, damaged(err)
-	} else if err != nil {
-		return nil, gzipError(err)
-	}
-	claimed := int64(binary.LittleEndian.Uint32(data[len(data)-4:])) // A gzip stream ends with its size.
-	trusted := int64(trustedSize)
-	if claimed <= min(MaxSize, trustedRatio*int64(len(data))) {
-		trusted = max(trusted, claimed)
-	}
-	head := bytes.NewBuffer(make([]byte, 0, min(claimed, trusted)+bytes.MinRead))
-	if _, err := head.ReadFrom(io.LimitReader(z, trusted)); err != nil {
-		return nil, gzipError(err)
-	}
-	rest, err := io.Copy(io.Discard, io.LimitReader(z, MaxSize-trusted+1))
-	switch {
-	case err != nil:
-		return nil, gzipError(err)
-	case rest == 0:
-		return head.Bytes(), nil
-	case trusted+rest > MaxSize:
-		return nil, errTooLarge
-	}
-	all := make([]byte, trusted+rest)
-	if err = z.Reset(bytes.NewReader(data)); err == nil {
-		_, err = io.ReadFull(z, all)
-	}
-	return all, err
-}
-
-// gzipError explains a failure to read past the first gzip header.
-func gzipError(err error) error {
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errTruncated
-	case errors.Is(err, gzip.ErrHeader):
-		return errConcatenated
-	}
-	return fmt.Errorf("the profile is damaged (%w), perhaps by line-ending conversion; mark it binary in .gitattributes and %s", err, restoreAdvice)
 }
 
 func damaged(err error) error {

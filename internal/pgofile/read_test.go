@@ -176,9 +176,9 @@ func TestReadRefuses(t *testing.T) {
 		{"all zero", raw(t, weigh(0))},
 		{"overflows", raw(t, weigh(math.MaxInt64/2))},
 		{"frames, over the limit", raw(t, func(p *profile.Profile) {
-			p.Sample[0].Location = slices.Repeat(p.Location[:1], MaxStackDepth+1)
+			p.Sample[0].Location = slices.Repeat(p.Location[:1], maxStackDepth+1)
 		})},
-		{"bytes, over the limit", raw(t, func(p *profile.Profile) { p.Function[0].Name = strings.Repeat("n", MaxNameLength+1) })},
+		{"bytes, over the limit", raw(t, func(p *profile.Profile) { p.Function[0].Name = strings.Repeat("n", maxNameLength+1) })},
 		{"line break", raw(t, func(p *profile.Profile) { p.Function[0].Name = "a\nb" })},
 	} {
 		t.Run(fmt.Sprint(i, " ", test.want), func(t *testing.T) {

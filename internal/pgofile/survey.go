@@ -50,8 +50,8 @@ func survey(data []byte) (samples int, err error) {
 		default:
 			memory += recordCost
 		}
-		if memory > MaxMemory {
-			return 0, fmt.Errorf("has so many records that reading it would pass the limit of %d GiB of memory; %s", MaxMemory>>30, shrinkAdvice)
+		if memory > maxMemory {
+			return 0, fmt.Errorf("has so many records that reading it would pass the limit of %d GiB of memory; %s", maxMemory>>30, shrinkAdvice)
 		}
 	}
 	return samples, nil

@@ -4,14 +4,18 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// This file decodes a profile so that its samples share what they have in common. One with a
-// label for each request has a million samples, but only thousands of stacks.
+// This file decodes a profile so that its samples share what they have in common. A profile with
+// a label for each request can have a million samples, but only thousands of stacks.
+//
+// Each sample is cut into three pieces: its stack, its values and its labels. Package profile
+// decodes each distinct piece as if it were a whole sample, and the real samples are then put
+// together from the results.
 
 // A sampleRef holds the indexes of the pieces that make up a sample.
 type sampleRef struct{ stack, values, labels int32 }
 
-// A reduction is the message of a profile in which each distinct piece of a sample (a stack,
-// a list of values or a set of labels) stands as a sample of its own.
+// A reduction builds the message that package profile decodes. That is the given one, with
+// the distinct pieces in place of the samples.
 type reduction struct {
 	message []byte
 	pieces  int32               // how many the message has
@@ -73,7 +77,7 @@ func (r *reduction) addSample(data []byte, mode labelMode) error {
 	return nil
 }
 
-// indexOf returns the index of a piece among the samples of the message, to which it adds a new one.
+// indexOf returns the index of a piece among the samples of the message. It adds the piece if it is new.
 func (r *reduction) indexOf(piece []byte) int32 {
 	index, known := r.indexes[string(piece)]
 	if !known {
