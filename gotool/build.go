@@ -43,14 +43,16 @@ func (c Command) BuildTo(ctx context.Context, executable, pkg, profile, gcflags 
 // buildEvents reads the lines of "go build -json", which alone tell an error
 // from the compiler's other messages.
 type buildEvents struct {
-	w             io.Writer
-	partial       []byte
-	last, failure string
+	w       io.Writer
+	partial []byte // the start of a line whose end has not been written yet
+	last    string // the output of the last event
+	failure string // the first message of the first package that failed
 }
 
 func (b *buildEvents) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
-		if b.partial = append(b.partial, line...); !bytes.HasSuffix(line, []byte("\n")) {
+		b.partial = append(b.partial, line...)
+		if !bytes.HasSuffix(line, []byte("\n")) {
 			break
 		}
 		var event struct{ Action, Output string }
@@ -59,7 +61,8 @@ func (b *buildEvents) Write(data []byte) (int, error) {
 		}
 		if event.Action == "build-fail" && b.failure == "" {
 			for message := range strings.Lines(b.last) {
-				if b.failure = message; !strings.HasPrefix(message, "# ") {
+				b.failure = message
+				if !strings.HasPrefix(message, "# ") {
 					break
 				}
 			}

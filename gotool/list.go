@@ -54,14 +54,14 @@ func (c Command) List(ctx context.Context, patterns ...string) ([]*Package, erro
 func (c Command) Download(ctx context.Context, mods []Module) ([]Module, error) {
 	// GOFLAGS may name files of the user's module, which mean nothing outside it.
 	args := []string{"mod", "download", "-json", "-modfile=", "-overlay=", "--"}
-	flags := len(args)
+	fixedArgs := len(args)
 	for _, m := range mods {
 		if module.Check(m.Path, m.Version) == nil {
 			args = append(args, m.Path+"@"+m.Version)
 		}
 	}
 	var got []*Module
-	if len(args) > flags {
+	if len(args) > fixedArgs {
 		empty, err := os.MkdirTemp("", "pgorefresh-download-")
 		if err != nil {
 			return nil, err

@@ -41,7 +41,8 @@ func (w *body) addBlocks(fn *ssa.Function) {
 			if line == nil {
 				continue
 			}
-			if run++; run >= most[line] {
+			run++
+			if run >= most[line] {
 				most[line], line.Block = run, b
 			}
 			if call, ok := instr.(ssa.CallInstruction); ok && w.calls[call.Common().Pos()] != nil {

@@ -125,7 +125,8 @@ func (b *builder) illTyped(n ast.Node) bool {
 // panics on code whose types are invalid because of an error elsewhere, and
 // then the culprits are found by halving.
 func (b *builder) buildSSA(decls []*ast.FuncDecl) {
-	if len(decls) == 0 && b.Info.InitOrder == nil || b.trySSA(decls) {
+	nothingToBuild := len(decls) == 0 && b.Info.InitOrder == nil
+	if nothingToBuild || b.trySSA(decls) {
 		return
 	}
 	if b.Info.InitOrder != nil {
@@ -151,6 +152,7 @@ func (b *builder) buildSSA(decls []*ast.FuncDecl) {
 	}
 }
 
+// trySSA gives blocks to the functions that decls declare, unless the SSA builder panics.
 func (b *builder) trySSA(decls []*ast.FuncDecl) (ok bool) {
 	prog := ssa.NewProgram(b.Fset, ssa.BareInits|ssa.GlobalDebug)
 	var pkg *ssa.Package

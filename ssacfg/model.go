@@ -23,8 +23,10 @@ func NewProgram(funcs []*Func) *Program {
 	}
 	slices.SortFunc(p.Funcs, func(a, b *Func) int { return cmp.Compare(a.Name, b.Name) })
 	for _, f := range p.Funcs {
+		other := p.byName[f.Symbol]
 		// A body outranks the bodyless declaration that it is linked to.
-		if other := p.byName[f.Symbol]; f.Symbol != "" && (other == nil || other.External && !f.External) {
+		outranks := other != nil && other.External && !f.External
+		if f.Symbol != "" && (other == nil || outranks) {
 			p.byName[f.Symbol] = f
 		}
 	}

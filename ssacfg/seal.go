@@ -133,7 +133,8 @@ func (f *Func) label() {
 		}
 		h &= labelBits
 		b.Label = fmt.Sprintf("b%06x", uint32(h))
-		if used[h]++; used[h] > 1 {
+		used[h]++
+		if used[h] > 1 {
 			b.Label += "." + strconv.Itoa(used[h])
 		}
 	}

@@ -221,7 +221,8 @@ func (w *body) word(pos token.Pos, text string) {
 			h = h.Mix(uint32(word[i] | 0x20))
 		}
 		l.Words |= 1 << (h % 32)
-		if n++; n == maxWords {
+		n++
+		if n == maxWords {
 			break
 		}
 	}

@@ -5,7 +5,7 @@
 // rest of the package describes the calls that the compiler inserts, the code
 // that it drops, and how it names closures. The packages below it cover one
 // topic each: linkname and shape spell names, edges reads a profile as the
-// compiler does, and decisions parses what the compiler reports.
+// compiler does, inliner predicts what it inlines, and decisions parses what it reports.
 //
 // To support a new release, compare its cmd/compile with the rules here, run
 // the tests with it, and add it to verified in release.go.

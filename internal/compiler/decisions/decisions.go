@@ -171,7 +171,8 @@ func (p *parser) linkName(name string) string {
 // path. Short names have no qualifier in their own package, and elsewhere the
 // package's name or, where that is ambiguous, its quoted path.
 func splitName(full, short, pkg string) (path string, ok bool) {
-	if path, ok = strings.CutSuffix(full, "."+short); ok && (path == pkg || path == "main" || pkg == "") {
+	path, ok = strings.CutSuffix(full, "."+short)
+	if ok && (path == pkg || path == "main" || pkg == "") {
 		return path, true
 	}
 	if quoted, err := strconv.QuotedPrefix(short); err == nil {
@@ -183,7 +184,8 @@ func splitName(full, short, pkg string) (path string, ok bool) {
 	if !qualified || strings.ContainsAny(qualifier, "([") {
 		return "", false
 	}
-	// With the path of pkg, the qualifier was a receiver, and not this one.
+	// The qualifier is taken for the name of another package. If the path turns out to lie in pkg
+	// itself, the qualifier was the type of a receiver, and full is another function.
 	path, ok = strings.CutSuffix(full, "."+local)
 	return path, ok && path != pkg && path != "main" && !strings.HasPrefix(path, pkg+".") && !strings.HasPrefix(path, "main.")
 }

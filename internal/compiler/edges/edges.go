@@ -40,7 +40,9 @@ type Weights map[Edge]int64
 // for the weight: the first of type samples/count or cpu/nanoseconds.
 func ValueIndex(p *profile.Profile) (int, bool) {
 	for i, t := range p.SampleType {
-		if t.Type == "samples" && t.Unit == "count" || t.Type == "cpu" && t.Unit == "nanoseconds" {
+		isCount := t.Type == "samples" && t.Unit == "count"
+		isTime := t.Type == "cpu" && t.Unit == "nanoseconds"
+		if isCount || isTime {
 			return i, true
 		}
 	}

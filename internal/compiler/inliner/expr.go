@@ -91,9 +91,7 @@ func (c *counter) addressDiscount(e *ast.UnaryExpr) int {
 }
 
 func (c *counter) binary(e *ast.BinaryExpr) {
-	// A constant on the left of && or || can make the right side dead.
-	left := c.dead.StaticBool(e.X)
-	if (e.Op == token.LAND && left < 0) || (e.Op == token.LOR && left > 0) {
+	if c.dead.ShortCircuits(e) {
 		c.node()
 		return
 	}

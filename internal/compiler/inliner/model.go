@@ -11,11 +11,11 @@ import (
 // The compiler's limits; see cmd/compile/internal/inline/inl.go.
 const (
 	Budget    = 80   // the most that a callee may cost
-	HotBudget = 2000 // the most that it may cost at a hot call
+	hotBudget = 2000 // the most that it may cost at a hot call
 
-	// BigNodes is the size from which a host is big. Only the cheapest callees are
+	// bigNodes is the size from which a host is big. Only the cheapest callees are
 	// then inlined into it, however hot a call is.
-	BigNodes  = 5000
+	bigNodes  = 5000
 	bigBudget = 20
 
 	callCost          = 57 // what a call adds to a cost if it is not inlined
@@ -120,7 +120,7 @@ func (m *Model) Calls(caller Instance) []Call {
 // static returns the function that a call reaches by name, or the zero Instance.
 func (m *Model) static(caller Instance, s *ssacfg.Site) Instance {
 	f := m.code.Program().Func(s.Callee)
-	if f == nil || f.Name != s.Callee { // The second is a declaration that is linked to another's body.
+	if f == nil || f.Name != s.Callee { // The names differ if //go:linkname gives the callee the body of another function.
 		return Instance{}
 	}
 	typeArgs := shape.Fill(s.TypeArgs, caller.TypeArgs)
@@ -156,17 +156,17 @@ const never = runtimeBudget + 1
 // Cost returns what a function costs, and whether the compiler can inline it anywhere.
 func (m *Model) Cost(f Instance) (cost int, inlinable bool) {
 	cost = m.cost(f)
-	budget := HotBudget
+	budget := hotBudget
 	if compiler.InRuntime(f.Name) {
 		budget = runtimeBudget
 	}
 	return cost, cost <= Budget || (cost <= budget && m.hotCallees[f.Name])
 }
 
-// runtimeBudget stands for HotBudget in the runtime, where the model's costs run
+// runtimeBudget stands for hotBudget in the runtime, where the model's costs run
 // high. Nearly all of the runtime is one recursion, in which the compiler charges
 // only callCost for a callee that it has not come to yet.
-const runtimeBudget = HotBudget * 3 / 2
+const runtimeBudget = hotBudget * 3 / 2
 
 func (m *Model) cost(f Instance) int {
 	if cost, ok := m.costs[f.Name]; ok {
@@ -204,7 +204,7 @@ func (m *Model) inlines(callee Instance, host Body, hot bool) bool {
 		return false
 	}
 	cost, inlinable := m.Cost(callee)
-	if host.Nodes >= BigNodes {
+	if host.Nodes >= bigNodes {
 		return cost <= bigBudget
 	}
 	return cost <= Budget || (inlinable && hot)

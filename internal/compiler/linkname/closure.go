@@ -9,7 +9,8 @@ func (n Name) IsClosure() bool {
 	if n.Package == "" {
 		return false
 	}
-	return strings.HasPrefix(n.Parts[last].Suffix, "-range") || last > 0 && n.numbered(last)
+	isLoopBody := strings.HasPrefix(n.Parts[last].Suffix, "-range")
+	return isLoopBody || (last > 0 && n.numbered(last))
 }
 
 // numbered reports whether part i is a name that the compiler gave a closure.
@@ -39,8 +40,9 @@ func (n Name) Enclosing() []string {
 	var names []string
 	for i := len(n.Parts) - 1; i >= 0; i-- {
 		p := n.Parts[i]
+		isClosure := i > 0 && n.numbered(i)
 		switch {
-		case i > 0 && n.numbered(i) || p.Pointer || p.Ident == "":
+		case isClosure || p.Pointer || p.Ident == "":
 		case n.inNumberedInit() && i <= 1:
 			return append(names, "init."+n.Parts[1].Ident)
 		case i == 0 && p.Ident == "glob": // Go 1.20's name for init

@@ -207,8 +207,9 @@ func Escape(path string) string {
 	var b []byte
 	for i := range len(path) {
 		c := path[i]
+		dotInLastElement := c == '.' && i > slash
 		switch {
-		case c <= ' ' || c == '.' && i > slash || c == '%' || c == '"' || c >= 0x7f:
+		case c <= ' ' || dotInLastElement || c == '%' || c == '"' || c >= 0x7f:
 			if b == nil {
 				b = []byte(path[:i])
 			}

@@ -15,8 +15,10 @@ func Fold(ident string) string {
 // has Parser, scan, URI and v2.
 func Words(s string) iter.Seq[string] {
 	upper := func(i int) bool { return 'A' <= s[i] && s[i] <= 'Z' }
-	lower := func(i int) bool { return i < len(s) && ('a' <= s[i] && s[i] <= 'z' || s[i] >= 0x80) }
-	letter := func(i int) bool { return upper(i) || lower(i) || '0' <= s[i] && s[i] <= '9' }
+	lower := func(i int) bool { return i < len(s) && (('a' <= s[i] && s[i] <= 'z') || s[i] >= 0x80) }
+	letter := func(i int) bool { return upper(i) || lower(i) || ('0' <= s[i] && s[i] <= '9') }
+	// A capital starts a word, unless it goes on with an acronym.
+	startsWord := func(i int) bool { return upper(i) && (!upper(i-1) || lower(i+1)) }
 	return func(yield func(string) bool) {
 		for i := 0; i < len(s); {
 			if !letter(i) {
@@ -24,7 +26,7 @@ func Words(s string) iter.Seq[string] {
 				continue
 			}
 			end := i + 1
-			for end < len(s) && letter(end) && (!upper(end) || upper(end-1) && !lower(end+1)) {
+			for end < len(s) && letter(end) && !startsWord(end) {
 				end++
 			}
 			if !yield(s[i:end]) {

@@ -200,7 +200,7 @@ func namedAfterType(f *types.Var) bool {
 		return false
 	}
 	pkg := named.Obj().Pkg()
-	return token.IsExported(f.Name()) || pkg != nil && pkg.Path() == f.Pkg().Path()
+	return token.IsExported(f.Name()) || (pkg != nil && pkg.Path() == f.Pkg().Path())
 }
 
 func (p *printer) iface(t *types.Interface) {

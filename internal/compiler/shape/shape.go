@@ -23,7 +23,7 @@ const (
 	// hole is followed by the index of one of the caller's type arguments.
 	hole = '\x00'
 
-	// anyPointer starts a template whose result is pointer if it is a pointer at all.
+	// anyPointer starts a template that gets the shape named pointer if it is filled with any pointer.
 	anyPointer = "\x01"
 
 	// pointer is the shape of any pointer passed for a parameter whose constraint has only methods.
@@ -51,15 +51,17 @@ func (s Scope) Of(params *types.TypeParamList, args *types.TypeList) []string {
 	}
 	shapes := make([]string, args.Len())
 	for i := range shapes {
-		var ok bool
-		if shapes[i], ok = s.shape(types.Unalias(args.At(i)), hasOnlyMethods(params.At(i))); !ok {
+		shape, ok := s.shape(types.Unalias(args.At(i)), hasOnlyMethods(params.At(i)))
+		if !ok {
 			return nil
 		}
+		shapes[i] = shape
 	}
 	return shapes
 }
 
-// shape returns the shape of one argument, for a parameter whose constraint is basic or not.
+// shape returns the shape of one argument, and whether that can be told. A constraint is
+// basic if it has only methods, and all pointers then share one shape.
 func (s Scope) shape(arg types.Type, basic bool) (string, bool) {
 	whole := s.spell(arg)
 	if param, ok := arg.(*types.TypeParam); ok {
