@@ -161,7 +161,8 @@ func crossCheck(v verify.Result, stale, got decisionSet) error {
 // unescape spells the import path of a link name as the compiler's messages do.
 func unescape(name string) string {
 	outer, typeArgs, generic := strings.Cut(name, "[")
-	if outer = strings.ReplaceAll(outer, "%2e", "."); generic {
+	outer = strings.ReplaceAll(outer, "%2e", ".")
+	if generic {
 		return outer + "[" + typeArgs
 	}
 	return outer

@@ -132,7 +132,7 @@ func parseArgs(args []string, stderr io.Writer) (o options, ok bool) {
 	}
 	var err error
 	switch rest := flags.Args(); {
-	case len(rest) == 0 || len(rest) > 1 && rest[1] != "--":
+	case len(rest) == 0 || (len(rest) > 1 && rest[1] != "--"):
 		err = errors.New("want one folder of pairs, after the flags")
 	case o.old != "dir" && o.old != "none":
 		err = errors.New("-old must be dir or none")

@@ -61,7 +61,8 @@ func findPairs(o options) ([]pair, error) {
 	for _, e := range entries {
 		p := pair{name: e.Name(), dir: filepath.Join(root, e.Name())}
 		p.hasSource = exists(p.file("new"))
-		if p.stale = p.file("old.pprof"); !p.hasSource && !exists(p.stale) && exists(p.file("fresh.pprof")) {
+		p.stale = p.file("old.pprof")
+		if !p.hasSource && !exists(p.stale) && exists(p.file("fresh.pprof")) {
 			p.stale = filepath.Join(compilerDir(), "default.pgo")
 		}
 		if exists(p.stale) && (p.hasSource || !needsSource) && (o.only == nil || slices.Contains(o.only, p.name)) {

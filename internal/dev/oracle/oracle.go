@@ -48,10 +48,10 @@ func Build(ctx context.Context, cmd gotool.Command, pkg string) (*Program, error
 		return nil, err
 	}
 	var listing bytes.Buffer
-	if err := cmd.BuildTo(ctx, executable, pkg, unrelated, SitesFlag, &listing); err != nil {
+	if err := cmd.BuildTo(ctx, executable, pkg, unrelated, sitesFlag, &listing); err != nil {
 		return nil, err
 	}
-	p := &Program{Sites: ParseSites(listing.String()), funcs: map[string]*ssacfg.Func{}}
+	p := &Program{Sites: parseSites(listing.String()), funcs: map[string]*ssacfg.Func{}}
 	if p.Binary, err = machine.Open(executable); err != nil {
 		return nil, err
 	}

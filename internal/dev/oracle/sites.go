@@ -11,8 +11,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
-// SitesFlag makes the compiler list its calls, if it has a profile.
-const SitesFlag = "-d=pgodebug=3"
+// sitesFlag makes the compiler list its calls, if it has a profile.
+const sitesFlag = "-d=pgodebug=3"
 
 // A Site is a call as the compiler looks it up in a profile.
 type Site struct {
@@ -34,9 +34,9 @@ var (
 	wrapper  = regexp.MustCompile(`(` + regexp.QuoteMeta(compiler.DeferWrapper) + `|` + regexp.QuoteMeta(compiler.GoWrapper) + `)\d+$`)
 )
 
-// ParseSites reads the output of a build with [SitesFlag]. The call in a go or
+// parseSites reads the output of a build with sitesFlag. The call in a go or
 // defer statement counts as one of the function that has the statement.
-func ParseSites(output string) Sites {
+func parseSites(output string) Sites {
 	sites := Sites{}
 	for line := range strings.Lines(output) {
 		var call struct {

@@ -57,7 +57,8 @@ func scored(w edges.Weights) edges.Weights {
 func outsideStd(name string) bool {
 	name, _, _ = strings.Cut(name, "[")
 	first, _, nested := strings.Cut(name, "/")
-	return strings.HasPrefix(name, "main.") || nested && (first == "cmd" || strings.Contains(first, "."))
+	inModule := nested && (first == "cmd" || strings.Contains(first, "."))
+	return strings.HasPrefix(name, "main.") || inModule
 }
 
 func inRuntime(name string) bool {

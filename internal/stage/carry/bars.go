@@ -21,7 +21,7 @@ type Bars struct {
 // findBars follows the barred functions to today's code. It fails if the settings
 // have a new name that is neither recorded nor today's, since that is most likely misspelled.
 func (s Set) findBars(cfg Config) (Bars, error) {
-	now := s.namesToday()
+	now := s.namesByRecorded()
 	bars := Bars{Today: map[string]bool{}, Remembered: map[string]recording.Followed{}}
 	for _, c := range s.Recordings {
 		for _, f := range c.Samples.Funcs {
@@ -35,7 +35,7 @@ func (s Set) findBars(cfg Config) (Bars, error) {
 		if !remembered && s.Today.Program().Func(name) == nil {
 			if now[name] == nil {
 				return Bars{}, problem.Newf(problem.BadNoInline, "%s: neither the profile nor today's code has that function; %s",
-					name, suggest(name, slices.Concat(slices.Sorted(maps.Keys(now)), s.todaysNames())))
+					name, suggest(name, slices.Concat(slices.Sorted(maps.Keys(now)), s.declaredNames())))
 			}
 			known.Recorded = []string{name}
 		}

@@ -88,7 +88,7 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 		}
 	}()
 	for i, r := range recordings {
-		c, err := one(ctx, r, oldBinaries[i], cfg)
+		c, err := carryOne(ctx, r, oldBinaries[i], cfg)
 		if p, ok := errors.AsType[*problem.Error](err); ok {
 			err = problem.About(p, r.Inputs)
 		}
@@ -158,12 +158,13 @@ func symbolize(recordings []input.Recording, path string) ([]*machine.Binary, []
 	return binaries, recordings, nil
 }
 
-// one carries a single recording.
-func one(ctx context.Context, r input.Recording, oldBinary *machine.Binary, cfg Config) (*Carried, error) {
+// carryOne carries a single recording.
+func carryOne(ctx context.Context, r input.Recording, oldBinary *machine.Binary, cfg Config) (*Carried, error) {
 	if !slices.ContainsFunc(r.Profile.Location, func(loc *profile.Location) bool { return len(loc.Line) > 0 }) {
 		return nil, problem.Newf(problem.NoSymbols, "the profile has only addresses; give the profiled executable")
 	}
-	if r.Snapshot == nil || r.Extended {
+	hasNewSamples := r.Snapshot == nil || r.Extended
+	if hasNewSamples {
 		r.Profile = oldside.WithoutNativeLeaves(r.Profile, cfg.Today)
 	}
 	c := &Carried{Recording: r.Recording, Inputs: r.Inputs, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
@@ -180,7 +181,7 @@ func one(ctx context.Context, r input.Recording, oldBinary *machine.Binary, cfg 
 		return nil, err
 	}
 	c.Warnings = append(c.Warnings, c.Old.Warnings...)
-	if (r.Snapshot == nil || r.Extended) && oldBinary == nil {
+	if hasNewSamples && oldBinary == nil {
 		c.Warnings = append(c.Warnings, gapWarnings(c.Samples)...)
 	}
 

@@ -18,8 +18,8 @@ func (c *Carried) nameToday(f *match.Sampled) string {
 	return f.Name
 }
 
-// namesToday returns today's names for each recorded one.
-func (s Set) namesToday() map[string][]string {
+// namesByRecorded returns today's names for each recorded one.
+func (s Set) namesByRecorded() map[string][]string {
 	now := map[string][]string{}
 	for _, c := range s.Recordings {
 		for _, f := range c.Samples.Funcs {
@@ -65,7 +65,7 @@ func (s Set) findChoices(cfg Config) Choices {
 	if len(cfg.Settings.Choices) == 0 {
 		return Choices{}
 	}
-	now := s.namesToday()
+	now := s.namesByRecorded()
 	choices := Choices{Today: map[string]recording.Choice{}, Remembered: map[string]recording.Tuned{}}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Settings.Choices)) {
 		tuned := cfg.Tuned[name]

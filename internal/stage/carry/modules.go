@@ -7,8 +7,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// Std is the module path of the standard library in reports.
-const Std = "std"
+// stdModule is the module path of the standard library in reports.
+const stdModule = "std"
 
 // Modules returns a function that names the module of a function, whose name
 // may be a recorded one or today's. The functions of a package that has moved
@@ -31,7 +31,7 @@ func (s Set) Modules() func(function string) string {
 		if linkname.HasDomain(pkg) {
 			return pkg // The package is gone, and so is its module.
 		}
-		return Std
+		return stdModule
 	}
 }
 
@@ -49,7 +49,7 @@ func (s Set) Foreign(c *Carried) bool {
 		if now != nil {
 			name = now.Name
 		}
-		if f.Mode == match.Foreign || f.Name == "main.main" || moduleOf(name) == Std {
+		if f.Mode == match.Foreign || f.Name == "main.main" || moduleOf(name) == stdModule {
 			continue
 		}
 		own += float64(c.Samples.Weight[f])

@@ -51,7 +51,7 @@ func (s Set) checkRename(from, to string) *problem.Error {
 	case !slices.Contains(recorded, from):
 		doubt = problem.Newf(problem.BadRename, "%s=%s: the profile has no function %s; %s", from, to, from, suggest(from, recorded))
 	case to != "" && !matched:
-		doubt = problem.Newf(problem.BadRename, "%s=%s: today's code has no function %s; %s", from, to, to, suggest(to, s.todaysNames()))
+		doubt = problem.Newf(problem.BadRename, "%s=%s: today's code has no function %s; %s", from, to, to, suggest(to, s.declaredNames()))
 	default:
 		return nil
 	}
@@ -59,7 +59,8 @@ func (s Set) checkRename(from, to string) *problem.Error {
 	return doubt
 }
 
-func (s Set) todaysNames() []string {
+// declaredNames returns the names of all of today's functions.
+func (s Set) declaredNames() []string {
 	var names []string
 	for _, f := range s.Today.Program().Funcs {
 		names = append(names, f.Name)

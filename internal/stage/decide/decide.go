@@ -2,9 +2,9 @@
 // profile, and how stale that profile is.
 //
 // A changed edge makes the go command recompile everything, so rewriting a
-// profile takes a reason. [Survey] and [Judge] collect the [Facts], and [Decide]
-// is a pure function of them. Every command and every report takes its answer from the one
-// [Verdict], so they cannot disagree.
+// profile takes a reason. [Survey] and [Judge] collect the [Facts], and the
+// [Verdict] is a pure function of them. Every command and every report takes its
+// answer from that one verdict, so they cannot disagree.
 package decide
 
 // Limits on how much less of the hot weight a draft may fit than the given
@@ -99,7 +99,7 @@ type Prior struct {
 func (p Prior) UpToDate() bool { return p.Reusable && p.Current && !p.WorthLooking }
 
 // Reweighed returns the facts if the recordings have other shares than in the given
-// profile. That cannot stay then, and its fit is no measure for the draft's.
+// profile. That profile then cannot be kept, and its fit is no measure for the draft's.
 func (p Prior) Reweighed() Prior {
 	p.Reusable, p.Current = false, false
 	p.Overruled, p.OtherRecordings = true, true
@@ -116,8 +116,8 @@ const (
 	Refuse                // the draft fits much less, and nothing explains that
 )
 
-// Decide returns the verdict of the first rule that applies.
-func Decide(f Facts) Verdict {
+// verdictFor returns the verdict of the first rule that applies.
+func verdictFor(f Facts) Verdict {
 	// A draft that rests on better evidence or a better matcher is right even where
 	// it fits less, because it may have withdrawn a wrong match.
 	better := f.Learned || f.WholeCode || f.OlderMatcher
@@ -169,8 +169,8 @@ const (
 	NewPlan       Reason = "plan"
 )
 
-// ReasonToWrite returns the weightiest of the reasons for the verdict [Write].
-func ReasonToWrite(f Facts) Reason {
+// reasonToWrite returns the weightiest of the reasons for the verdict [Write].
+func reasonToWrite(f Facts) Reason {
 	// Where the code is as it was, other calls can only come from matching anew.
 	sameCode := f.Current || f.Unmoved
 	// The snapshot has been damaged, or it grows although no call had to follow an edit.

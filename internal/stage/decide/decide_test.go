@@ -37,7 +37,7 @@ func TestDecide(t *testing.T) {
 		{"a newer matcher agrees", Facts{Prior: older, SameCalls: true, SameKeys: true}, Keep},
 		{"a newer matcher, for another platform", Facts{Prior: Prior{OlderMatcher: true}, Gain: -30}, Refuse},
 	} {
-		if got := Decide(c.facts); got != c.want {
+		if got := verdictFor(c.facts); got != c.want {
 			t.Errorf("%s: got verdict %d, want %d", c.name, got, c.want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestReasonToWrite(t *testing.T) {
 		{"an edit has moved only nested keys", Facts{Prior: edited, SameCalls: true}, KeysMoved},
 		{"a type has grown into a buffer", Facts{Prior: edited, Unmoved: true, Replanned: true}, NewPlan},
 	} {
-		if got := ReasonToWrite(c.facts); got != c.want {
+		if got := reasonToWrite(c.facts); got != c.want {
 			t.Errorf("%s: got the reason %q, want %q", c.name, got, c.want)
 		}
 	}

@@ -27,7 +27,8 @@ func NextState(given input.Files, d draft.Draft, cfg carry.Config) recording.Sta
 		Tuned:     d.Tuned,
 	}
 	// A draft that was made without its own snapshot must not pass for up to date.
-	if ignored := cfg.Old == oldside.None && given.State() != nil; !ignored {
+	snapshotIgnored := cfg.Old == oldside.None && given.State() != nil
+	if !snapshotIgnored {
 		calls := d.Edges()
 		state.Code = codeDigest(cfg.Today, cfg.Settings)
 		state.Calls = callsDigest(cfg.Today, calls, cfg.Settings)

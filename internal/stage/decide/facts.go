@@ -19,9 +19,9 @@ import (
 // If exact is set, the result must have no stale nested key.
 func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool) Prior {
 	settings, state := cfg.Settings, given.State()
-	steered := settings.Renames != nil || settings.MinQuality > match.Unmatched || settings.NameDistance != match.DefaultNameDistance
+	overruled := settings.Renames != nil || settings.MinQuality > match.Unmatched || settings.NameDistance != match.DefaultNameDistance
 	if state == nil {
-		return Prior{Overruled: steered, OtherRecordings: len(given) > 1}
+		return Prior{Overruled: overruled, OtherRecordings: len(given) > 1}
 	}
 	was := state.Settings
 	p := Prior{
@@ -83,8 +83,8 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 		calls := edges.Of(given[0].Profile)
 		f.Blind = d.Carried.Today.Unread() != nil && movesUnchecked(d, recording.Measured(given[0].Profile))
 		f.Unmoved = unmoved(given[0].State, calls, d)
-		inexact := prior.Exact && cfg.Settings.Plans() && (!f.SameCalls || !f.SameKeys)
-		f.Replanned = inexact || !maps.Equal(callSet(given[0].State.Totals.Withheld), callSet(d.Withheld))
+		exactPlanDiffers := prior.Exact && cfg.Settings.Plans() && (!f.SameCalls || !f.SameKeys)
+		f.Replanned = exactPlanDiffers || !maps.Equal(callSet(given[0].State.Totals.Withheld), callSet(d.Withheld))
 		keysUnmoved := f.Unmoved && given[0].State.Starts == startsDigest(cfg.Today, calls)
 		if !f.Current && !keysUnmoved {
 			f.StaleKeys = percentMissing(now.Nested, was.Nested)
@@ -98,9 +98,9 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	out.After = d.Fit()
 	f.Gain = out.After.Percent() - out.Before.Percent()
 
-	out.Verdict = Decide(f)
+	out.Verdict = verdictFor(f)
 	if out.Verdict == Write {
-		out.Reason = ReasonToWrite(f)
+		out.Reason = reasonToWrite(f)
 	}
 	if out.Verdict == Keep {
 		out.After = out.Before
@@ -110,7 +110,8 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	return out
 }
 
-// movesUnchecked reports whether a draft passes a call through that the given profile has elsewhere.
+// movesUnchecked reports whether a draft has an unchecked edge that the given profile lacks.
+// Such a call is back where it was recorded, and no longer where the last refresh put it.
 func movesUnchecked(d draft.Draft, given edges.Weights) bool {
 	for e, by := range d.Measured() {
 		if by[match.Unchecked] > 0 && given[e] == 0 {

@@ -150,7 +150,7 @@ func (d Draft) inferredWeight(by recording.Inference) int64 {
 func measure(carried carry.Set, divisions Divisions) Qualities {
 	all := Qualities{}
 	for _, c := range carried.Recordings {
-		w := newStackWriter(recording.NewBuilder(c.Recording.Profile), Layout{}, hiding{})
+		w := newStackWriter(recording.NewBuilder(c.Recording.Profile), detail{}, hiding{})
 		for stack := range c.Stacks() {
 			for weight := range divisions.pieces(c, stack) {
 				if weight == 0 {

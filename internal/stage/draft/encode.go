@@ -15,20 +15,21 @@ import (
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// A Layout says how much of each sample is written. It changes no edge.
-type Layout struct {
-	// Compact keeps only what the compiler and the next refresh read: the two
+// A detail says how much of each sample is written. It changes no edge.
+type detail struct {
+	// compact keeps only what the compiler and the next refresh read: the two
 	// leaf-most locations, and those above that decide a name below.
-	Compact bool
+	compact bool
 
-	// LeafLines keeps the line of the leaf in a compact profile. Only guessing reads it.
-	LeafLines bool
+	// leafLines keeps the line of the leaf in a compact profile. Only guessing reads it.
+	leafLines bool
 }
 
 // Encode returns the draft as a profile with its annotations. The state says what
-// the profile was refreshed for, and Encode adds the totals.
+// the profile was refreshed for, and Encode adds the totals. The samples share their
+// stacks and labels with one another, and their numeric labels with the recordings.
 func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
-	layout := Layout{Compact: state.Settings.Compact, LeafLines: state.Settings.Guess}
+	kept := detail{compact: state.Settings.Compact, leafLines: state.Settings.Guess}
 	recordings := make([]recording.Recording, len(d.Carried.Recordings))
 	for i, c := range d.Carried.Recordings {
 		recordings[i] = c.Recording
@@ -38,14 +39,14 @@ func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
 	b := recording.NewBuilder(recordings[0].Profile)
 	for i, firstPart := range recording.PartNumbers(recordings) {
 		c := d.Carried.Recordings[i]
-		if layout.Compact {
+		if kept.compact {
 			b.IncludeComments(c.Recording.Profile)
 		} else {
 			b.Include(c.Recording.Profile)
 		}
-		newSampleWriter(newStackWriter(b, layout, d.hiding()), c, d.divisions).writeAll(firstPart)
+		newSampleWriter(newStackWriter(b, kept, d.hiding()), c, d.divisions).writeAll(firstPart)
 	}
-	if layout.Compact {
+	if kept.compact {
 		// Like names side by side compress better.
 		slices.SortStableFunc(b.Profile.Function, func(f, g *profile.Function) int { return strings.Compare(f.Name, g.Name) })
 	}
@@ -98,7 +99,7 @@ type sampleWriter struct {
 	value     int // the index of the weight among a sample's values
 
 	pieces [][]piece                                    // for each stack, once it has been written
-	labels pgofile.Memo[labelsKey, map[string][]string] // shared by the samples that have the same
+	labels pgofile.Memo[labelsKey, map[string][]string] // samples with the same key share one map
 	stack  carry.Stack                                  // scratch space
 }
 
@@ -183,7 +184,7 @@ func (w *sampleWriter) deal(s *profile.Sample, pieces []piece) [][]int64 {
 func (w *sampleWriter) sample(recorded *profile.Sample, part int, p piece, values []int64) {
 	p.mark.Part = part
 	s := &profile.Sample{Location: slices.Clip(p.locations), Value: values, Label: w.label(p.mark, recorded)}
-	if w.Compact {
+	if w.compact {
 		w.builder.Merge(s)
 		return
 	}
@@ -200,7 +201,7 @@ func (w *sampleWriter) label(mark recording.Mark, recorded *profile.Sample) map[
 	}
 	labels = mark.Labels()
 	for name, values := range recorded.Label {
-		if !w.Compact || name == recording.InheritedLabel {
+		if !w.compact || name == recording.InheritedLabel {
 			labels[name] = values
 		}
 	}

@@ -79,8 +79,8 @@ func (d Draft) FitOf(ctx context.Context, given []*profile.Profile) Fit {
 func (d Draft) unseenCallers() map[string]bool {
 	unseen := map[string]bool{}
 	for e, by := range d.Measured() {
-		soFar, met := unseen[e.Caller]
-		unseen[e.Caller] = (soFar || !met) && by.Checked() == 0
+		unseenSoFar, hasEntry := unseen[e.Caller]
+		unseen[e.Caller] = (unseenSoFar || !hasEntry) && by.Checked() == 0
 	}
 	return unseen
 }

@@ -22,15 +22,15 @@ import (
 // frames of their callers. The compiler reads only the two leaf-most locations,
 // and in this way it sees the same stretch of every stack as before.
 type stackWriter struct {
-	Layout
+	detail
 	builder   *recording.Builder
 	hidden    hiding
 	functions map[functionKey]*profile.Function
 	lines     []profile.Line // scratch space
 }
 
-func newStackWriter(b *recording.Builder, layout Layout, hidden hiding) *stackWriter {
-	return &stackWriter{Layout: layout, builder: b, hidden: hidden, functions: map[functionKey]*profile.Function{}}
+func newStackWriter(b *recording.Builder, kept detail, hidden hiding) *stackWriter {
+	return &stackWriter{detail: kept, builder: b, hidden: hidden, functions: map[functionKey]*profile.Function{}}
 }
 
 // A writtenStack is a stack as the profile holds it.
@@ -72,7 +72,7 @@ func (w *stackWriter) write(stack carry.Stack, limit int) writtenStack {
 	// The location in hand has the recorded frames from first on, and the placed frames before end.
 	first, end := len(stack.Recorded), len(stack.Placed)
 	for i, loc := range recorded {
-		if w.Compact && i >= edges.Window && !stack.Placed[end].Contextual {
+		if w.compact && i >= edges.Window && !stack.Placed[end].Contextual {
 			break
 		}
 		first -= sampled.Depth(loc)
@@ -96,7 +96,7 @@ func (w *stackWriter) location(stack carry.Stack, placed []match.Placed, first i
 	index := len(done)
 	loc := stack.Sample.Location[index]
 	mapping, recordedAddress := loc.Mapping, loc.Address
-	if w.Compact {
+	if w.compact {
 		mapping, recordedAddress = nil, compactAddress(stack.Sample.Location, index)
 	}
 	if len(loc.Line) == 0 {
@@ -107,7 +107,7 @@ func (w *stackWriter) location(stack carry.Stack, placed []match.Placed, first i
 	for k, p := range slices.Backward(placed) {
 		was := loc.Line[len(loc.Line)-1-(p.From-first)]
 		isLeaf := index == 0 && k == len(placed)-1
-		if isLeaf && w.Compact && !w.LeafLines && !leafRecurs(stack) {
+		if isLeaf && w.compact && !w.leafLines && !leafRecurs(stack) {
 			was.Line = 0
 		}
 		key := functionKey{was: was.Function, name: p.Name, added: p.Added, parked: p.Quality == match.Unmatched}
@@ -161,8 +161,8 @@ type functionKey struct {
 	address     uint64       // the address that it had
 }
 
-// line writes a frame that was recorded at wasLine. Unless it has been placed by its
-// callee's name, it gets no line if that is 0 or means nothing.
+// line writes a frame that was recorded at wasLine. If that is 0, or is not a line of the
+// frame's function, the frame gets a line only if its call was placed by the callee's name.
 func (w *stackWriter) line(key functionKey, p match.Placed, recorded match.Frame, wasLine int64, isLeaf bool) profile.Line {
 	placedByName := !isLeaf && p.Quality != match.Unchecked
 	lacksLine := (wasLine == 0 || recorded.Line == 0) && !placedByName
@@ -202,7 +202,7 @@ func (w *stackWriter) function(key functionKey, p match.Placed, recorded match.F
 	if f := p.Func; f != nil && !f.External {
 		// The origin keeps the recorded file in any case, so a compact profile saves the other.
 		moved := key.added || !samePlace(recorded.Func.File, f.File) || linkname.Package(p.Name) != linkname.Package(recorded.Name)
-		if moved && !w.Compact {
+		if moved && !w.compact {
 			fn.File = f.File
 		}
 		// A parked frame keeps its start line, so that its edge never changes.

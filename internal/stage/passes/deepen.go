@@ -31,11 +31,12 @@ func deepen(_ context.Context, d draft.Draft) draft.Draft {
 	if !slices.Contains(slices.Collect(maps.Values(thin)), true) {
 		return d
 	}
+	barred := d.Carried.Bars.Today
 	found := map[edges.Edge]draft.Inferred{}
 	for c := range chains(d.Carried) {
 		for i := max(0, c.firstRead-extraCalls); i < c.firstRead && thin[c.recording]; i++ {
 			caller, callee := c.frames[i], c.frames[i+1]
-			if !isPlacedCall(caller, callee) || compiler.InRuntime(callee.Name) || d.Carried.Bars.Today[caller.Func.Name] || d.Carried.Bars.Today[callee.Func.Name] {
+			if !isPlacedCall(caller, callee) || compiler.InRuntime(callee.Name) || barred[caller.Func.Name] || barred[callee.Func.Name] {
 				continue
 			}
 			e := edges.Edge{Caller: caller.Name, Offset: caller.Offset, Callee: callee.Name}

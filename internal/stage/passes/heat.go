@@ -72,7 +72,8 @@ func (in *instance) measuredCounts() blockCounts {
 	return in.blocks
 }
 
-// newTo returns a recording to which the call s is new, or nil. They may be of different versions.
+// newTo returns a recording whose code lacked the call s, or nil. The recordings may be of
+// different versions, so a call can be new to only some of them.
 func (in *instance) newTo(s *ssacfg.Site) *carry.Carried {
 	for _, c := range in.recordings {
 		if c.Matches.IsNew(in.f, s) {
@@ -101,19 +102,19 @@ func (in *instance) heat() blockCounts {
 	return counts
 }
 
-// likelyBlocks gives a count to the blocks that calls of f are likely to spend their time
+// likelyBlocks gives weight to the blocks that calls of f are likely to spend their time
 // in, error paths aside: those in loops, and those that most calls run. Flow that has no
 // evidence splits evenly, so the latter get at least half of it.
-func likelyBlocks(f *ssacfg.Func, count int64) blockCounts {
+func likelyBlocks(f *ssacfg.Func, weight int64) blockCounts {
 	const calls = 1 << 10
 	counts := blockCounts{}
 	for b, n := range inferCounts(f, blockCounts{f.Blocks[0]: calls}) {
 		if 2*n >= calls {
-			counts[b] = count
+			counts[b] = weight
 		}
 	}
 	for b := range inLoops(f) {
-		counts[b] = count
+		counts[b] = weight
 	}
 	return counts
 }

@@ -28,7 +28,8 @@ func nest(ctx context.Context, d draft.Draft) draft.Draft {
 // missingKeys returns a proposal for each sampled call that the compiler would
 // inline into a host if its key were hot.
 func (s *survey) missingKeys(host inliner.Instance) []draft.Inferred {
-	// A key has no file in it, so calls in other bodies may share it. These keys would inline one that was never sampled.
+	// A key has no file in it, so calls in different bodies may share one. A key collides
+	// if making it hot would also inline a call that was never sampled.
 	collides := map[int]bool{}
 	tree := s.Expand(host, func(n *inliner.Node) bool {
 		if s.Hot(keyOf(host, n)) || s.weight(host, n) > 0 {

@@ -17,7 +17,7 @@ func screen(ctx context.Context, d draft.Draft) draft.Draft {
 
 // minBuffer is the size of a variable that must stay in its own function's frame.
 // That frame is gone when the function returns, but the host's stays while its
-// goroutine waits (golang/go#65532). A new goroutine's whole stack has 2 KB.
+// goroutine waits. A new goroutine's whole stack has 2 KB.
 const minBuffer = 1 << 10
 
 var bufferRule = rule{

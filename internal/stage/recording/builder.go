@@ -23,7 +23,8 @@ type Builder struct {
 	samples   map[string]*profile.Sample            // only those added by merge
 	key       []byte                                // scratch space for the keys of the maps
 
-	// These number the labels of the merged samples.
+	// These give each distinct set of labels a number: by the identity of its maps,
+	// which is quick, and failing that by its text.
 	labelMaps  pgofile.Memo[pgofile.Labels, uint64]
 	labelTexts map[string]uint64
 }
@@ -163,7 +164,7 @@ func (b *Builder) copyLocation(loc *profile.Location) *profile.Location {
 func (b *Builder) Add(s *profile.Sample) { b.Profile.Sample = append(b.Profile.Sample, s) }
 
 // Merge adds the values of s to a sample that was merged before with the same
-// locations and labels. If there is none, it appends s.
+// locations and labels. If there is none, it appends s, with a copy of its values.
 func (b *Builder) Merge(s *profile.Sample) { b.merge(s, 0) }
 
 // merge is like Merge, but keeps the samples of different parts apart. It
@@ -191,7 +192,8 @@ func (b *Builder) labelsNumber(s *profile.Sample) uint64 {
 		return number
 	}
 	text := fmt.Sprintf("%q%v%q", s.Label, s.NumLabel, s.NumUnit) // Package fmt sorts maps.
-	if number, known = b.labelTexts[text]; !known {
+	number, known = b.labelTexts[text]
+	if !known {
 		number = uint64(len(b.labelTexts))
 		b.labelTexts[text] = number
 	}

@@ -31,7 +31,7 @@ func (c Call) Optimized() bool { return c.Hot && !c.Parked && c.Withheld == "" }
 // Calls returns the edges of any profile, by caller, line and callee.
 func Calls(p *profile.Profile) []Call {
 	all := edges.Of(p)
-	hot, isParked, refreshed := all.Hot(), parked(p), ReadState(p) != nil
+	hot, parkedWeight, refreshed := all.Hot(), parked(p), ReadState(p) != nil
 	calls := make(map[edges.Edge]Call, len(all))
 	for _, s := range p.Sample {
 		edges.Walk(s, func(caller, callee edges.Frame) {
@@ -41,7 +41,7 @@ func Calls(p *profile.Profile) []Call {
 			}
 			c, seen := calls[written]
 			if !seen {
-				c = Call{Edge: Revealed(written), Weight: all[written], Hot: hot[written] > 0, Parked: isParked[written] > 0, Withheld: withheldReason(s, written)}
+				c = Call{Edge: Revealed(written), Weight: all[written], Hot: hot[written] > 0, Parked: parkedWeight[written] > 0, Withheld: withheldReason(s, written)}
 				c.Inferred = Inference(strings.Join(s.Label[InferredLabel], ""))
 			}
 			recorded := c.Edge

@@ -32,8 +32,8 @@ func SameBuild(recordings []Recording, mayJoin func(Recording) bool) [][]int {
 
 // Join returns one recording with the samples and parts of a group that
 // [SameBuild] found. The samples are then matched together, which gives the same
-// result as if they had come in one file. It has the snapshot of the first. The recordings must have the same
-// sample types, and are not changed.
+// result as if they had come in one file. It has the snapshot of the first. The
+// recordings must have the same sample types, and are not changed.
 func Join(group []Recording) Recording {
 	if len(group) == 1 {
 		return group[0]
@@ -63,8 +63,9 @@ func Join(group []Recording) Recording {
 }
 
 // buildOf returns the build IDs of the executables that a profile's named frames
-// lie in. It returns "" if one is missing, as it is on macOS.
-// Profilers that give other kinds of frames get other results, since those are carried differently.
+// lie in. It returns "" if one is missing, as it is on macOS. The result also says whether
+// the frames have lines, start lines and inline frames. Profilers differ in that, and their
+// recordings must not be joined, since they are carried differently.
 func buildOf(p *profile.Profile) string {
 	var ids []string
 	hasLines, hasStarts, hasStrays := false, false, false

@@ -49,7 +49,7 @@ type opener struct {
 	recordings []*openRecording
 	parts      map[string]openPart // by the value of the part label
 
-	labels pgofile.Memo[pgofile.Labels, map[string][]string] // the recorded ones for those in the file
+	labels pgofile.Memo[pgofile.Labels, map[string][]string] // from the labels in the file to those that were recorded
 }
 
 type openRecording struct {

@@ -85,7 +85,8 @@ func (r Recording) withWeights(change func(weight, factor int64) int64) Recordin
 	return r
 }
 
-// A Batch is what users know as one recording: the parts that were taken together. A part that has never been blended is one of its own.
+// A Batch is what users know as one recording: the parts that were taken together.
+// A part that has never been blended is a batch of its own.
 type Batch struct {
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time,omitzero"`

@@ -17,7 +17,8 @@ func (n *network) derive() bool {
 	}
 	for i := range n.arcs {
 		a := &n.arcs[i]
-		if a.flow = a.want; !a.known {
+		a.flow = a.want
+		if !a.known {
 			link(i, +1)
 		}
 	}
@@ -28,8 +29,9 @@ func (n *network) derive() bool {
 		for degree[v] == 1 {
 			a := &n.arcs[open[v]]
 			link(open[v], -1)
+			a.flow = excess[v]
 			parent := a.to
-			if a.flow = excess[v]; a.to == v {
+			if a.to == v {
 				a.flow, parent = -excess[v], a.from
 			}
 			excess[parent] += excess[v]
@@ -40,7 +42,9 @@ func (n *network) derive() bool {
 	for _, v := range n.order {
 		in, inFits := n.sum(n.in[v])
 		out, outFits := n.sum(n.out[v])
-		if degree[v] > 0 || !inFits || !outFits || in != out || in > 0 && !reached[v] {
+		conserved := inFits && outFits && in == out
+		cutOff := in > 0 && !reached[v]
+		if degree[v] > 0 || !conserved || cutOff {
 			return false
 		}
 	}

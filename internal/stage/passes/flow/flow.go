@@ -91,7 +91,7 @@ func (n *network) estimate() {
 	}
 	n.spread()
 
-	// What circles apart from the entry now does so without evidence.
+	// Flow that circles in a loop which no flow enters has no evidence behind it by now, so it is dropped.
 	reached, peak := n.reached(), int64(1)
 	for i := range n.arcs {
 		if a := &n.arcs[i]; reached[a.from] {

@@ -112,7 +112,7 @@ func (n *network) sort() []bool {
 // exit, or the first block of an infinite loop.
 func (n *network) ends() []int {
 	component := slices.Repeat([]int{-1}, len(n.out)) // by its first node
-	leaves := make([]bool, len(n.out))
+	hasWayOut := make([]bool, len(n.out))
 	var stack []int
 	for _, first := range n.order {
 		if component[first] >= 0 {
@@ -126,14 +126,14 @@ func (n *network) ends() []int {
 				if u := n.arcs[i].from; component[u] < 0 {
 					component[u], stack = first, append(stack, u)
 				} else if component[u] != first {
-					leaves[component[u]] = true
+					hasWayOut[component[u]] = true
 				}
 			}
 		}
 	}
 	var ends []int
 	for _, v := range n.order {
-		if component[v] == v && !leaves[v] {
+		if component[v] == v && !hasWayOut[v] {
 			ends = append(ends, v|1) // after the block has run
 		}
 	}

@@ -121,7 +121,7 @@ func (q *queue) Pop() any {
 
 func (q *queue) Less(i, j int) bool {
 	a, b := &(*q)[i], &(*q)[j]
-	return a.distance < b.distance || a.distance == b.distance && a.serial < b.serial
+	return a.distance < b.distance || (a.distance == b.distance && a.serial < b.serial)
 }
 
 // tree returns the cheapest paths from the root to every node, or from every

@@ -164,7 +164,8 @@ func (s *spreader) explore(target int, wanted map[int]bool, allowed func(move) b
 // send pushes up to amount along an explored path, and returns how much.
 func (s *spreader) send(source, target int, amount int64) int64 {
 	for v := source; v != target; _, v = s.span(s.labels[v].via) {
-		if s.steps--; s.steps < 0 {
+		s.steps--
+		if s.steps < 0 {
 			return 0
 		}
 		amount = min(amount, s.room(s.labels[v].via))

@@ -237,7 +237,8 @@ func (d *decoder) function(f *ssacfg.Func) bool {
 	offset := 0
 	for i := 0; i < head>>1 && !d.failed; i++ {
 		bits := d.int()
-		d.failed = d.failed || i > 0 && bits>>4 <= 0 // lines are sorted
+		outOfOrder := i > 0 && bits>>4 <= 0
+		d.failed = d.failed || outOfOrder
 		offset += bits >> 4
 		l := &ssacfg.Line{Offset: offset, Text: ssacfg.Hash(d.half())}
 		if bits&1 != 0 {

@@ -64,6 +64,7 @@ func (it Item) excerpt(reach int) *ssacfg.Func {
 	return f
 }
 
+// cut returns f with only the lines within reach of its first line and of the given sorted offsets.
 func cut(f *ssacfg.Func, calls []int, reach int) *ssacfg.Func {
 	out := &ssacfg.Func{Name: f.Name, Start: f.Start, Span: f.Span, Scheme: f.Scheme, Partial: true}
 	if reach < 0 || len(f.Lines) == 0 {
@@ -91,7 +92,8 @@ func cut(f *ssacfg.Func, calls []int, reach int) *ssacfg.Func {
 			kept.Words = l.Words
 		}
 		for _, s := range l.Sites {
-			if len(kept.Sites) < maxSites && (sampled || s.Kind != ssacfg.Inserted && !s.Deferred) {
+			spelledOut := s.Kind != ssacfg.Inserted && !s.Deferred
+			if len(kept.Sites) < maxSites && (sampled || spelledOut) {
 				kept.Sites = append(kept.Sites, &ssacfg.Site{Offset: l.Offset, Kind: s.Kind, Key: s.Key})
 			}
 		}
