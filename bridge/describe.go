@@ -65,7 +65,8 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 	r.Sources = sources(d.Carried)
 	r.Renames = renames(d.Carried)
 	r.Undecoded = undecoded(d.Carried)
-	// If a bare run finds nothing to do, the run that wrote the file has said all there is.
+	// If the profile is current and is kept, the run that wrote it has given these warnings
+	// already. They are repeated only if the user has now named the old code.
 	if outcome.Verdict == decide.Write || !req.prior.Current || req.NamesOldCode() {
 		r.warn(req.matchWarnings(d.Carried, outcome))
 	}
@@ -109,7 +110,8 @@ func (r *Report) setPlanned(totals recording.Totals) {
 	}
 }
 
-// warn adds warnings. One that the report has already is then about the inputs of both.
+// warn adds warnings. If the report already has one with the same text, the inputs
+// that the new one is about are added to it.
 func (r *Report) warn(warnings []*Error) {
 	for _, w := range warnings {
 		i := slices.Index(r.Warnings, w.Error())

@@ -10,7 +10,7 @@ import (
 
 // A memory is what earlier refreshes have left for this one to go by.
 type memory struct {
-	*recording.State // nil if there was none
+	*recording.State // nil if no refresh came before
 	bars             map[string]recording.Followed
 }
 

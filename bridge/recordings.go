@@ -82,11 +82,12 @@ func replacedParts(earlier input.Files, kept []recording.Part) []input.Dropped {
 }
 
 // refuseForeign keeps a recording of another program from joining a blend, where it would take a
-// full share. One in the first of several inputs is there already, and gets only a warning.
+// full share. The first of several inputs is the profile that is being added to, so a foreign
+// recording in that one gets only a warning.
 func (req *request) refuseForeign(carried carry.Set) error {
 	for _, c := range carried.Recordings {
-		isHeld := c.Inputs[0] == 0 && req.inputs > 1
-		if req.opts.Blend != nil && c.Recording.Snapshot == nil && !isHeld && carried.Foreign(c) {
+		inFirstInput := c.Inputs[0] == 0 && req.inputs > 1
+		if req.opts.Blend != nil && c.Recording.Snapshot == nil && !inFirstInput && carried.Foreign(c) {
 			return problem.About(req.foreignProblem("record this one"), c.Inputs)
 		}
 	}

@@ -18,6 +18,9 @@ import (
 // The result holds the recording, so refreshing it again starts from the
 // samples as they were taken, and mistakes do not add up.
 //
+// The samples of the result share slices and maps with one another and with p. To edit
+// a stack or a label in place, first make a copy with [profile.Profile.Copy].
+//
 // An error is an [*Error], unless it is that of ctx.
 func Refresh(ctx context.Context, p *profile.Profile, opts Options) (*profile.Profile, *Report, error) {
 	return Merge(ctx, []Input{{Profile: p}}, opts)

@@ -27,7 +27,8 @@ type request struct {
 	inputs int              // how many there are
 	given  input.Files      // the inputs whose recordings are used
 
-	// selected is made only when it is needed, since that costs as much as all the rest of an idle run.
+	// selected opens the recordings on its first call. That is put off because it costs as
+	// much as all the rest of a run that finds nothing to do.
 	selected func() (input.Selection, error)
 	dropped  []input.Dropped
 
@@ -96,7 +97,8 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	return req, nil
 }
 
-// blend returns how the recordings are to be blended, given what the profile remembers. Either may be nil.
+// blend returns how the recordings are to be blended, or nil if they are not. The state is
+// what the profile remembers, and may be nil.
 func (o Options) blend(state *recording.State) *input.Blend {
 	if o.Blend == nil {
 		return nil

@@ -24,7 +24,7 @@ func (c *command) check() error {
 			return err
 		}
 		opts, sampledBinary := c.optionsFor(t, sources), ""
-		// A profile that has been refreshed has no more need of an executable, so that is the sample's.
+		// A refreshed profile no longer needs its executable, so -old-binary names that of the -against sample.
 		if c.against != "" && remembered(sources, nil) != nil {
 			opts.OldBinary, sampledBinary = "", opts.OldBinary
 		}
@@ -60,10 +60,10 @@ func (c *command) compareWithSample(t target, refreshed *profile.Profile, execut
 		sample.Profile = input.Standardize(sample.Profile)
 	}
 	opts := c.optionsFor(t, nil)
-	opts.Replaces = refreshed // It is carried as if to take that one's place, with the same platform and tags.
+	opts.Replaces = refreshed // This gives the sample the platform and the tags of the refreshed profile.
 	opts.Guess, opts.Nested, opts.Withhold, opts.Detail = new(false), new(false), new(false), false
 	opts.Choices, opts.Renames, opts.NoInline = map[string]bridge.Choice{}, nil, nil
-	// The sample is of other code than the profile, so that must be searched for.
+	// -old names the profile's code. The sample is of other code, which must be searched for.
 	if opts.Old != oldside.None {
 		opts.Old = ""
 	}

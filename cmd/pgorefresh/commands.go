@@ -57,8 +57,8 @@ func subcommands() map[string]subcommand {
 	}
 }
 
-// idleFlags are accepted by every subcommand, even where they have no effect. Scripts rely on that.
-var idleFlags = []string{"n", "max-stale", "max-lost"}
+// universalFlags are accepted by every subcommand, even where they have no effect. Scripts rely on that.
+var universalFlags = []string{"n", "max-stale", "max-lost"}
 
 // runsProgram reports whether the arguments after "--" are those of the user's program.
 func (s subcommand) runsProgram() bool { return slices.Contains(s.sections, workloadSection) }
@@ -69,7 +69,7 @@ func (s subcommand) writes() bool { return slices.Contains(s.sections, writingSe
 // takes reports whether the subcommand has a flag.
 func (s subcommand) takes(flag string) bool {
 	listed := regexp.MustCompile(`(?m)^\t-` + regexp.QuoteMeta(flag) + ` `)
-	return slices.Contains(idleFlags, flag) || listed.MatchString(s.flagsHelp())
+	return slices.Contains(universalFlags, flag) || listed.MatchString(s.flagsHelp())
 }
 
 //go:embed doc.go

@@ -21,7 +21,7 @@ import (
 // cannot mark that in a binary file, so the work tree holds our side as if nothing had happened.
 
 // readConflict returns what to refresh of a target's profile that is in conflict, or nil if it is not.
-// That is both sides, unless the work tree has something else than git left there.
+// That is both sides, unless the user has resolved the conflict by putting another profile in the work tree.
 func (c *command) readConflict(t target) ([]source, error) {
 	conflict, err := history.Conflicted(c.ctx, t.home)
 	if err != nil {
@@ -60,7 +60,8 @@ func (c *command) readConflict(t target) ([]source, error) {
 	return sides, nil
 }
 
-// applyChanges lets what one of two sides has changed since their base hold for both.
+// applyChanges makes a three-way merge of two sides. It marks a recording as dropped if one side
+// has dropped it since the base, and puts theirs first if ours has the settings of the base.
 func applyChanges(base *profile.Profile, sides []source) {
 	inBase, left := recordingIDs(base), 0
 	inSide := [2][]string{recordingIDs(sides[0].Profile), recordingIDs(sides[1].Profile)}

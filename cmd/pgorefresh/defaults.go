@@ -11,7 +11,7 @@ import (
 )
 
 // remembered returns the settings of the first source that has been refreshed before,
-// or else those of the profile that they replace. That and the result may be nil.
+// or else those of the replaced profile, which may be nil. It returns nil if none has settings.
 func remembered(sources []source, replaced *profile.Profile) *recording.Settings {
 	for _, s := range append(slices.Clip(sources), unsaved("", replaced)) {
 		if s.Profile == nil {

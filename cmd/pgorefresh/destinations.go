@@ -106,9 +106,9 @@ func (c *command) checkNotInput(d destination) error {
 	return nil
 }
 
-// checkReportsSpare refuses a report that would land on the default.pgo of a
+// checkReportsSpareProfiles refuses a report that would land on the default.pgo of a
 // target. That can be a link to a file of any name, which may not exist yet.
-func (c *command) checkReportsSpare(targets []target) error {
+func (c *command) checkReportsSpareProfiles(targets []target) error {
 	for _, d := range c.destinations() {
 		isHome := slices.ContainsFunc(targets, func(t target) bool { return samePlace(d.path, t.home) })
 		if isHome && d.isReport() {

@@ -116,7 +116,8 @@ func (c *command) profilePaths(old, now side) ([]string, error) {
 		}
 	}
 	slices.Sort(paths)
-	switch paths = slices.Compact(paths); {
+	paths = slices.Compact(paths)
+	switch {
 	case len(paths) == 0:
 		return nil, fmt.Errorf("there is no %s in this folder or below it; name two files to compare, or its folder with -C", profileName)
 	case len(paths) > 1 && (old.kind == namedFile || now.kind == namedFile):

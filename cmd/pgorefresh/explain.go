@@ -17,14 +17,16 @@ func (c *command) explain() error {
 	c.opts.Detail = true
 	query, found := c.args[0], false
 	err := c.each(c.args[1:], func(t target) error {
-		_, result, err := c.carry(t)
+		_, result, err := c.readAndMerge(t)
 		if err != nil {
 			return err
 		}
-		if result.Functions = named(result.Functions, query); result.Functions == nil {
+		result.Functions = named(result.Functions, query)
+		if result.Functions == nil {
 			return nil
 		}
-		if found = true; c.json {
+		found = true
+		if c.json {
 			return c.print(result, false)
 		}
 		c.results = append(c.results, result)
@@ -54,7 +56,8 @@ func named(functions []bridge.Function, query string) []bridge.Function {
 			makesCalls := func(c bridge.Call) bool {
 				return slices.ContainsFunc(c.Path, func(s bridge.Site) bool { return fits(linkname.Key(s.Caller)) })
 			}
-			if fits(f.Name) || f.Match != nil && fits(f.Match.Name) || slices.ContainsFunc(f.Calls, makesCalls) {
+			newNameFits := f.Match != nil && fits(f.Match.Name)
+			if fits(f.Name) || newNameFits || slices.ContainsFunc(f.Calls, makesCalls) {
 				found = append(found, f)
 			}
 		}

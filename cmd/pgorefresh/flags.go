@@ -73,7 +73,8 @@ func (f *flags) set() *flag.FlagSet {
 	} {
 		fs.BoolFunc(name, "", func(text string) error {
 			on, err := strconv.ParseBool(text)
-			if *value = &on; err != nil {
+			*value = &on
+			if err != nil {
 				return errors.New("want true or false")
 			}
 			return nil
@@ -93,7 +94,8 @@ func (f *flags) set() *flag.FlagSet {
 	fs.Func("tags", "", func(tags string) error { o.Tags = &tags; return nil })
 	fs.Func("name-distance", "", func(text string) error {
 		n, err := strconv.Atoi(text)
-		if o.NameDistance = &n; err != nil || n < 0 {
+		o.NameDistance = &n
+		if err != nil || n < 0 {
 			return errors.New("want a number of edits, 0 or more")
 		}
 		return nil

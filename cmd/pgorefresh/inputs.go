@@ -139,8 +139,8 @@ func (c *command) read(t target) ([]source, error) {
 	return sources, nil
 }
 
-// carry reads a target's profiles and refreshes them in memory.
-func (c *command) carry(t target) (*profile.Profile, report.Result, error) {
+// readAndMerge reads a target's profiles and refreshes them in memory.
+func (c *command) readAndMerge(t target) (*profile.Profile, report.Result, error) {
 	sources, err := c.read(t)
 	if err != nil {
 		return nil, report.Result{}, err
@@ -183,7 +183,7 @@ func (c *command) mergeWith(sources []source, opts bridge.Options) (*profile.Pro
 	if err != nil {
 		return nil, report.Result{}, fmt.Errorf("%s: %w", about(sources, err), withFlags(err))
 	}
-	if joinsSides(sources) { // Both sides have what they started from.
+	if joinsSides(sources) { // Both sides hold the recordings of their base, so a repeat is expected.
 		r.Problems = slices.DeleteFunc(r.Problems, func(p *bridge.Error) bool { return p.Kind == bridge.Repeated })
 	}
 	r.Warnings = warningsWithFlags(r)
@@ -193,7 +193,7 @@ func (c *command) mergeWith(sources []source, opts bridge.Options) (*profile.Pro
 			r.Warnings[i] = message
 		}
 		switch {
-		case p.Kind == bridge.Repeated, p.Kind == bridge.OtherEnvironment && !underGenerate(): // That sets GOOS and GOARCH itself.
+		case p.Kind == bridge.Repeated, p.Kind == bridge.OtherEnvironment && !underGenerate(): // go generate sets GOOS and GOARCH itself.
 			c.note(message)
 		case p.Kind != bridge.OtherEnvironment:
 			c.warn(message)

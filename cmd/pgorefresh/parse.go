@@ -35,7 +35,8 @@ func (c *command) parse(args []string) error {
 			c.programArgs = append([]string{}, rest...)
 			break
 		}
-		if args = rest; len(args) > 0 {
+		args = rest
+		if len(args) > 0 {
 			c.addArgument(args[0])
 			args = args[1:]
 		}
@@ -52,7 +53,7 @@ func (c *command) parse(args []string) error {
 			return fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
 		}
 	}
-	// These list the functions, so they match even a profile that is up to date.
+	// These reports list the functions, and for that even a profile that is up to date must be matched.
 	c.opts.Detail = c.json || c.verbose || c.html != ""
 	c.opts.Workspace = new(bridge.Workspace)
 	return nil

@@ -33,7 +33,8 @@ func (c *command) record() error {
 	files := c.inputs
 	c.inputs = nil // They are added to default.pgo, and do not stand in for it.
 	hasNew := endpoints != nil || c.benchmarks != "" || files != nil
-	if !hasNew && (c.replace || (c.drop == nil && c.halfLife == 0)) {
+	onlyReweighs := !c.replace && (c.drop != nil || c.halfLife != 0)
+	if !hasNew && !onlyReweighs {
 		return usagef("record needs samples: give -bench for benchmarks, as in -bench ., -url for a server, or -i for a file")
 	}
 	c.opts.Blend = &bridge.Blend{HalfLife: c.halfLife, Drop: c.drop}
@@ -41,7 +42,8 @@ func (c *command) record() error {
 	return c.oneTarget(func(t target) error {
 		var held []source
 		if !hasNew || (exists(t.home) && !c.replace) {
-			if held, err = c.read(t); err != nil && hasNew {
+			held, err = c.read(t)
+			if err != nil && hasNew {
 				return fmt.Errorf("%w; or start anew with -replace", err)
 			}
 			if err != nil {
@@ -74,18 +76,18 @@ func (c *command) blend(t target, held, added []source) error {
 	if err != nil {
 		return err
 	}
-	var fresh []source
+	var unrepeated []source
 	for i, s := range added {
 		repeats := func(p *bridge.Error) bool {
 			return p.Kind == bridge.Repeated && slices.Contains(p.Inputs(), len(held)+i)
 		}
 		if !slices.ContainsFunc(result.Problems, repeats) {
-			fresh = append(fresh, s)
+			unrepeated = append(unrepeated, s)
 			c.warnOfTime(s, result.Report)
 		}
 	}
-	if fresh != nil {
-		result.Record = describeSamples(fresh)
+	if unrepeated != nil {
+		result.Record = describeSamples(unrepeated)
 	}
 	if err := c.save(t, sources, out, &result); err != nil {
 		return err
@@ -227,7 +229,8 @@ func describeSamples(added []source) *report.Recorded {
 	return &report.Recorded{Samples: samples, Unseen: 100 * calls.Unseen(), TooFew: calls.Thin(samples)}
 }
 
-// rescue saves the samples that were just taken, after a refresh has failed with err. It adds to that where they are.
+// rescue saves the samples that were just taken, after a refresh has failed with err.
+// It returns err with the names of the files that hold them.
 func (c *command) rescue(taken []source, err error) error {
 	if taken == nil || c.ctx.Err() != nil {
 		return err
@@ -237,7 +240,8 @@ func (c *command) rescue(taken []source, err error) error {
 	for i, s := range taken {
 		file := filepath.Join(dir, fmt.Sprintf("%d.pprof", i+1))
 		data, encodeErr := pgofile.Encode(s.Profile)
-		if saveErr = cmp.Or(saveErr, encodeErr); saveErr == nil {
+		saveErr = cmp.Or(saveErr, encodeErr)
+		if saveErr == nil {
 			saveErr = os.WriteFile(file, data, 0o600)
 		}
 		flags = append(flags, "-i "+file)

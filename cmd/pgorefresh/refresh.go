@@ -39,8 +39,9 @@ func (c *command) save(t target, sources []source, out *profile.Profile, result 
 		result.Output = c.path(c.output)
 	}
 	// An empty input must not wipe out the profile that is there, and one that repeats it changes nothing.
-	isAtHome := len(out.Sample) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.Profile == out && !s.inIndex && sameFile(s.File, t.home) })
-	if c.dryRun || (c.output == "" && isAtHome) {
+	unchanged := slices.ContainsFunc(sources, func(s source) bool { return s.Profile == out && !s.inIndex && sameFile(s.File, t.home) })
+	keepsHome := len(out.Sample) == 0 || unchanged
+	if c.dryRun || (c.output == "" && keepsHome) {
 		return nil
 	}
 	before := fileSize(result.Output)

@@ -29,7 +29,8 @@ func (c *command) targets(patterns []string) ([]target, error) {
 	}
 	if len(patterns) == 0 {
 		here, _ := build.ImportDir(c.path("."), 0) // its name is known even if its files have errors
-		if c.opts.Binary != "" && c.opts.Old == "" || here.Name == "main" {
+		needsNoSource := c.opts.Binary != "" && c.opts.Old == ""
+		if needsNoSource || here.Name == "main" {
 			t := target{inputs: inputs, home: c.path(profileName)}
 			if inputs == nil {
 				t.inputs = []string{t.home}
@@ -68,7 +69,7 @@ func (c *command) targets(patterns []string) ([]target, error) {
 		return mains, nil
 	case c.name == "record" && len(profiled) != 1:
 		return nil, usagef("%s matches %d main packages, and record is for one; name it, as in pgorefresh record %s", asked, len(mains), mains[0].pkg)
-	case inputs != nil || c.output != "" && len(profiled) > 1:
+	case inputs != nil || (c.output != "" && len(profiled) > 1):
 		return nil, usagef("%s matches %d main packages, and -i and -o are for one; name it", asked, len(mains))
 	case c.against != "" && len(profiled) > 1:
 		return nil, usagef("%s matches %d main packages with a profile, and -against is for one; name it", asked, len(profiled))
@@ -97,7 +98,7 @@ func (c *command) each(patterns []string, do func(target) error) error {
 }
 
 func (c *command) eachOf(targets []target, do func(target) error) error {
-	if err := c.checkReportsSpare(targets); err != nil {
+	if err := c.checkReportsSpareProfiles(targets); err != nil {
 		return err
 	}
 	for _, t := range targets {
