@@ -23,7 +23,7 @@ const minBuffer = 1 << 10
 var bufferRule = rule{
 	reason: recording.LargeFrame,
 	size:   bufferSize,
-	broken: func(_, _ *inliner.Node) bool { return true },
+	excess: anyExcess,
 }
 
 // bufferSize returns the size of the largest buffer that a copy brings with it, or 0.

@@ -1,7 +1,9 @@
 package passes
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
@@ -18,13 +20,19 @@ import (
 type rule struct {
 	reason recording.Reason
 
-	// broken reports whether a host is over the limit, given the host without any hot
-	// line and as it is planned.
-	broken func(plain, planned *inliner.Node) bool
+	// excess says how far a host is over the limit, in the unit of size. It is given the
+	// host without any hot line and as it is planned.
+	excess func(plain, planned *inliner.Node) int
 
 	// size says how much a copy counts towards the limit.
 	size func(*inliner.Node) int
+
+	// byCallee turns all the lines that inline one function cold together.
+	byCallee bool
 }
+
+// anyExcess is the excess of a rule that lets no line stay that counts towards it.
+func anyExcess(_, _ *inliner.Node) int { return math.MaxInt }
 
 // A scope says which lines may be turned cold.
 type scope bool
@@ -94,12 +102,14 @@ func (t *trimmer) trimHost(host inliner.Instance, rules []rule) *inliner.Node {
 	isHot := func(n *inliner.Node) bool { return t.Hot(keyOf(host, n)) && !t.cold[keyOf(host, n)] }
 	planned := t.Expand(host, isHot)
 	for _, r := range rules {
-		for r.broken(plain, planned) {
-			worst := t.leastGainful(planned, r)
+		for excess := r.excess(plain, planned); excess > 0; excess = r.excess(plain, planned) {
+			worst := t.leastGainful(planned, r, excess)
 			if worst == nil {
 				break
 			}
-			t.turnCold(host, worst, r.reason)
+			for _, l := range worst {
+				t.turnCold(host, l, r.reason)
+			}
 			planned = t.Expand(host, isHot)
 		}
 	}
@@ -120,9 +130,37 @@ type hotLine struct {
 	size   int
 }
 
-// leastGainful returns the line of a host that has the least weight for what it
-// counts towards a rule's limit. It returns nil if none in the scope counts.
-func (t *trimmer) leastGainful(host *inliner.Node, r rule) *hotLine {
+// leastGainful returns the lines of a host that go next under a rule: those with the least
+// weight for what they count towards its limit. It returns nil if none in the scope counts.
+func (t *trimmer) leastGainful(host *inliner.Node, r rule, excess int) []*hotLine {
+	var groups [][]*hotLine
+	for _, l := range t.countingLines(host, r) {
+		sameCallee := func(group []*hotLine) bool { return group[0].copies[0].Name == l.copies[0].Name }
+		if i := slices.IndexFunc(groups, sameCallee); r.byCallee && i >= 0 {
+			groups[i] = append(groups[i], l)
+		} else {
+			groups = append(groups, []*hotLine{l})
+		}
+	}
+	if groups == nil {
+		return nil
+	}
+	return slices.MinFunc(groups, func(a, b []*hotLine) int { return cmp.Compare(t.gain(a, excess), t.gain(b, excess)) })
+}
+
+// gain returns the weight of some lines over their size. Size beyond the excess does not
+// count, so a host that is just over a limit does not lose a large and heavy callee for that.
+func (t *trimmer) gain(lines []*hotLine, excess int) float64 {
+	weight, size := 0.0, 0
+	for _, l := range lines {
+		weight += float64(max(l.weight, t.proposed[l.key])) // A guessed call has no samples, only its proposal.
+		size += l.size
+	}
+	return weight / float64(min(size, excess))
+}
+
+// countingLines returns, in order, the lines in the scope that count towards a rule's limit.
+func (t *trimmer) countingLines(host *inliner.Node, r rule) []*hotLine {
 	lines := map[int]*hotLine{}
 	for n := range host.All() {
 		key := keyOf(host.Instance, n)
@@ -139,15 +177,13 @@ func (t *trimmer) leastGainful(host *inliner.Node, r rule) *hotLine {
 			l.weight = count.Add(l.weight, t.weight(host.Instance, n))
 		}
 	}
-	// A guessed call has no samples, only its proposal.
-	gain := func(l *hotLine) float64 { return float64(max(l.weight, t.proposed[l.key])) / float64(l.size) }
-	var worst *hotLine
+	var counting []*hotLine
 	for _, key := range slices.Sorted(maps.Keys(lines)) {
-		if l := lines[key]; l.size > 0 && (worst == nil || gain(l) < gain(worst)) {
-			worst = l
+		if lines[key].size > 0 {
+			counting = append(counting, lines[key])
 		}
 	}
-	return worst
+	return counting
 }
 
 func (t *trimmer) turnCold(host inliner.Instance, l *hotLine, why recording.Reason) {

@@ -67,7 +67,7 @@ func newPlanner(ctx context.Context, d draft.Draft) planner {
 var noneRule = rule{
 	reason: recording.Chosen,
 	size:   func(*inliner.Node) int { return 1 },
-	broken: func(_, _ *inliner.Node) bool { return true },
+	excess: anyExcess,
 }
 
 // plan trims a host as a choice says. No choice lets a buffer into its frame, since

@@ -37,15 +37,24 @@ func limits(d draft.Draft) []rule {
 	return []rule{bufferRule, {
 		reason: recording.LargeFrame,
 		size:   func(n *inliner.Node) int { return n.Size.FrameGrowth() },
-		broken: func(plain, planned *inliner.Node) bool {
-			return depths[plain.Name]*float64(planned.Size.Frame()-plain.Size.Frame()) > maxStackGrowth
+		excess: func(plain, planned *inliner.Node) int {
+			depth, sampled := depths[plain.Name]
+			if !sampled {
+				return 0
+			}
+			return planned.Size.Frame() - plain.Size.Frame() - int(maxStackGrowth/depth)
 		},
 	}, {
 		reason: recording.LargeCode,
 		size:   heat.hotCodeAt,
-		broken: func(_, planned *inliner.Node) bool {
-			// The first test spares most hosts the inference of their block counts.
-			return planned.Size.Code() > maxHotCode && heat.hotCode(planned) > maxHotCode
+		// The first call that is not inlined brings the callee's own code into the cache,
+		// beside the copies that are left. Withholding only some calls gains little.
+		byCallee: true,
+		excess: func(_, planned *inliner.Node) int {
+			if planned.Size.Code() <= maxHotCode {
+				return 0 // This spares most hosts the inference of their block counts.
+			}
+			return heat.hotCode(planned) - maxHotCode
 		},
 	}}
 }
