@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/target"
@@ -35,11 +36,11 @@ func (o Options) chooseBuild(ctx context.Context, state *recording.State) (gotoo
 	if state == nil || o.Binary != "" { // An executable says how it was built.
 		return named, nil, nil
 	}
-	env, err := named.Environment(ctx)
+	ambient, err := gocmd.Environment(ctx, named.Dir)
 	if err != nil {
 		return named, nil, problem.Wrap(problem.BadCode, err)
 	}
-	remembered := state.Settings.Command()
+	env, remembered := gotool.Command(ambient), state.Settings.Command()
 	if state.Version == 1 {
 		remembered.FIPS140 = cmp.Or(env.FIPS140, target.FIPSOff) // That format has no place for it.
 	}

@@ -4,7 +4,13 @@
 // passed on, so GOFLAGS, GOPROXY, GOPRIVATE and GOTOOLCHAIN apply as usual.
 package gotool
 
-import "github.com/pgorefresh/pgorefresh/internal/gocmd"
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
+)
 
 // A Command says where and for what the go command runs. Empty fields leave
 // the choice to the go command.
@@ -21,3 +27,10 @@ type Command struct {
 const NoTags = ","
 
 func (c Command) runner() gocmd.Command { return gocmd.Command(c) }
+
+// Build compiles a package with the given profile and flags for every
+// package's compiler, keeps no executable, and copies what the compiler prints
+// to w. It trims paths, so that copies of a module share the build cache.
+func (c Command) Build(ctx context.Context, pkg, profile, gcflags string, w io.Writer) error {
+	return c.runner().Build(ctx, os.DevNull, pkg, profile, gcflags, w)
+}

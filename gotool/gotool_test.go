@@ -190,17 +190,3 @@ func TestDownload(t *testing.T) {
 		t.Error("the download wrote a go.sum in the project")
 	}
 }
-
-func TestFlag(t *testing.T) {
-	for flags, want := range map[string]string{
-		"":                               "",
-		"-mod=mod -tags=a,b":             "a,b",
-		"--tags=a -tags=b":               "b",
-		`-trimpath '-tags=a b'`:          "a b",
-		`"-ldflags=-s -tags=x" -tagsx=y`: "",
-	} {
-		if got := (gotool.Env{GOFLAGS: flags}).Flag("tags"); got != want {
-			t.Errorf("GOFLAGS=%s has the tags %q, want %q", flags, got, want)
-		}
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
@@ -53,7 +54,7 @@ func (c *command) goCommand(p *profile.Profile) gotool.Command {
 func (c *command) builder(t target, p *profile.Profile) verify.Build {
 	cmd := c.goCommand(p)
 	return func(ctx context.Context, executable, profile, gcflags string, w io.Writer) error {
-		return cmd.BuildTo(ctx, executable, cmp.Or(t.pkg, "."), profile, gcflags, w)
+		return gocmd.Command(cmd).Build(ctx, executable, cmp.Or(t.pkg, "."), profile, gcflags, w)
 	}
 }
 

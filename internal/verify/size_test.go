@@ -13,6 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
 func TestGrownFrames(t *testing.T) {
@@ -49,7 +50,7 @@ func main() { use(make([]byte, %d)) }
 		if err := os.WriteFile(filepath.Join(cmd.Dir, "main.go"), fmt.Appendf(nil, source, length), 0o600); err != nil {
 			return err
 		}
-		return cmd.BuildTo(ctx, executable, "main.go", "off", "", w)
+		return gocmd.Command(cmd).Build(ctx, executable, "main.go", "off", "", w)
 	}
 	got, err := Compare(t.Context(), build, nil, profileOf(edges.Weights{call(1, "g"): 1}), func(string) {})
 	if err != nil {

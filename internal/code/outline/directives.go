@@ -2,6 +2,7 @@ package outline
 
 import (
 	"bytes"
+	"go/build/constraint"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,16 @@ func (s *scanner) directive(comment []byte) {
 	if rest, ok := bytes.CutPrefix(comment, []byte("//go:")); ok {
 		word, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte(" "))
 		s.directives = append(s.directives, string(word))
+	}
+}
+
+// buildConstraint notes the language version that a comment sets, if it is a //go:build line.
+func (s *scanner) buildConstraint(comment []byte) {
+	if s.file.Package != "" || !bytes.HasPrefix(comment, []byte("//go:build")) {
+		return
+	}
+	if expr, err := constraint.Parse(string(comment)); err == nil {
+		s.file.GoVersion = constraint.GoVersion(expr)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 // A File is the outline of one source file.
 type File struct {
 	Package   string
+	GoVersion string // the language version that its //go:build line sets, or ""
 	Imports   []string
 	Funcs     []Func
 	Aliases   []Alias

@@ -1,6 +1,9 @@
 package outline
 
-import "bytes"
+import (
+	"bytes"
+	"go/token"
+)
 
 // A scanner moves through Go source, knowing only comments, literals and brackets.
 type scanner struct {
@@ -90,6 +93,7 @@ func (s *scanner) skipComment() bool {
 		}
 		if s.file != nil && (s.pos == 0 || s.src[s.pos-1] == '\n') {
 			s.directive(rest)
+			s.buildConstraint(rest)
 			s.linkname(rest)
 			s.lineDirective(rest[2:], span{s.pos, s.pos + len(rest)}, 1)
 		}
@@ -201,6 +205,7 @@ func (s *scanner) declaration() (body span, ok bool) {
 			s.skipNumber()
 		case isIdent(c):
 			word = s.word()
+			ends = !token.IsKeyword(string(word)) // None of those that end a statement can stand here.
 		case c == ')' || c == ']':
 			depth--
 			s.pos++

@@ -91,6 +91,27 @@ func TestASlipCostsOnlyItsFunction(t *testing.T) {
 	}
 }
 
+func TestLineBreakAfterKeyword(t *testing.T) {
+	for _, declaration := range []string{"type (\nT struct\n{ a int }\n)", "type T chan\nint", "var (\nT func\n()\n)"} {
+		p, names := modelled(t, []byte("package p\n"+declaration+"\nfunc F() { _ = new(T) }\n"))
+		if faults := slices.Concat(p.Unparsed, p.Unmodelled); len(faults) > 0 || !slices.Contains(names, "p.F") {
+			t.Errorf("%q gives the bodies %q and the faults %q", declaration, names, faults)
+		}
+	}
+}
+
+// Before Go 1.22, all the iterations of a loop shared its variable.
+func TestFileKeepsItsLanguageVersion(t *testing.T) {
+	const loop = "package p\nfunc g(*int)\nfunc F(n int) {\nfor i := 0; i < n; i++ {\ng(&i)\n}\n}\n"
+	hash := func(constraint string) ssacfg.Hash {
+		p, _ := modelled(t, []byte("//go:build "+constraint+"\n\n"+loop))
+		return p.Func("F").Strict
+	}
+	if hash("go1.21") == hash("go1.22") || hash("go1.22") != hash("linux") {
+		t.Error("want the loop to be modelled in another way before Go 1.22, and only then")
+	}
+}
+
 func FuzzModel(f *testing.F) {
 	for _, src := range realFiles(f) {
 		f.Add(src)

@@ -44,6 +44,7 @@ func (c *check) parse() {
 		if tree == nil {
 			continue
 		}
+		tree.GoVersion = c.files[e.order].GoVersion // An excerpt has no //go:build line.
 		c.ssa.Files = append(c.ssa.Files, tree)
 		if e.imports["C"] != nil {
 			// SSA must treat a use of cgo as an error.

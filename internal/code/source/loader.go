@@ -21,6 +21,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -64,7 +65,7 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 	if envErr != nil {
 		return nil, envErr
 	}
-	replaced, err := readReplacements(cmd.Dir, l.Env.Flag("overlay"))
+	replaced, err := readReplacements(cmd.Dir, gocmd.Flag(l.Env.GOFLAGS, "overlay"))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func (l *Loader) Effective() gotool.Command {
 	cmd := l.Command
 	cmd.GOOS, cmd.GOARCH = l.Env.GOOS, l.Env.GOARCH
 	cmd.CGOEnabled, cmd.FIPS140 = l.Env.CGOEnabled, l.Env.GOFIPS140
-	cmd.Tags = cmp.Or(cmd.Tags, l.Env.Flag("tags"), gotool.NoTags)
+	cmd.Tags = cmp.Or(cmd.Tags, gocmd.Flag(l.Env.GOFLAGS, "tags"), gotool.NoTags)
 	return cmd
 }
 

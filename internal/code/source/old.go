@@ -16,6 +16,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
@@ -44,14 +45,13 @@ type oldSource struct {
 	build  build.Context
 }
 
-// Overlay returns the program made of roots, with today's packages standing in
+// OldTree returns the program made of roots, with today's packages standing in
 // for those that no root has. Of two roots for one module, the first counts.
 // A package is shared with today's tree if it and its imports are unchanged.
-// This has nothing to do with the go command's -overlay, for which see replace.go.
-func (l *Loader) Overlay(ctx context.Context, roots []Root, mainPath string) (*Tree, error) {
+func (l *Loader) OldTree(ctx context.Context, roots []Root, mainPath string) (*Tree, error) {
 	if l.impliedTags == nil {
 		var err error
-		if l.impliedTags, err = l.Command.ImpliedTags(ctx); err != nil {
+		if l.impliedTags, err = gocmd.Command(l.Command).ImpliedTags(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +92,13 @@ func (o *oldSource) load(importPath string) *Package {
 	}
 	p := o.find(importPath, today)
 	todaysStd := p != nil && p == today && p.Std // It imports nothing that a root can have.
-	if p != nil && !todaysStd {
+	switch {
+	case todaysStd:
+		// Today's tree may do without it, and then nothing has outlined its imports.
+		for _, dep := range p.imports {
+			o.load(dep.Path)
+		}
+	case p != nil:
 		p = o.link(p, today)
 	}
 	o.loaded[importPath] = p

@@ -219,7 +219,7 @@ func TestTagsApplyToBothTrees(t *testing.T) {
 	dir, oldDir := scenario.Extract(t, project), edited(t, "+= n", "-= n")
 	for tags, included := range map[string]bool{"other": false, "other,extra": true} {
 		loader, today := load(t, gotool.Command{Dir: dir, Tags: tags})
-		old, err := loader.Overlay(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+		old, err := loader.OldTree(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
 		scenario.Must(t, err)
 		for side, lib := range map[string]*source.Package{"today": today.Package(libPath), "old": old.Package(libPath)} {
 			hasFunc := lib.Func("Extra") != nil
@@ -230,11 +230,11 @@ func TestTagsApplyToBothTrees(t *testing.T) {
 	}
 }
 
-func TestOverlaySharesWhatIsUnchanged(t *testing.T) {
+func TestOldTreeSharesWhatIsUnchanged(t *testing.T) {
 	loader, today := load(t, gotool.Command{Dir: scenario.Extract(t, project)})
 	oldDir := edited(t, "small = iota", "small = iota\n\tmedium")
 	scenario.Must(t, os.Remove(filepath.Join(oldDir, "go.mod"))) // An old tree need not build.
-	old, err := loader.Overlay(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+	old, err := loader.OldTree(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
 	scenario.Must(t, err)
 
 	// The main package has the same text, but imports one that differs.
@@ -254,6 +254,28 @@ func TestOverlaySharesWhatIsUnchanged(t *testing.T) {
 	scenario.Must(t, loader.Model(t.Context(), []*ssacfg.Func{main}))
 	if want := "+3 " + libLink + ".Keep[go.shape.[2]int]"; !slices.Contains(staticCalls(main), want) {
 		t.Errorf("got the old calls %q, want %q among them", staticCalls(main), want)
+	}
+}
+
+// The loader knows the package from another command, and no tree of today has outlined it yet.
+func TestOldTreeImportsWhatTodayDoesNot(t *testing.T) {
+	const usesIO = "package main\n\nimport (\n\t\"bufio\"\n\t\"io\"\n)\n\nfunc main() { io.WriteString(new(bufio.Writer), \"x\") }\n"
+	dir := scenario.Extract(t, "-- go.mod --\nmodule m\n\ngo 1.26\n-- a/main.go --\npackage main\n\nfunc main() {}\n-- b/main.go --\n"+usesIO)
+	oldDir := scenario.Extract(t, "-- a/main.go --\npackage main\n\nimport \"bufio\"\n\nfunc main() { new(bufio.Writer).Flush() }\n")
+	loader, err := source.Load(t.Context(), gotool.Command{Dir: dir}, "./...")
+	scenario.Must(t, err)
+	old, err := loader.OldTree(t.Context(), []source.Root{source.DirRoot("m", "", oldDir)}, "m/a")
+	scenario.Must(t, err)
+	scenario.Must(t, loader.Model(t.Context(), old.Main.Funcs))
+	if old.Main.Context() == 0 {
+		t.Error("the old package has no context")
+	}
+
+	other, err := loader.Tree(loader.Matched[1])
+	scenario.Must(t, err)
+	scenario.Must(t, loader.Model(t.Context(), other.Main.Funcs))
+	if got, want := staticCalls(other.Main.Func("main")), []string{"+0 io.WriteString"}; !slices.Equal(got, want) {
+		t.Errorf("the other command calls %q, want %q", got, want)
 	}
 }
 

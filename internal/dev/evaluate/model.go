@@ -20,6 +20,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -129,7 +130,7 @@ func compile(ctx context.Context, cmd gotool.Command, profile, executable string
 		return c, err
 	}
 	defer messages.Close() //nolint:errcheck // it has been read by then
-	if err := cmd.BuildTo(ctx, executable, ".", profile, decisions.Flags+" -m=2", messages); err != nil {
+	if err := gocmd.Command(cmd).Build(ctx, executable, ".", profile, decisions.Flags+" -m=2", messages); err != nil {
 		return c, err
 	}
 	lines := bufio.NewScanner(io.NewSectionReader(messages, 0, math.MaxInt64))

@@ -23,6 +23,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -48,7 +49,7 @@ func Build(ctx context.Context, cmd gotool.Command, pkg string) (*Program, error
 		return nil, err
 	}
 	var listing bytes.Buffer
-	if err := cmd.BuildTo(ctx, executable, pkg, unrelated, sitesFlag, &listing); err != nil {
+	if err := gocmd.Command(cmd).Build(ctx, executable, pkg, unrelated, sitesFlag, &listing); err != nil {
 		return nil, err
 	}
 	p := &Program{Sites: parseSites(listing.String()), funcs: map[string]*ssacfg.Func{}}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
@@ -21,6 +22,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/oracle"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
 var seeds = flag.Uint64("seeds", 3, "the number of programs to generate")
@@ -34,7 +36,7 @@ func module(t *testing.T, source string) string {
 func profileOf(t *testing.T, dir string) *profile.Profile {
 	t.Helper()
 	executable := filepath.Join(t.TempDir(), "program")
-	scenario.Must(t, gotool.Command{Dir: dir}.BuildTo(t.Context(), executable, ".", "off", "", io.Discard))
+	scenario.Must(t, gocmd.Command{Dir: dir}.Build(t.Context(), executable, ".", "off", "", io.Discard))
 	binary, err := machine.Open(executable)
 	scenario.Must(t, err)
 	return oracle.Profile(binary, func(name string) bool { return linkname.Package(name) == "main" })

@@ -51,7 +51,7 @@ func (p Pair) Profile(t testing.TB, name string) *profile.Profile {
 	Must(t, err)
 	if gotool.Release(runtime.Version()) != recordedWith {
 		for _, s := range read.Sample {
-			s.Location = slices.DeleteFunc(s.Location, func(loc *profile.Location) bool {
+			s.Location = slices.DeleteFunc(slices.Clone(s.Location), func(loc *profile.Location) bool {
 				return slices.ContainsFunc(loc.Line, func(l profile.Line) bool { return !strings.HasPrefix(l.Function.Filename, "example.com/") })
 			})
 		}

@@ -159,7 +159,7 @@ func (b *Builder) layoutFlags(layout Layout) []string {
 // userFlags returns what GOFLAGS passes to a tool, which a flag of the same name would otherwise replace.
 // Without a pattern, that applies only to a package that is named on the command line.
 func (b *Builder) userFlags(name string, named bool) string {
-	value := b.env.Flag(name)
+	value := gocmd.Flag(b.env.GOFLAGS, name)
 	if flags, forAll := strings.CutPrefix(value, "all="); forAll {
 		return flags
 	}

@@ -39,7 +39,7 @@ func (found *findings) consultLayout(ctx context.Context, q *inquiry, open []*ma
 	}
 	q.Progress("loading the profiled code")
 	var err error
-	if found.tree.Tree, err = q.Today.Loader.Overlay(ctx, l.roots, cmp.Or(l.mainPath, q.Today.Tree.Main.Path)); err != nil {
+	if found.tree.Tree, err = q.Today.Loader.OldTree(ctx, l.roots, cmp.Or(l.mainPath, q.Today.Tree.Main.Path)); err != nil {
 		return problem.Wrap(problem.BadCode, err)
 	}
 	found.consultTree(ctx, q, open, func(p *source.Package) Source {

@@ -1,4 +1,4 @@
-package gotool
+package gocmd
 
 import (
 	"bytes"
@@ -9,21 +9,13 @@ import (
 	"io"
 	"os"
 	"strings"
-
-	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
-// Build compiles a package with the given profile and flags for every
-// package's compiler, keeps no executable, and copies what the compiler prints
-// to w. It trims paths, so that copies of a module share the build cache.
-func (c Command) Build(ctx context.Context, pkg, profile, gcflags string, w io.Writer) error {
-	return c.BuildTo(ctx, os.DevNull, pkg, profile, gcflags, w)
-}
-
-// BuildTo is like [Command.Build], but writes the executable to a file. A
-// relative name is resolved in c.Dir. The profile "off" builds without PGO.
-func (c Command) BuildTo(ctx context.Context, executable, pkg, profile, gcflags string, w io.Writer) error {
-	args := append(c.runner().Args("build"), "-json", "-trimpath", "-buildvcs=false", "-o", executable, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
+// Build compiles a package with the given profile and flags for every package's compiler,
+// and copies what the compiler prints to w. It trims paths, so that copies of a module share
+// the build cache. A relative name of the executable is resolved in c.Dir. The profile "off" builds without PGO.
+func (c Command) Build(ctx context.Context, executable, pkg, profile, gcflags string, w io.Writer) error {
+	args := append(c.Args("build"), "-json", "-trimpath", "-buildvcs=false", "-o", executable, "-pgo="+profile, "-gcflags=all="+gcflags, "--", pkg)
 	// An interrupted go command leaves its work folder behind, so give it one to remove.
 	work, err := os.MkdirTemp("", "pgorefresh-build-")
 	if err != nil {
@@ -32,10 +24,10 @@ func (c Command) BuildTo(ctx context.Context, executable, pkg, profile, gcflags 
 	defer os.RemoveAll(work) //nolint:errcheck // nothing is lost with it
 	var stderr bytes.Buffer
 	events := &buildEvents{w: w}
-	cmd := c.runner().Prepare(ctx, []string{"GOTMPDIR=" + work}, args...)
+	cmd := c.Prepare(ctx, []string{"GOTMPDIR=" + work}, args...)
 	cmd.Stdout, cmd.Stderr = events, &stderr
 	if err := cmd.Run(); err != nil {
-		return gocmd.Explain(ctx, "build", cmp.Or(events.failure, stderr.String()), err)
+		return Explain(ctx, "build", cmp.Or(events.failure, stderr.String()), err)
 	}
 	return nil
 }
