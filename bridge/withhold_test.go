@@ -161,6 +161,19 @@ func TestWithholdDropsLightestCallsOfLargeHost(t *testing.T) {
 	})
 }
 
+// The heavy call would fit alone, but the callee's own code would then be in the cache beside its copy.
+func TestWithholdTakesAllCopiesOfCallee(t *testing.T) {
+	const lightCalls = 11
+	calls := "for range 20 { n = step(n) }\n" + strings.Repeat("for range 5 { n = step(n) }\n", lightCalls)
+	source := "func main() { run(1) }\n\n//go:noinline\nfunc run(n int) int {\n" + calls + "return n }\n" +
+		"func step(n int) int { sink = new(string); " + strings.Repeat(costly(), 8) + " return n }\n"
+	onEachRelease(t, source, func(t trial) {
+		t.wantCopies("as recorded", t.recorded, map[string]int64{"step": 1 + lightCalls})
+		out, _ := t.refresh(t.recorded, bridge.Options{Withhold: new(true)})
+		t.wantCopies("with -withhold", out, map[string]int64{"step": 0})
+	})
+}
+
 // chain returns a program in which outer calls middle, which calls inner.
 func chain(middleDirective, innerBody string) string {
 	return `

@@ -145,18 +145,21 @@ func (t *trimmer) leastGainful(host *inliner.Node, r rule, excess int) []*hotLin
 	if groups == nil {
 		return nil
 	}
-	return slices.MinFunc(groups, func(a, b []*hotLine) int { return cmp.Compare(t.gain(a, excess), t.gain(b, excess)) })
+	return slices.MinFunc(groups, func(a, b []*hotLine) int { return cmp.Compare(t.gain(a, r, excess), t.gain(b, r, excess)) })
 }
 
-// gain returns the weight of some lines over their size. Size beyond the excess does not
-// count, so a host that is just over a limit does not lose a large and heavy callee for that.
-func (t *trimmer) gain(lines []*hotLine, excess int) float64 {
+// gain returns the weight of some lines over their size.
+func (t *trimmer) gain(lines []*hotLine, r rule, excess int) float64 {
 	weight, size := 0.0, 0
 	for _, l := range lines {
 		weight += float64(max(l.weight, t.proposed[l.key])) // A guessed call has no samples, only its proposal.
 		size += l.size
 	}
-	return weight / float64(min(size, excess))
+	if r.byCallee {
+		// All the copies of a callee are a large step, which a small excess does not call for.
+		size = min(size, excess)
+	}
+	return weight / float64(size)
 }
 
 // countingLines returns, in order, the lines in the scope that count towards a rule's limit.
