@@ -8,8 +8,8 @@ import (
 )
 
 // headroom is the least that the heap grows by between collections. A usual
-// refresh allocates less in all, and so spends nothing on collecting.
-const headroom = 256 << 20
+// refresh is then collected once or twice. With more, the page faults cost what the collector saves.
+const headroom = 128 << 20
 
 // tuneGC keeps that headroom, unless the user has a setting.
 func tuneGC() {

@@ -170,3 +170,33 @@ func TestSmallEditChangesFewBytes(t *testing.T) {
 		t.Errorf("the file has %d bytes, and an ordinary one %d", len(now), ordinary.Len())
 	}
 }
+
+// BenchmarkLabelled reads and writes a profile with a label for each request, here and with package profile.
+func BenchmarkLabelled(b *testing.B) {
+	const samples = 300_000
+	p := largeProfile()
+	stacks := p.Sample
+	p.Sample = nil
+	for i := range samples {
+		s := *stacks[i%len(stacks)]
+		s.Label = map[string][]string{"request": {strconv.Itoa(i / 100)}}
+		p.Sample = append(p.Sample, &s)
+	}
+	data := encoded(b, p)
+	b.Run("pgofile", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			read, err := Decode(data)
+			must(b, err)
+			encoded(b, read)
+		}
+	})
+	b.Run("profile", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			read, err := profile.ParseData(data)
+			must(b, err)
+			must(b, read.Write(io.Discard))
+		}
+	})
+}

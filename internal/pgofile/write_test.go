@@ -14,7 +14,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/dev/edgestest"
 )
 
-func encoded(t *testing.T, p *profile.Profile) []byte {
+func encoded(t testing.TB, p *profile.Profile) []byte {
 	data, err := Encode(p)
 	must(t, err)
 	return data

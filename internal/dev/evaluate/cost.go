@@ -15,8 +15,8 @@ import (
 
 // A cost is what one command took, with its children.
 type cost struct {
-	cpu, wall time.Duration
-	memory    int64 // the peak of the largest process, in bytes; 0 if unknown
+	cpu    time.Duration
+	memory int64 // the peak of the largest process, in bytes; 0 if unknown
 }
 
 // toolRuns is how often the tool is run for the median. The build takes long
@@ -24,12 +24,11 @@ type cost struct {
 const toolRuns = 3
 
 func measureCost(cmd *exec.Cmd) (cost, error) {
-	start := time.Now()
 	if err := execute(cmd); err != nil {
 		return cost{}, err
 	}
 	state := cmd.ProcessState
-	return cost{cpu: state.UserTime() + state.SystemTime(), wall: time.Since(start), memory: peakMemory(state)}, nil
+	return cost{cpu: state.UserTime() + state.SystemTime(), memory: peakMemory(state)}, nil
 }
 
 func (e *evaluation) toolCost(ctx context.Context, args ...string) (cost, error) {
@@ -46,80 +45,111 @@ func (e *evaluation) toolCost(ctx context.Context, args ...string) (cost, error)
 	return costs[toolRuns/2], nil
 }
 
+// A pairCosts holds the costs of the build of one pair, and of each way to run the tool before it.
+type pairCosts struct {
+	build, refresh, plain cost
+	unchanged             cost // check with a Markdown report, as CI runs it
+	executables           cost // zero if the pair has no old source
+}
+
+// shares returns the CPU time of each run of the tool over that of the build.
+func (c pairCosts) shares() []float64 {
+	var shares []float64
+	for _, run := range []cost{c.refresh, c.plain, c.unchanged, c.executables} {
+		shares = append(shares, float64(run.cpu)/float64(c.build.cpu))
+	}
+	return shares
+}
+
 // compareCosts prints what the tool costs beside the build that follows it.
 func (e *evaluation) compareCosts(ctx context.Context, pairs []pair, stdout io.Writer) error {
-	const format = "| %-8s | %-13s | %7s | %7s | %7s | %9s |\n"
-	printHeader(stdout, format, "Pair", "Run", "CPU", "Wall", "Memory", "Of build")
-	logs, n := 0.0, 0
+	const format = "| %-14s | %7s | %7s | %7s | %8s | %6s | %15s | %15s |\n"
+	printHeader(stdout, format, "Pair", "Build", "Refresh", "Memory", "Of build", "-plain", "Nothing changed", "Two executables")
+	printRow := func(name, build, refresh, memory string, shares []float64) {
+		fmt.Fprintf(stdout, format, name, build, refresh, memory, percent(shares[0]), percent(shares[1]), percent(shares[2]), percent(shares[3]))
+	}
+	var withSource [][]float64
 	for _, p := range pairs {
-		runs, err := e.costs(ctx, p)
+		c, err := e.costs(ctx, p)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)
 		}
-		for i, run := range runs {
-			ratio := float64(run.cpu) / float64(runs[0].cpu)
-			fmt.Fprintf(stdout, format, p.name, run.name, fmt.Sprintf("%.2f s", run.cpu.Seconds()), fmt.Sprintf("%.2f s", run.wall.Seconds()),
-				fmt.Sprintf("%d MB", run.memory/1e6), fmt.Sprintf("%.1f%%", 100*ratio))
-			if i == 1 && p.hasSource {
-				logs, n = logs+math.Log(ratio), n+1
-			}
+		build, refresh := fmt.Sprintf("%.1f s", c.build.cpu.Seconds()), fmt.Sprintf("%.2f s", c.refresh.cpu.Seconds())
+		printRow(p.name, build, refresh, fmt.Sprintf("%d MB", c.refresh.memory/1e6), c.shares())
+		if p.hasSource {
+			withSource = append(withSource, c.shares())
 		}
 	}
-	if n > 0 {
-		fmt.Fprintf(stdout, "\nGeometric mean of a refresh from source over %d pairs: %.1f%% of the build's CPU time\n", n, 100*math.Exp(logs/float64(n)))
+	if withSource != nil {
+		printRow("Geometric mean", "", "", "", geometricMeans(withSource))
 	}
 	return nil
 }
 
-type namedCost struct {
-	name string
-	cost
+// percent words a share, and leaves out one that was not measured.
+func percent(share float64) string {
+	if share == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.2f%%", 100*share)
+}
+
+// geometricMeans returns the geometric mean of each column.
+func geometricMeans(rows [][]float64) []float64 {
+	means := make([]float64, len(rows[0]))
+	for column := range means {
+		logs := 0.0
+		for _, row := range rows {
+			logs += math.Log(row[column])
+		}
+		means[column] = math.Exp(logs / float64(len(rows)))
+	}
+	return means
 }
 
 // costs measures the build, and then each way of running the tool.
-func (e *evaluation) costs(ctx context.Context, p pair) (runs []namedCost, err error) {
-	out, flags, err := e.refresh(ctx, p) // this also downloads the modules
+func (e *evaluation) costs(ctx context.Context, p pair) (c pairCosts, err error) {
+	out, flags, err := e.refresh(ctx, p) // This also downloads the modules.
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	today := flags[:2]
-	// A changed profile makes the go command compile every package, as an empty cache does.
-	cache, err := os.MkdirTemp("", "evaluate-cache")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(cache)) }()
-	build := exec.CommandContext(ctx, "go", "build", "-C", today[1], "-pgo="+out, "-o", filepath.Join(cache, "out"))
-	build.Env = append(build.Environ(), "GOCACHE="+cache)
-	c, err := measureCost(build)
-	if err != nil {
-		return nil, err
-	}
-	runs = append(runs, namedCost{"go build", c})
+	today := flags[:2] // -C and today's folder
 
-	scratch := []string{"-o", filepath.Join(cache, "out.pgo")}
-	type way struct {
-		name string
-		args []string
+	// A changed profile makes the go command compile every package, as an empty cache does.
+	scratch, err := os.MkdirTemp("", "evaluate-cost")
+	if err != nil {
+		return c, err
 	}
-	ways := []way{
-		{"refresh", slices.Concat(scratch, flags)},
-		{"nothing to do", slices.Concat([]string{"check", "-i", out}, today)},
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	build := exec.CommandContext(ctx, "go", "build", "-C", today[1], "-pgo="+out, "-o", filepath.Join(scratch, "out"))
+	build.Env = append(build.Environ(), "GOCACHE="+scratch)
+	if c.build, err = measureCost(build); err != nil {
+		return c, err
+	}
+
+	type run struct {
+		result *cost
+		args   []string
+	}
+	output := []string{"-o", filepath.Join(scratch, "out.pgo")}
+	runs := []run{
+		{&c.refresh, slices.Concat(output, flags)},
+		{&c.plain, slices.Concat(output, flags, []string{"-plain"})},
+		{&c.unchanged, slices.Concat([]string{"check", "-i", out, "-max-lost", "100", "-markdown", filepath.Join(scratch, "check.md")}, today)},
 	}
 	if p.hasSource {
-		with := *e
-		with.binaries = true
-		sides, err := with.sides(ctx, p)
+		withBinaries := *e
+		withBinaries.binaries = true
+		sides, err := withBinaries.sides(ctx, p)
 		if err != nil {
-			return nil, err
+			return c, err
 		}
-		ways = append(ways, way{"both binaries", slices.Concat(scratch, sides, []string{"-i", p.stale})})
+		runs = append(runs, run{&c.executables, slices.Concat(output, sides, []string{"-i", p.stale})})
 	}
-	for _, w := range ways {
-		if c, err = e.toolCost(ctx, w.args...); err != nil {
-			return nil, err
+	for _, r := range runs {
+		if *r.result, err = e.toolCost(ctx, r.args...); err != nil {
+			return c, err
 		}
-		runs = append(runs, namedCost{w.name, c})
 	}
-	return runs, nil
+	return c, nil
 }

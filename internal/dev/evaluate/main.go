@@ -21,7 +21,7 @@
 // stale and the refreshed profile each obtain. It fails if "pgorefresh verify"
 // disagrees with those builds.
 //
-// With -cost it prints the CPU time, wall time and peak memory of the tool
+// With -cost it prints the CPU time and peak memory of the tool
 // beside those of the "go build -pgo" that follows it.
 //
 // With -model it builds each pair that has source with the refreshed profile, and
