@@ -47,7 +47,7 @@ const maxSSALines = 40_000
 // A body that is ill-typed keeps its lines and the calls that did resolve, in
 // a single block. Build changes pkg.Files and pkg.Info.
 func Build(pkg Package) []*Func {
-	b := &builder{Package: pkg, dead: compiler.DeadCode{Info: pkg.Info}, prefix: shape.Prefix(pkg.Types), bodies: map[ast.Node]*body{}}
+	b := &builder{Package: pkg, dead: compiler.DeadCode{Info: pkg.Info}, prefix: shape.Prefix(pkg.Types), bodies: map[ast.Node]*body{}, wordings: map[string]wording{}}
 	var funcs []*Func
 	var sound []*ast.FuncDecl
 	inits := 0
@@ -101,6 +101,8 @@ type builder struct {
 	dead   compiler.DeadCode
 	prefix string
 	bodies map[ast.Node]*body // by FuncDecl, FuncLit or RangeStmt
+
+	wordings map[string]wording // caches wordingOf
 }
 
 func hasLiteral(n ast.Node) (found bool) {

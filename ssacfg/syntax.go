@@ -212,20 +212,37 @@ const maxWords = 4
 
 // word adds an identifier or a literal to its line.
 func (w *body) word(pos token.Pos, text string) {
+	own, known := w.wordings[text]
+	if !known {
+		own = wordingOf(text)
+		w.wordings[text] = own
+	}
 	l := w.line(pos)
-	l.Text += Hash(0).Add(linkname.Fold(text))
+	l.Text += own.Text
+	l.Words |= own.Words
+}
+
+// A wording is what one identifier or literal adds to the fields of a [Line] with these names.
+type wording struct {
+	Text  Hash
+	Words uint32
+}
+
+func wordingOf(text string) wording {
+	own := wording{Text: Hash(0).Add(linkname.Fold(text))}
 	n := 0
 	for word := range linkname.Words(text) {
 		var h Hash
 		for i := range len(word) {
 			h = h.Mix(uint32(word[i] | 0x20))
 		}
-		l.Words |= 1 << (h % 32)
+		own.Words |= 1 << (h % 32)
 		n++
 		if n == maxWords {
 			break
 		}
 	}
+	return own
 }
 
 // statements walks a list up to where the compiler drops the rest.

@@ -45,13 +45,11 @@ func Parse(s string) Name {
 
 // split cuts s into its escaped package path and the rest.
 func split(s string) (prefix, rest string) {
-	head := s
-	if i := strings.IndexAny(s, "[("); i >= 0 {
-		head = s[:i]
-	}
+	head, _, _ := strings.Cut(s, "(")
+	head, _, _ = strings.Cut(head, "[")
 	slash := strings.LastIndexByte(head, '/') + 1
 	dot := strings.IndexByte(head[slash:], '.')
-	if dot < 0 || strings.ContainsAny(head[:slash+dot], ": ") {
+	if dot < 0 || strings.Contains(head[:slash+dot], ":") || strings.Contains(head[:slash+dot], " ") {
 		return "", s
 	}
 	return s[:slash+dot], s[slash+dot+1:]
@@ -225,6 +223,9 @@ func Escape(path string) string {
 }
 
 func unescape(prefix string) string {
+	if !strings.Contains(prefix, "%") {
+		return prefix
+	}
 	if path, err := url.PathUnescape(prefix); err == nil {
 		return path
 	}
