@@ -41,7 +41,7 @@ Each main package has its own default.pgo, which is the input.
 
 # Writing
 
-A profile is rewritten only if there is a reason to.
+A profile that is up to date is left alone, since a new one recompiles everything.
 
 	-o file            write file in place of default.pgo, even if nothing changes
 	-n                 write no profile
@@ -68,17 +68,17 @@ any machine. Give one anew to change it, as in -nested=false:
 	-fips140 version   as for GOFIPS140
 	-rename old=new    force a match; "old=" forbids one, "old=old" forgets; repeatable
 	-name-distance n   the most edits between names that count as near (default 2)
-	-min-quality q     park calls carried with less than precise, adjusted or guessed
+	-min-quality q     count matches worse than q as lost: precise, adjusted or guessed
 	-guess             infer weight for new calls in hot blocks
 	-nested            add edges that continue inlining inside inlined calls
 	-withhold          leave out the inlining that costs more than it gains
-	-plain             carry only: turn off -guess, -nested and -withhold, unless named
+	-plain             turn off -guess, -nested and -withhold, unless named
 	-noinline func     never let the profile inline func; "func=false" forgets; repeatable
 	-compact           keep only what the compiler and the next refresh read
 
 For a profile that has not been refreshed before, -guess, -nested and -withhold
-are on, and the first five come from the environment. Later the environment
-counts only for what -o writes.
+are on, and -tags, -goos, -goarch, -cgo and -fips140 come from the environment.
+Later the environment counts only for what -o writes.
 
 # Record
 
@@ -93,11 +93,12 @@ age, whatever its length.
 	-half-life duration  the age at which a recording counts half as much as the
 	                     newest (default 90d); remembered
 	-replace             drop the earlier recordings
-	-drop id             drop one recording; reports list them; repeatable
+	-drop id             drop one recording; -v lists their ids; repeatable
 
 # Check
 
-Check fails if the profile is over one of these limits.
+Check fails if the profile is over one of these limits. The hot weight is the
+samples on the calls that the compiler optimizes.
 
 	-max-stale percent    the hot weight that a refresh would bring back (default 5)
 	-max-lost percent     the hot weight that has no place in today's code (default 30)
@@ -134,7 +135,7 @@ must do a fixed amount of work and exit, or else benchmarks.
 	-budget duration   how long bench measures after its builds (default 2m),
 	                   or how long tune takes in all (default 10m)
 	-alternate         run the builds in turns, and not at once on one core; that is
-	                   the default where they clash or use several cores
+	                   the default if they cannot run together or use several cores
 
 # Benchmarks
 
@@ -145,9 +146,10 @@ These select the benchmarks to run.
 
 # Reports
 
-Every command prints a summary.
+These add to what a command prints, or give it in another form.
 
-	-v                 list modules, renames and all losses
+	-v                 list modules, renames, recordings and all losses; for explain,
+	                   every function and block
 	-json              print a JSON object for each package
 	-markdown file     write a summary for a pull request
 	-html file         write a page that shows every function, old and new
