@@ -122,6 +122,7 @@ func checkLookups(t *testing.T, dir string, p *profile.Profile) {
 }
 
 func TestClosureNamesFollowTheToolchain(t *testing.T) {
+	compiletest.SkipUnlessLong(t)
 	next := "GOTOOLCHAIN=" + string(compiletest.Next)
 	probe := exec.Command("go", "version")
 	probe.Env = append(os.Environ(), next, "GOPROXY=off")

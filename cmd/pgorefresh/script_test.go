@@ -18,6 +18,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
@@ -35,6 +36,8 @@ func TestMain(m *testing.M) {
 //	$REFRESHED  a file with what "calls" prints for the example once refreshed
 //	$PROXY      the URL of the module proxy that "publish" fills
 //	$MODULES    the URL of a proxy with this module's dependencies
+//
+// The condition [long] is [compiletest.Long].
 func TestScripts(t *testing.T) {
 	out, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOROOT").Output()
 	scenario.Must(t, err)
@@ -53,6 +56,12 @@ func TestScripts(t *testing.T) {
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 			)
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "long" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return compiletest.Long(), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"calls": scripted(1, printCalls), "commit": scripted(0, commit), "edit": scripted(3, editFile), "exits": scripted(2, exits),

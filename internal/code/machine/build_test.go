@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -56,6 +57,16 @@ func (g target) with(change func(*target)) target {
 
 func (g target) stripped() target { return g.with(func(g *target) { g.ldflags += " -s -w" }) }
 
+// isCommon reports whether a build is among those that every run of the tests makes. They
+// cover each architecture and each file format once.
+func (g target) isCommon() bool {
+	platforms := []string{runtime.GOOS + "/" + runtime.GOARCH, "linux/amd64", "darwin/arm64", "windows/amd64"}
+	if testing.Short() {
+		platforms = platforms[:1]
+	}
+	return slices.Contains(platforms, g.goos+"/"+g.goarch) && !g.pie && g.toolchain == "" && g.program == ""
+}
+
 func (g target) build(t testing.TB) string {
 	t.Helper()
 	if path, ok := built[g]; ok {
@@ -64,8 +75,11 @@ func (g target) build(t testing.TB) string {
 	if g.goarch != "amd64" && g.goarch != "arm64" {
 		t.Skipf("executables for %s are not supported", g.goarch)
 	}
-	if testing.Short() && (g.goos != runtime.GOOS || g.goarch != runtime.GOARCH || g.pie || g.toolchain != "" || g.program != "") {
-		t.Skip("this build compiles the standard library anew")
+	if _, isTest := t.(*testing.T); isTest && !g.isCommon() {
+		if testing.Short() {
+			t.Skip("this build compiles the standard library once more")
+		}
+		compiletest.SkipUnlessLong(t)
 	}
 	env := append(os.Environ(), "GOOS="+g.goos, "GOARCH="+g.goarch, "GOFLAGS=", "GOAMD64=v1", "GOARM64=v8.0", "CGO_ENABLED=0")
 	if strings.Contains(g.ldflags, "external") {

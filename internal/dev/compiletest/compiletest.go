@@ -38,11 +38,12 @@ func Compile(t testing.TB, dir, profileFile string, flags ...string) string {
 // line as from go build, with file names relative to dir.
 //
 // profileFile is a pprof file or the output of [Profile]; "" compiles without
-// one. The test is skipped if the toolchain cannot be had, and ends if the
-// package does not compile.
+// one. With a named toolchain the test is a long one, and is skipped if that cannot
+// be had. The test ends if the package does not compile.
 func (tc Toolchain) Compile(t testing.TB, dir, profileFile string, flags ...string) string {
 	t.Helper()
 	if tc != "" {
+		SkipUnlessLong(t)
 		if out, err := tc.command(t, dir, "version").CombinedOutput(); err != nil {
 			t.Skipf("toolchain %s is not available: %v\n%s", tc, err, out)
 		}

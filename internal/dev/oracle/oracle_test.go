@@ -20,6 +20,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/oracle"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
@@ -88,6 +89,7 @@ func TestGeneratedProgramsKeepTheirEdges(t *testing.T) {
 
 // TestNamesAgreeWithToolchain is the quick part of "evaluate -names".
 func TestNamesAgreeWithToolchain(t *testing.T) {
+	compiletest.SkipUnlessLong(t)
 	cmd := gotool.Command{Dir: module(t, generate(*seeds))}
 	program, err := oracle.Build(t.Context(), cmd, ".")
 	scenario.Must(t, err)

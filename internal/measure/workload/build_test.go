@@ -11,6 +11,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
@@ -120,6 +121,7 @@ func prepare(t *testing.T, b *Builder, calls ...edges.Edge) *Build {
 }
 
 func TestSharedPackagesGiveTheSameCode(t *testing.T) {
+	compiletest.SkipUnlessLong(t)
 	t.Parallel()
 	dir := scenario.Extract(t, program)
 	b := open(t, dir, Spec{})
@@ -146,6 +148,7 @@ func TestSharedPackagesGiveTheSameCode(t *testing.T) {
 }
 
 func TestTestBinaryInlinesInPackageMain(t *testing.T) {
+	compiletest.SkipUnlessLong(t)
 	t.Parallel()
 	b := open(t, scenario.Extract(t, program), Spec{Bench: "."})
 	if len(b.Tests) != 1 || b.Tests[0].ImportPath != module {
