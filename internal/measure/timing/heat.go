@@ -49,7 +49,7 @@ func (h heat) run(ctx context.Context) ([]float64, error) {
 	if h.turns == "" {
 		laps, err := h.sideBySide(ctx)
 		if err == nil && !endedEarly(laps) {
-			if err := h.checkWorkIsFixed(laps); err != nil {
+			if err := h.checkWorkIsFixed(ctx, laps); err != nil {
 				return nil, err
 			}
 			return h.costs(laps)
@@ -144,21 +144,37 @@ func endedEarly(laps []lap) bool {
 // ErrFixedTime says that a program ends by the clock.
 var ErrFixedTime = errors.New("works for a fixed time, so a faster build does more and saves nothing")
 
-// checkWorkIsFixed returns [ErrFixedTime] for a program that ends by the clock. While it
-// shares a core, such a program takes the same wall time as it did alone, and less CPU time.
-// That proves nothing of a program that mostly sleeps, and does no harm if it counts its work.
-func (h heat) checkWorkIsFixed(laps []lap) error {
-	const busy, sameWall = 0.8, 0.1
-	if len(h.alone.Results) == 1 || len(laps) < 2 || h.alone.Threads < busy {
+// checkWorkIsFixed returns [ErrFixedTime] for a program that ends by the clock. A machine that
+// stalled during the first run gives the same signs, so a second run alone must confirm them.
+func (h heat) checkWorkIsFixed(ctx context.Context, laps []lap) error {
+	if !h.endsByClock(h.alone, laps) {
 		return nil
+	}
+	again, err := workload.Invocation{Path: h.paths[0], Dir: h.target.Dir, Args: h.args, Limit: 2 * h.opts.Limit, CountThreads: true}.Run(ctx)
+	if err != nil {
+		return failed(h.job, h.builds[0], err)
+	}
+	if !h.endsByClock(again, laps) {
+		return nil
+	}
+	return fmt.Errorf("%v %w", h.job, ErrFixedTime)
+}
+
+// endsByClock reports whether the builds, while they shared a core, took the same wall time as a
+// run alone, and less CPU time. That proves nothing of a program that mostly sleeps, and does no harm
+// if it counts its work.
+func (h heat) endsByClock(alone workload.Run, laps []lap) bool {
+	const busy, sameWall = 0.8, 0.1
+	if len(alone.Results) == 1 || len(laps) < 2 || alone.Threads < busy {
+		return false
 	}
 	for _, l := range laps {
 		wall, cpu := float64(l.wall)/float64(h.repeat), float64(l.cpu)/float64(h.repeat)
-		if math.Abs(wall/float64(h.alone.Wall)-1) > sameWall || cpu > busy*float64(h.alone.CPU) {
-			return nil
+		if math.Abs(wall/float64(alone.Wall)-1) > sameWall || cpu > busy*float64(alone.CPU) {
+			return false
 		}
 	}
-	return fmt.Errorf("%v %w", h.job, ErrFixedTime)
+	return true
 }
 
 // costs returns the cost of each lap. It fails if one cannot have done the same work as the others.

@@ -140,11 +140,22 @@ func TestLapsShowWhatKindOfWorkloadItIs(t *testing.T) {
 		"counts its work":     {counting, []lap{{cpu: 500 * ms, wall: 1010 * ms}, {cpu: 490 * ms, wall: 1000 * ms}}, false, false},
 		"mostly waits":        {sleeping, []lap{{cpu: 70 * ms, wall: 1010 * ms}, {cpu: 70 * ms, wall: 1000 * ms}}, false, false},
 	} {
-		err := heat{job: &job{alone: test.alone, repeat: 1}}.checkWorkIsFixed(test.laps)
-		if early := endedEarly(test.laps); early != test.early || errors.Is(err, ErrFixedTime) != test.fixedTime {
-			t.Errorf("%s: ended early: %v, and the error is %v", name, early, err)
+		early, fixedTime := endedEarly(test.laps), heat{job: &job{repeat: 1}}.endsByClock(test.alone, test.laps)
+		if early != test.early || fixedTime != test.fixedTime {
+			t.Errorf("%s: ended early: %v, and by the clock: %v", name, early, fixedTime)
 		}
 	}
+}
+
+func TestStalledFirstRunIsNoFixedTime(t *testing.T) {
+	h := newTestHeat(t, "cores") // which ends at once
+	h.alone = workload.Run{CPU: time.Hour, Wall: time.Hour, Threads: 1}
+	shared := lap{cpu: time.Hour / 2, wall: time.Hour}
+	laps := []lap{shared, shared}
+	if !h.endsByClock(h.alone, laps) {
+		t.Fatal("the first run raises no suspicion")
+	}
+	scenario.Must(t, h.checkWorkIsFixed(t.Context(), laps))
 }
 
 func TestReasonForTurns(t *testing.T) {
