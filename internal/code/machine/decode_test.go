@@ -41,9 +41,13 @@ func objdumpCalls(t *testing.T, path string) (texts, calls map[uint64]string) {
 }
 
 func TestCallsEqualObjdump(t *testing.T) {
-	for _, goarch := range []string{"amd64", "arm64"} {
-		t.Run(goarch, func(t *testing.T) {
-			b := target{program: "server", goos: "linux", goarch: goarch}.open(t)
+	for name, g := range map[string]target{
+		"sample":       {goos: "linux", goarch: "amd64"},
+		"server-amd64": {program: "server", goos: "linux", goarch: "amd64"},
+		"server-arm64": {program: "server", goos: "linux", goarch: "arm64"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := g.open(t)
 			texts, want := objdumpCalls(t, b.Path)
 			insts, equal, missed, invented := 0, 0, 0, 0
 			for i := range b.table.Funcs {
@@ -56,7 +60,7 @@ func TestCallsEqualObjdump(t *testing.T) {
 					_, size := misread(text)
 					return size > 0 || text[0] == 0xc4 || text[0] == 0xc5
 				}
-				fault := goarch == "amd64" && c.Func.Assembly && slices.ContainsFunc(c.insts, misleads)
+				fault := g.goarch == "amd64" && c.Func.Assembly && slices.ContainsFunc(c.insts, misleads)
 				for j, in := range c.insts {
 					if in.flow != flowCall {
 						continue
