@@ -154,6 +154,17 @@ func step() {
 			t.Errorf("in %s, the guesses are %q, want %q among them", name, got, c.want)
 		}
 	}
+
+	// Of a great many new calls, nothing says which are the few that run.
+	for calls, want := range map[int]int{10: 10, 100: 0} {
+		dir := scenario.Extract(t, program)
+		scenario.Replace(t, dir, "// new code", strings.Repeat("if count > 0 {\ntick()\n}\n", calls))
+		scenario.Replace(t, dir, "// new functions", leaves)
+		guessed, _ := refresh(t, recorded, bridge.Options{Dir: dir, Old: old, Guess: new(true)})
+		if got := len(inferred(guessed, "flow")); got != want {
+			t.Errorf("%d of %d new calls are guessed, want %d", got, calls, want)
+		}
+	}
 }
 
 // costly returns statements that put a function over the ordinary inlining budget.

@@ -19,6 +19,9 @@ const (
 	// inlining budget reaches, comments included.
 	maxCheapLines = 30
 
+	// maxCheapestLines is the same for the budget of a big host, which is a quarter of that.
+	maxCheapestLines = 8
+
 	// cheapLevels is how far cheap callees are followed into one another. A callee
 	// beyond that counts as a call, which costs about as much as a cheap body.
 	cheapLevels = 3
@@ -32,9 +35,13 @@ func (c *Code) ForInliner(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg
 	for range cheapLevels {
 		var callees []*ssacfg.Func
 		for _, f := range level {
+			maxLines := maxCheapLines
+			if body, _ := c.Describe(f); body.IsBig() {
+				maxLines = maxCheapestLines
+			}
 			for s := range sites(f) {
 				// An executable does not tell a function's length until that is modelled.
-				if g := c.Program().Func(s.Callee); s.Kind == ssacfg.Static && g != nil && g.Span <= maxCheapLines && !seen[g] {
+				if g := c.Program().Func(s.Callee); s.Kind == ssacfg.Static && g != nil && g.Span <= maxLines && !seen[g] {
 					seen[g] = true
 					callees = append(callees, g)
 				}

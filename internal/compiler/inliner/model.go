@@ -204,8 +204,11 @@ func (m *Model) inlines(callee Instance, host Body, hot bool) bool {
 		return false
 	}
 	cost, inlinable := m.Cost(callee)
-	if host.Nodes >= bigNodes {
+	if host.IsBig() {
 		return cost <= bigBudget
 	}
 	return cost <= Budget || (inlinable && hot)
 }
+
+// IsBig reports whether the compiler inlines only the cheapest callees into the function.
+func (b Body) IsBig() bool { return b.Nodes >= bigNodes }

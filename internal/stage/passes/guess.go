@@ -24,6 +24,10 @@ const (
 
 	// maxGuessDepth is how far new functions are followed into one another.
 	maxGuessDepth = 5
+
+	// maxNewCalls is how many new calls one function may have for any to be guessed. Beyond that it
+	// chooses among many cases, of which few run, and nothing says which.
+	maxNewCalls = 64
 )
 
 // guess proposes the new calls in hot blocks, and the calls that the new functions and
@@ -33,7 +37,7 @@ func guess(ctx context.Context, d draft.Draft) draft.Draft {
 	g := &guesser{program: code.Program(), barred: d.Carried.Bars.Today, least: minFlow * d.Carried.Unit(), reached: map[string]*instance{}}
 	done := sampledInstances(d.Carried)
 	for _, in := range byName(done) {
-		g.newCalls(in, sync.OnceValue(in.heat))
+		g.guessCalls(in, sync.OnceValue(in.heat))
 	}
 
 	for range maxGuessDepth {
@@ -47,7 +51,7 @@ func guess(ctx context.Context, d draft.Draft) draft.Draft {
 		for _, in := range reached {
 			done[in.name] = in
 			if in.f.Blocks != nil {
-				g.newCalls(in, sync.OnceValue(func() blockCounts { return likelyBlocks(in.f, in.samples[0]) }))
+				g.guessCalls(in, sync.OnceValue(func() blockCounts { return likelyBlocks(in.f, in.samples[0]) }))
 			}
 		}
 	}
@@ -69,28 +73,48 @@ type guesser struct {
 	reached map[string]*instance
 }
 
-// newCalls guesses the new calls of one function, given the counts of its blocks.
-func (g *guesser) newCalls(in *instance, counts func() blockCounts) {
+// A newCall is a call that the recording it is new to has no samples of.
+type newCall struct {
+	*ssacfg.Site
+	callee *ssacfg.Func // nil unless an edge to it is worth guessing
+	from   *carry.Carried
+}
+
+// newCalls returns the new calls of one function that may be hot, given the counts of its blocks.
+func (g *guesser) newCalls(in *instance, counts func() blockCounts) []newCall {
+	var calls []newCall
 	for _, l := range in.f.Lines {
 		for _, s := range l.Sites {
 			callee := staticCallee(g.program, s)
-			worthIt := callee != nil && g.worthGuessing(l, s, callee)
-			if !worthIt && s.Body == nil {
+			if callee != nil && !g.worthGuessing(l, s, callee) {
+				callee = nil
+			}
+			if callee == nil && s.Body == nil {
 				continue
 			}
-			from := in.newTo(s)
-			if from == nil || counts()[s.Block] < g.least {
-				continue
+			if from := in.newTo(s); from != nil && counts()[s.Block] >= g.least {
+				calls = append(calls, newCall{s, callee, from})
 			}
-			weight := counts()[s.Block]
-			if s.Body != nil && !s.Deferred && !s.Block.Cold {
-				g.reach(s.Body, in.typeArgs, from, weight)
-			}
-			typeArgs := shape.Fill(s.TypeArgs, in.typeArgs)
-			if worthIt && (!callee.Generic || typeArgs != nil) {
-				e := edges.Edge{Caller: in.name, Offset: l.Offset, Callee: g.reach(callee, typeArgs, from, weight)}
-				g.found = append(g.found, draft.Inferred{Edge: e, From: in.f, To: callee, Weight: weight, By: recording.Flow})
-			}
+		}
+	}
+	return calls
+}
+
+// guessCalls proposes the new calls of one function, and notes what they reach.
+func (g *guesser) guessCalls(in *instance, counts func() blockCounts) {
+	calls := g.newCalls(in, counts)
+	if len(calls) > maxNewCalls {
+		return
+	}
+	for _, c := range calls {
+		weight := counts()[c.Block]
+		if c.Body != nil && !c.Deferred && !c.Block.Cold {
+			g.reach(c.Body, in.typeArgs, c.from, weight)
+		}
+		typeArgs := shape.Fill(c.TypeArgs, in.typeArgs)
+		if c.callee != nil && (!c.callee.Generic || typeArgs != nil) {
+			e := edges.Edge{Caller: in.name, Offset: c.Offset, Callee: g.reach(c.callee, typeArgs, c.from, weight)}
+			g.found = append(g.found, draft.Inferred{Edge: e, From: in.f, To: c.callee, Weight: weight, By: recording.Flow})
 		}
 	}
 }
