@@ -12,7 +12,7 @@ import (
 
 // Inlining saves a call's instructions, and the compiler weighs nothing against
 // that. It has two costs, both in the processor's first-level caches, which hold
-// 32 KB of code and 32 or 48 KB of data. docs/inference.md has the evidence.
+// 32 KB of code and 32 or 48 KB of data. docs/results.md has the evidence.
 const (
 	// maxHotCode is how many bytes of a host's code may be run often. It leaves half
 	// of the instruction cache to the host's callees and the runtime.
