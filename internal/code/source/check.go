@@ -152,7 +152,8 @@ func (c *check) countSyntax() (expressions, uses, definitions int) {
 			}
 		}
 	}
-	definitions = names / 5
+	const namesPerDefinition = 5 // roughly
+	definitions = names / namesPerDefinition
 	uses = names - definitions
 	return expressions + uses, uses, definitions
 }

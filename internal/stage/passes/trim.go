@@ -134,11 +134,13 @@ type hotLine struct {
 // weight for what they count towards its limit. It returns nil if none in the scope counts.
 func (t *trimmer) leastGainful(host *inliner.Node, r rule, excess int) []*hotLine {
 	var groups [][]*hotLine
+	groupOf := map[string]int{} // by callee
 	for _, l := range t.countingLines(host, r) {
-		sameCallee := func(group []*hotLine) bool { return group[0].copies[0].Name == l.copies[0].Name }
-		if i := slices.IndexFunc(groups, sameCallee); r.byCallee && i >= 0 {
+		callee := l.copies[0].Name
+		if i, ok := groupOf[callee]; ok && r.byCallee {
 			groups[i] = append(groups[i], l)
 		} else {
+			groupOf[callee] = len(groups)
 			groups = append(groups, []*hotLine{l})
 		}
 	}
