@@ -49,7 +49,7 @@ func (h heat) run(ctx context.Context) ([]float64, error) {
 	if h.turns == "" {
 		laps, err := h.sideBySide(ctx)
 		if err == nil && !endedEarly(laps) {
-			if err := h.checkWorkIsFixed(ctx, laps); err != nil {
+			if err := h.checkWorkIsFixed(ctx, laps, h.runAlone); err != nil {
 				return nil, err
 			}
 			return h.costs(laps)
@@ -146,18 +146,24 @@ var ErrFixedTime = errors.New("works for a fixed time, so a faster build does mo
 
 // checkWorkIsFixed returns [ErrFixedTime] for a program that ends by the clock. A machine that
 // stalled during the first run gives the same signs, so a second run alone must confirm them.
-func (h heat) checkWorkIsFixed(ctx context.Context, laps []lap) error {
+func (h heat) checkWorkIsFixed(ctx context.Context, laps []lap, runAlone func(context.Context) (workload.Run, error)) error {
 	if !h.endsByClock(h.alone, laps) {
 		return nil
 	}
-	again, err := workload.Invocation{Path: h.paths[0], Dir: h.target.Dir, Args: h.args, Limit: 2 * h.opts.Limit, CountThreads: true}.Run(ctx)
+	again, err := runAlone(ctx)
 	if err != nil {
-		return failed(h.job, h.builds[0], err)
+		return err
 	}
 	if !h.endsByClock(again, laps) {
 		return nil
 	}
 	return fmt.Errorf("%v %w", h.job, ErrFixedTime)
+}
+
+// runAlone runs the first build once, with the whole machine.
+func (h heat) runAlone(ctx context.Context) (workload.Run, error) {
+	run, err := workload.Invocation{Path: h.paths[0], Dir: h.target.Dir, Args: h.args, Limit: 2 * h.opts.Limit, CountThreads: true}.Run(ctx)
+	return run, failed(h.job, h.builds[0], err)
 }
 
 // endsByClock reports whether the builds, while they shared a core, took the same wall time as a

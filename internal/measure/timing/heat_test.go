@@ -1,6 +1,7 @@
 package timing
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -140,9 +141,10 @@ func TestLapsShowWhatKindOfWorkloadItIs(t *testing.T) {
 		"counts its work":     {counting, []lap{{cpu: 500 * ms, wall: 1010 * ms}, {cpu: 490 * ms, wall: 1000 * ms}}, false, false},
 		"mostly waits":        {sleeping, []lap{{cpu: 70 * ms, wall: 1010 * ms}, {cpu: 70 * ms, wall: 1000 * ms}}, false, false},
 	} {
-		early, fixedTime := endedEarly(test.laps), heat{job: &job{repeat: 1}}.endsByClock(test.alone, test.laps)
-		if early != test.early || fixedTime != test.fixedTime {
-			t.Errorf("%s: ended early: %v, and by the clock: %v", name, early, fixedTime)
+		sameAgain := func(context.Context) (workload.Run, error) { return test.alone, nil }
+		err := heat{job: &job{alone: test.alone, repeat: 1}}.checkWorkIsFixed(t.Context(), test.laps, sameAgain)
+		if early := endedEarly(test.laps); early != test.early || errors.Is(err, ErrFixedTime) != test.fixedTime {
+			t.Errorf("%s: ended early: %v, and the error is %v", name, early, err)
 		}
 	}
 }
@@ -155,7 +157,7 @@ func TestStalledFirstRunIsNoFixedTime(t *testing.T) {
 	if !h.endsByClock(h.alone, laps) {
 		t.Fatal("the first run raises no suspicion")
 	}
-	scenario.Must(t, h.checkWorkIsFixed(t.Context(), laps))
+	scenario.Must(t, h.checkWorkIsFixed(t.Context(), laps, h.runAlone))
 }
 
 func TestReasonForTurns(t *testing.T) {
