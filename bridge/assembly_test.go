@@ -7,7 +7,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // oneCall returns a profile in which main.work calls an assembly function on its first line.

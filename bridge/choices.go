@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
-	"github.com/pgorefresh/pgorefresh/internal/stage/passes"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 )
 
 // A Choice says what a profile inlines into one function, whatever the other
@@ -60,7 +60,7 @@ func ListAlternatives(ctx context.Context, inputs []Input, opts Options) ([]Alte
 	untuned := req.Settings
 	untuned.Choices = nil
 	var list []Alternatives
-	for _, a := range passes.ListAlternatives(ctx, passes.Run(ctx, draft.New(carried), untuned)) {
+	for _, a := range plan.ListAlternatives(ctx, plan.Run(ctx, draft.New(carried), untuned)) {
 		list = append(list, Alternatives(a))
 	}
 	return list, ctx.Err()

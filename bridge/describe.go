@@ -7,13 +7,13 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
-	"github.com/pgorefresh/pgorefresh/internal/stage/passes"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -59,7 +59,7 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 	r := req.summary(outcome, out, selection.Parts())
 	if outcome.Verdict == decide.Write {
 		r.setPlanned(d.Totals())
-		r.Incomplete = d.Carried.Any((*oldside.Side).Incomplete)
+		r.Incomplete = d.Carried.Any((*oldcode.Side).Incomplete)
 	}
 	r.Tuned = tunedFunctions(req.Settings.Choices, d.Tuned)
 	r.Sources = sources(d.Carried)
@@ -96,7 +96,7 @@ func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*
 			"%.1f%% of the hot weight is parked because this release does not confirm an earlier one's matches; "+
 				"if the profiled code is not in git history, name it", loss))
 	}
-	return slices.Concat(warnings, carried.Warnings, passes.Warnings(req.Settings, req.Today.Release()))
+	return slices.Concat(warnings, carried.Warnings, plan.Warnings(req.Settings, req.Today.Release()))
 }
 
 // setPlanned fills in what the passes have added and withheld, and what the user may yet add.

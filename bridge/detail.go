@@ -10,8 +10,8 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )

@@ -13,8 +13,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/edgestest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // fleetProgram calls leaf by way of tiny, which is inlined, and one method through an interface.

@@ -17,7 +17,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/edgestest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // live returns the program's own edges that are not parked, as the toolchain reads them.

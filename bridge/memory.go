@@ -4,8 +4,8 @@ import (
 	"maps"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // A memory is what earlier refreshes have left for this one to go by.

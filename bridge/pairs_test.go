@@ -16,7 +16,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/dev/edgestest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/dev/score"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 var pairs = []scenario.Pair{scenario.Example, scenario.Moves}

@@ -17,7 +17,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // forSeeds runs a property for a few seeds on each pair.

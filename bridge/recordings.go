@@ -4,10 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // A Blend makes each recording count by a share that depends only on its age, and not on

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
-	"github.com/pgorefresh/pgorefresh/internal/stage/passes"
+	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 )
 
 // Refresh returns p as it applies to today's code. If nothing needs to change,
@@ -61,7 +61,7 @@ func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile,
 	if err := req.refuseForeign(carried); err != nil {
 		return nil, nil, err
 	}
-	planned := passes.Run(ctx, draft.New(carried), req.Settings)
+	planned := plan.Run(ctx, draft.New(carried), req.Settings)
 	outcome := decide.Judge(ctx, req.prior, req.given, planned, req.Config)
 	out, err := req.encode(ctx, planned, outcome)
 	if err != nil {

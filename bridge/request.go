@@ -9,13 +9,13 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
@@ -70,7 +70,7 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 		return nil, err
 	}
 	req.notes = append(req.notes, notes...)
-	old := oldside.Config{Old: opts.Old, Dir: opts.Dir, NoShortcuts: opts.noShortcuts, Progress: opts.progress}
+	old := oldcode.Config{Old: opts.Old, Dir: opts.Dir, NoShortcuts: opts.noShortcuts, Progress: opts.progress}
 	opts.progress("loading today's code")
 	old.Today, err = today.Load(ctx, &cmp.Or(opts.Workspace, new(Workspace)).loaded, today.Request{
 		Command:     cmd,
@@ -156,7 +156,7 @@ func (req *request) carry(ctx context.Context) (carry.Set, error) {
 	// The result of a newer matcher always wins, so it gets the best evidence from the start.
 	cfg.SearchAgain = req.prior.OlderMatcher
 	carried, err := carry.All(ctx, recordings, cfg)
-	if err != nil || cfg.SearchAgain || cfg.Old != "" || req.prior.Current || !carried.Any((*oldside.Side).UsesExcerpts) {
+	if err != nil || cfg.SearchAgain || cfg.Old != "" || req.prior.Current || !carried.Any((*oldcode.Side).UsesExcerpts) {
 		return carried, err
 	}
 	trial := draft.New(carried)

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // A trial is a recorded program, and the compiler that judges its profiles.

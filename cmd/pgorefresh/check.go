@@ -10,9 +10,9 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/drift"
+	"github.com/pgorefresh/pgorefresh/internal/check"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/report"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 )
 
@@ -51,7 +51,7 @@ func (c *command) check() error {
 const defaultMaxMissing = 25
 
 // compareWithSample carries the sample that -against names to today's code, and compares a refreshed profile with it.
-func (c *command) compareWithSample(t target, refreshed *profile.Profile, executable string) (*drift.Drift, error) {
+func (c *command) compareWithSample(t target, refreshed *profile.Profile, executable string) (*check.Drift, error) {
 	sample, err := c.readFile(c.inputPath(c.against))
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (c *command) compareWithSample(t target, refreshed *profile.Profile, execut
 	opts.Guess, opts.Nested, opts.Withhold, opts.Detail = new(false), new(false), new(false), false
 	opts.Choices, opts.Renames, opts.NoInline = map[string]bridge.Choice{}, nil, nil
 	// -old names the profile's code. The sample is of other code, which must be searched for.
-	if opts.Old != oldside.None {
+	if opts.Old != oldcode.None {
 		opts.Old = ""
 	}
 	opts.OldBinary = executable
@@ -81,7 +81,7 @@ func (c *command) compareWithSample(t target, refreshed *profile.Profile, execut
 		_, err := os.Stat(filepath.Join(env.GOROOT, "src", pkg))
 		return err == nil && !strings.HasPrefix(pkg, "cmd/")
 	}
-	result := drift.Compare(refreshed, carried, inStd)
+	result := check.Compare(refreshed, carried, inStd)
 	if result.Samples == 0 {
 		return nil, fmt.Errorf("-against %s: none of its samples is in a call that this program makes today; record it while the program is busy", c.against)
 	}

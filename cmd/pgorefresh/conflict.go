@@ -11,10 +11,10 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // This file reads a default.pgo that a merge, a rebase or a cherry-pick has left in conflict. Git
@@ -23,7 +23,7 @@ import (
 // readConflict returns what to refresh of a target's profile that is in conflict, or nil if it is not.
 // That is both sides, unless the user has resolved the conflict by putting another profile in the work tree.
 func (c *command) readConflict(t target) ([]source, error) {
-	conflict, err := history.Conflicted(c.ctx, t.home)
+	conflict, err := git.Conflicted(c.ctx, t.home)
 	if err != nil {
 		return nil, fmt.Errorf("%s is in a merge conflict, and its sides cannot be read: %w; take one with git checkout --ours or --theirs, and git add it", t.home, err)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // remembered returns the settings of the first source that has been refreshed before,

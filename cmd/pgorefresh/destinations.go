@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/git"
 )
 
 // This file decides whether the files that -o and the report flags name may be
@@ -149,7 +149,7 @@ func (c *command) checkContent(d destination) error {
 		cause = "is embedded in a Go package"
 	case isDocumentation(file):
 		cause = "is the project's documentation"
-	case d.isReport() && history.Tracked(c.ctx, file): // A tracked profile may be a Git LFS pointer or in conflict.
+	case d.isReport() && git.Tracked(c.ctx, file): // A tracked profile may be a Git LFS pointer or in conflict.
 		cause = "is tracked by git"
 	default:
 		return nil

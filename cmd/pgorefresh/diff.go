@@ -12,17 +12,17 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/diff"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/internal/report"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/history"
 )
 
 // A side is one of the two things that diff compares.
 type side struct {
 	kind   sideKind
-	name   string         // as on the command line
-	commit history.Commit // of a revision
-	path   string         // from the working folder, for REVISION:PATH
+	name   string     // as on the command line
+	commit git.Commit // of a revision
+	path   string     // from the working folder, for REVISION:PATH
 }
 
 type sideKind int
@@ -81,7 +81,7 @@ func (c *command) parseSide(name string) (side, error) {
 	if strings.Contains(commit, "..") && !strings.HasPrefix(commit, "../") {
 		return s, usagef("%s is no file, and diff takes no range; give the two revisions as two arguments", name)
 	}
-	repo, err := history.Open(c.ctx, c.path("."))
+	repo, err := git.Open(c.ctx, c.path("."))
 	if err != nil {
 		return s, fmt.Errorf("%s is no file, and no revision can be read here (%w); name two files to compare", name, err)
 	}
@@ -111,7 +111,7 @@ func (c *command) profilePaths(old, now side) ([]string, error) {
 	var paths []string
 	for _, s := range []side{old, now} {
 		if s.kind != namedFile {
-			found, _ := history.Named(c.ctx, c.path("."), s.commit, profileName) // Outside a repository there are none.
+			found, _ := git.Named(c.ctx, c.path("."), s.commit, profileName) // Outside a repository there are none.
 			paths = append(paths, found...)
 		}
 	}
@@ -138,12 +138,12 @@ func (c *command) readSide(s side, path string) (name string, data []byte, err e
 		}
 		return path, data, err
 	case s.path != "":
-		if data, err = history.FileAt(c.ctx, c.path("."), s.commit, s.path); data == nil && err == nil {
+		if data, err = git.FileAt(c.ctx, c.path("."), s.commit, s.path); data == nil && err == nil {
 			err = errors.New("that revision has no such file; check the path, which starts at the top of the repository")
 		}
 		return s.name, data, err
 	}
-	data, err = history.FileAt(c.ctx, c.path("."), s.commit, path)
+	data, err = git.FileAt(c.ctx, c.path("."), s.commit, path)
 	return s.name + ":" + filepath.ToSlash(path), data, err
 }
 

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/report"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 

@@ -16,12 +16,12 @@ import (
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/record"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // record adds new recordings to a profile, or makes the first, and refreshes it.

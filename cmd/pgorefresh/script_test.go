@@ -20,8 +20,8 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 func TestMain(m *testing.M) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 

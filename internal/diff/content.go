@@ -5,8 +5,8 @@ package diff
 import (
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // Content is what a reviewer needs to know of a profile. The zero value stands for no file.

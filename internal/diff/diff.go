@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // A Diff says how a profile has changed.

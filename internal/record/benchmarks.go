@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 // Benchmarks runs benchmarks for about the given time in all, and returns their

@@ -3,7 +3,7 @@ package report
 import (
 	"time"
 
-	"github.com/pgorefresh/pgorefresh/internal/drift"
+	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 )
 
@@ -23,7 +23,7 @@ type Check struct {
 	MaxAgeDays float64 `json:"maxAgeDays,omitempty"`
 
 	// These are set only if there is a new sample to compare with.
-	Against    *drift.Drift `json:"against,omitempty"`
+	Against    *check.Drift `json:"against,omitempty"`
 	MaxMissing float64      `json:"maxMissing,omitempty"`
 }
 

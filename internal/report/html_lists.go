@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/drift"
+	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
 
@@ -127,7 +127,7 @@ func withheldList(r Result, x *functionIndex) list {
 	return l
 }
 
-func missingList(d *drift.Drift) list {
+func missingList(d *check.Drift) list {
 	l := list{Title: "Missing: calls of the new sample that are not hot", Class: "guessed", None: "None."}
 	for _, c := range d.Calls {
 		remark := fmt.Sprintf("calls %s at %+d", short(c.Callee), c.Offset)

@@ -13,8 +13,8 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/drift"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -292,7 +292,7 @@ func testCheckAndVerify(t *testing.T, b *browser) {
 	r := sample(unquoted)
 	r.Written = false
 	r.Check = &Check{Stale: 50, MaxStale: 5, MaxLost: 30, Now: r.Recorded.Add(48 * time.Hour)}
-	r.Check.Against = &drift.Drift{Samples: 100, Calls: []drift.MissingCall{{Caller: "main.f", Offset: 2, Callee: "main.feature", Samples: 12}}}
+	r.Check.Against = &check.Drift{Samples: 100, Calls: []check.MissingCall{{Caller: "main.f", Offset: 2, Callee: "main.feature", Samples: 12}}}
 	b.open(r)
 	contains(t, b.eval(texts("header .unmatched")), "too stale")
 	contains(t, b.eval("document.body.innerText"), "recoverable", "stale 50.0%, of 5% allowed", "2 days ago", "calls main.feature at +2")

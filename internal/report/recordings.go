@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/drift"
+	"github.com/pgorefresh/pgorefresh/internal/check"
 )
 
 // This file shows the recordings of a profile, and how it compares with a new one.
@@ -92,7 +92,7 @@ func (m *markdown) recordings(r Result) {
 }
 
 // driftWords says how much of a new sample a profile lacks.
-func driftWords(d *drift.Drift) string {
+func driftWords(d *check.Drift) string {
 	return fmt.Sprintf("%s of the new sample's calls are not hot in the profile; allowing for the noise of %s, at least %s",
 		pct(d.Missing), plural(d.Samples, "sample"), pct(d.AtLeast))
 }
@@ -100,7 +100,7 @@ func driftWords(d *drift.Drift) string {
 // briefMissing is how many of those calls are named without -v.
 const briefMissing = 5
 
-func (p Printer) drift(d *drift.Drift) {
+func (p Printer) drift(d *check.Drift) {
 	p.note("against", driftWords(d))
 	var rows [][]span
 	for _, c := range first(d.Calls, p.limit(briefMissing, len(d.Calls))) {
@@ -112,7 +112,7 @@ func (p Printer) drift(d *drift.Drift) {
 	}
 }
 
-func (m *markdown) drift(d *drift.Drift) {
+func (m *markdown) drift(d *check.Drift) {
 	m.paragraph("%s.", driftWords(d))
 	var rows [][]string
 	for _, c := range d.Calls {

@@ -13,7 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 // A Build compiles the program into the file executable with the given compiler

@@ -11,9 +11,9 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
 )
 
 // recorded are the calls of the old program.

@@ -14,8 +14,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/oracle"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 

@@ -20,8 +20,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 

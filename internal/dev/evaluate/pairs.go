@@ -14,7 +14,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/score"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 const module = "github.com/pgorefresh/pgorefresh"

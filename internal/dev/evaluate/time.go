@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 const timeFormat = "| %-10s | %11s | %11s | %11s | %17s | %10s | %14s |\n"

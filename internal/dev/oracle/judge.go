@@ -13,10 +13,10 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -54,7 +54,7 @@ func JudgeFrames(ctx context.Context, code *today.Code, p *profile.Profile) (Tal
 		return nil, err
 	}
 	set, err := carry.All(ctx, selection.Recordings, carry.Config{
-		Config:   oldside.Config{Today: code, Old: oldside.None, ModelOnly: true, Progress: func(string) {}},
+		Config:   oldcode.Config{Today: code, Old: oldcode.None, ModelOnly: true, Progress: func(string) {}},
 		Settings: recording.Settings{NameDistance: match.DefaultNameDistance},
 	})
 	if err != nil {

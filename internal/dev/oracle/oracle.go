@@ -23,8 +23,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 

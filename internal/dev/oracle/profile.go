@@ -8,7 +8,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // Profile makes up a CPU profile from an executable's own tables. It has one sample

@@ -12,7 +12,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // recorder is laid over the main package as its last file, so that it renumbers nothing.

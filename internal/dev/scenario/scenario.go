@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 // Root is the top folder of this module.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
 )
 
 // A Build is the program as one profile compiles it.

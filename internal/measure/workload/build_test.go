@@ -13,7 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // costly makes a function too large to be inlined without a profile.

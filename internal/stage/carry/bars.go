@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // Bars says which functions the profile must not inline. A bar comes from the

@@ -1,7 +1,7 @@
 // Package carry is the stage that moves recordings to today's code.
 //
 // For each recording, [All] indexes the samples (package sampled), finds the
-// code that they were taken from (package oldside), pairs that with today's
+// code that they were taken from (package oldcode), pairs that with today's
 // (package match), and places each distinct stack once. The result is a
 // [Carried], which later stages only read.
 package carry
@@ -16,12 +16,12 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording/snapshot"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -33,7 +33,7 @@ const Revision = 5
 
 // Config says how to carry recordings.
 type Config struct {
-	oldside.Config
+	oldcode.Config
 	Settings recording.Settings
 
 	// Remembered holds the renames that the profile remembered. One of them that
@@ -58,7 +58,7 @@ type Carried struct {
 	Recording recording.Recording
 	Inputs    []int // the indexes of the inputs that it came from
 	Samples   *sampled.Index
-	Old       *oldside.Side
+	Old       *oldcode.Side
 	Matches   *match.Result
 	OldBinary *machine.Binary // nil unless the recording was taken from the given executable
 	Warnings  []*problem.Error
@@ -126,7 +126,7 @@ func (s Set) Close() {
 }
 
 // Any reports whether something holds for the old code of any recording.
-func (s Set) Any(holds func(*oldside.Side) bool) bool {
+func (s Set) Any(holds func(*oldcode.Side) bool) bool {
 	return slices.ContainsFunc(s.Recordings, func(c *Carried) bool { return holds(c.Old) })
 }
 
@@ -165,11 +165,11 @@ func carryOne(ctx context.Context, r input.Recording, oldBinary *machine.Binary,
 	}
 	hasNewSamples := r.Snapshot == nil || r.Extended
 	if hasNewSamples {
-		r.Profile = oldside.WithoutNativeLeaves(r.Profile, cfg.Today)
+		r.Profile = oldcode.WithoutNativeLeaves(r.Profile, cfg.Today)
 	}
 	c := &Carried{Recording: r.Recording, Inputs: r.Inputs, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
 
-	subject := oldside.Subject{Samples: c.Samples, Path: r.Path, Binary: oldBinary}
+	subject := oldcode.Subject{Samples: c.Samples, Path: r.Path, Binary: oldBinary}
 	var err error
 	if r.Snapshot != nil {
 		if subject.Snapshot, err = snapshot.Decode(r.Snapshot); err != nil {
@@ -177,7 +177,7 @@ func carryOne(ctx context.Context, r input.Recording, oldBinary *machine.Binary,
 		}
 	}
 	cfg.SearchAgain = cfg.SearchAgain || r.Extended
-	if c.Old, err = oldside.Find(ctx, subject, cfg.Config); err != nil {
+	if c.Old, err = oldcode.Find(ctx, subject, cfg.Config); err != nil {
 		return nil, err
 	}
 	c.Warnings = append(c.Warnings, c.Old.Warnings...)

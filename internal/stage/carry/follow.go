@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 

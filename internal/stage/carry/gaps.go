@@ -3,8 +3,8 @@ package carry
 import (
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/sampled"
 )
 
 // minGap is the share of the samples from which a gap in a profile is worth a warning.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/sampled"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )

@@ -8,11 +8,11 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -27,7 +27,7 @@ func NextState(given input.Files, d draft.Draft, cfg carry.Config) recording.Sta
 		Tuned:     d.Tuned,
 	}
 	// A draft that was made without its own snapshot must not pass for up to date.
-	snapshotIgnored := cfg.Old == oldside.None && given.State() != nil
+	snapshotIgnored := cfg.Old == oldcode.None && given.State() != nil
 	if !snapshotIgnored {
 		calls := d.Edges()
 		state.Code = codeDigest(cfg.Today, cfg.Settings)

@@ -7,11 +7,11 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -32,7 +32,7 @@ func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool
 		OlderMatcher:    slices.ContainsFunc(given, func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }),
 		Overruled:       !maps.Equal(was.Renames, settings.Renames) || was.MinQuality != settings.MinQuality || was.NameDistance != settings.NameDistance,
 	}
-	if cfg.Old == oldside.None {
+	if cfg.Old == oldcode.None {
 		// The user has ruled out the snapshot, so a lower fit is not the new matcher's doing.
 		p.OlderMatcher = false
 	}
@@ -72,8 +72,8 @@ func UpToDate(given input.File) Outcome {
 func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, cfg carry.Config) Outcome {
 	f := Facts{
 		Prior:     prior,
-		Learned:   d.Carried.Any((*oldside.Side).Learned),
-		WholeCode: cfg.NamesOldCode() && d.Carried.Any((*oldside.Side).UsesOldCode) && !d.Carried.Any((*oldside.Side).UsesExcerpts),
+		Learned:   d.Carried.Any((*oldcode.Side).Learned),
+		WholeCode: cfg.NamesOldCode() && d.Carried.Any((*oldcode.Side).UsesOldCode) && !d.Carried.Any((*oldcode.Side).UsesExcerpts),
 	}
 	var out Outcome
 	if prior.Reusable {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
-	"github.com/pgorefresh/pgorefresh/internal/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/count"
-	"github.com/pgorefresh/pgorefresh/internal/stage/carry/oldside"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -55,7 +55,7 @@ func (d Draft) FitOf(ctx context.Context, given []*profile.Profile) Fit {
 	for _, p := range given {
 		if recording.ReadState(p) == nil {
 			// Calls in the kernel and in C are no sign that a new recording is stale.
-			p = oldside.WithoutNativeLeaves(p, d.Carried.Today)
+			p = oldcode.WithoutNativeLeaves(p, d.Carried.Today)
 		}
 		for e, weight := range recording.Measured(p).Hot() {
 			hot[e] = count.Add(hot[e], weight)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 // A hiding says which calls are hidden from the compiler. The zero value hides none.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/count"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // This file weighs recordings against each other. A batch is what users know as one

@@ -3,8 +3,8 @@ package input
 import (
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/stage/recording"
 )
 
 // This file says which recordings of the given files go into the result.

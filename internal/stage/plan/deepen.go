@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
+	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+)
+
+// extraCalls is how many calls above those that the compiler reads are taken from a thin recording.
+const extraCalls = 2
+
+// deepen proposes calls from further up the stacks of a thin recording in a blend. A few
+// hundred samples miss many hot calls at the leaf, but pass through most of them on the way
+// to another. A thorough recording has an edge for nearly every such call that matters.
+func deepen(_ context.Context, d draft.Draft) draft.Draft {
+	thin := map[*carry.Carried]bool{}
+	for _, c := range d.Carried.Recordings {
+		var samples int64
+		for _, part := range c.Recording.Parts {
+			samples = count.Add(samples, part.Samples)
+		}
+		thin[c] = c.Recording.Parts[0].Batch != "" && edges.Of(c.Recording.Unscaled().Profile).Thin(samples)
+	}
+	if !slices.Contains(slices.Collect(maps.Values(thin)), true) {
+		return d
+	}
+	barred := d.Carried.Bars.Today
+	found := map[edges.Edge]draft.Inferred{}
+	for c := range chains(d.Carried) {
+		for i := max(0, c.firstRead-extraCalls); i < c.firstRead && thin[c.recording]; i++ {
+			caller, callee := c.frames[i], c.frames[i+1]
+			if !isPlacedCall(caller, callee) || compiler.InRuntime(callee.Name) || barred[caller.Func.Name] || barred[callee.Func.Name] {
+				continue
+			}
+			e := edges.Edge{Caller: caller.Name, Offset: caller.Offset, Callee: callee.Name}
+			found[e] = draft.Inferred{Edge: e, From: caller.Func, To: callee.Func, Weight: count.Add(found[e].Weight, c.weight), By: recording.Flow}
+		}
+	}
+	return propose(d, slices.SortedFunc(maps.Values(found), strongestFirst))
+}
