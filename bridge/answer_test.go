@@ -27,11 +27,11 @@ type answer struct {
 	Hot         bridge.Weights
 	Modules     []bridge.Module
 	Losses      []bridge.Loss
-	Warnings    []string
+	Warnings    string
 }
 
 func answerOf(t *testing.T, out *profile.Profile, r *bridge.Report) answer {
-	return answer{encode(t, out), r.Changed, r.Stale(), r.Lost(), r.Hot, r.Modules, r.Losses, r.Warnings}
+	return answer{encode(t, out), r.Changed, r.Stale(), r.Lost(), r.Hot, r.Modules, r.Losses, fmt.Sprint(r.Warnings)}
 }
 
 // A project is a folder whose code is edited, and the versions that it has had.

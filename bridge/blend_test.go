@@ -3,7 +3,6 @@ package bridge_test
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -41,8 +40,9 @@ func blend(t *testing.T, opts bridge.Options, profiles ...*profile.Profile) (*pr
 	t.Helper()
 	var inputs []bridge.Input
 	for _, p := range profiles {
-		inputs = append(inputs, bridge.Input{Profile: p})
+		inputs = append(inputs, bridge.Input{Profile: p, Role: bridge.New})
 	}
+	inputs[0].Role, opts = bridge.Held, plain(opts)
 	opts.Blend = cmp.Or(opts.Blend, new(bridge.Blend))
 	out, report, err := bridge.Merge(t.Context(), inputs, opts)
 	scenario.Must(t, err)
@@ -60,8 +60,8 @@ func TestBlendKeepsEveryRecording(t *testing.T) {
 	old, short := scenario.Example.Profile(t, "old"), drawn(scenario.Example.Profile(t, "fresh"), 30, 1)
 	alone, _ := refresh(t, old, bridge.Options{Dir: dir, Old: opts.Old})
 	out, report := blend(t, opts, alone, short)
-	if list := report.Recordings; len(list) != 2 || list[0].Samples != 30 || math.Abs(list[0].Share-50) > 2 {
-		t.Fatalf("the recordings are %+v, want the short one first, with half the weight", list)
+	if list := report.Recordings; len(list) != 2 || list[0].Samples != 30 || list[0].Share > 10 {
+		t.Fatalf("the recordings are %+v, want the short one first, with little weight", list)
 	}
 
 	// Neither a refresh nor the same recording once more changes the shares.
@@ -91,16 +91,15 @@ func TestWeeklyRecordingsStayBounded(t *testing.T) {
 	fresh := scenario.Example.Profile(t, "fresh")
 	for _, newBuilds := range []bool{false, true} {
 		p, _ := blend(t, opts, drawn(fresh, 500, 0))
-		first := len(encode(t, p))
-		for week := 1; week <= 12; week++ {
+		for week := 1; week <= 9; week++ {
 			next := drawn(fresh, 500, week)
 			if newBuilds {
 				next.Mapping[0].BuildID = fmt.Sprint(week)
 			}
 			var report *bridge.Report
 			p, report = blend(t, opts, p, next)
-			if size := len(encode(t, p)); size > 3*first || len(report.Recordings) < 2 || report.Recorded.UnixNano() != next.TimeNanos {
-				t.Fatalf("new builds %v, week %d: %d bytes after %d at first, with %+v", newBuilds, week, size, first, report.Recordings)
+			if len(report.Recordings) != min(week+1, 8) || report.Recorded.UnixNano() != next.TimeNanos {
+				t.Fatalf("new builds %v, week %d: the recordings are %+v", newBuilds, week, report.Recordings)
 			}
 		}
 	}
@@ -133,7 +132,12 @@ func TestNewRecordingKeepsTheSettings(t *testing.T) {
 	}
 	earlier, _ = refresh(t, earlier, bridge.Options{Dir: dir})
 
-	out, report := refresh(t, record(t, dir), bridge.Options{Dir: dir, Old: ".", Replaces: earlier})
+	inputs := []bridge.Input{{Profile: record(t, dir), Role: bridge.New}, {Profile: earlier, Role: bridge.Replaced}}
+	out, report, err := bridge.Merge(t.Context(), inputs, bridge.Options{Dir: dir, Old: "."})
+	scenario.Must(t, err)
+	if list := report.Settings; len(list) != 1 || list[0].Name != "-rename main.other" || list[0].Why != bridge.SettingObsolete {
+		t.Errorf("the changed settings are %+v, want only the obsolete rename", list)
+	}
 	if s := recording.ReadState(out).Settings; !s.Nested || s.Tags != "prod" || s.Renames != nil || report.Warnings != nil {
 		t.Errorf("the settings are %v, with the warnings %q", s, report.Warnings)
 	}
@@ -143,5 +147,15 @@ func TestNewRecordingKeepsTheSettings(t *testing.T) {
 	}
 	if list := report.Dropped; len(list) != 1 || list[0].ID != had.Recordings[0].ID || list[0].Dropped != bridge.DroppedReplaced {
 		t.Errorf("dropped %+v, want %+v", list, had.Recordings)
+	}
+}
+
+func TestDefaultsPlan(t *testing.T) {
+	t.Parallel()
+	dir := nestedProgram(t, "")
+	_, report, err := bridge.Refresh(t.Context(), record(t, dir), bridge.Options{Dir: dir, Old: "."})
+	scenario.Must(t, err)
+	if report.Inferred.Nested == 0 {
+		t.Errorf("without options, nothing is nested: %+v", report)
 	}
 }

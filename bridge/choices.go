@@ -6,24 +6,22 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
-	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 )
 
 // A Choice says what a profile inlines into one function, whatever the other
 // options say. Only a measurement can tell which is best. Later releases may add choices.
-type Choice = recording.Choice
+type Choice = settings.Choice
 
 // The choices.
 const (
-	InlineUsual   = recording.Usual   // what the other options give
-	InlineFull    = recording.Full    // every hot call, without the limits of Options.Withhold on code and recursion
-	InlineLimited = recording.Limited // the hot calls within those limits
-	InlineFlat    = recording.Flat    // the function's own hot calls, and none inside their bodies
-	InlineNone    = recording.None    // no hot call
+	InlineUsual   = settings.Usual   // what the other options give
+	InlineFull    = settings.Full    // every hot call, without the limits of Options.Withhold on code and recursion
+	InlineLimited = settings.Limited // the hot calls within those limits
+	InlineFlat    = settings.Flat    // the function's own hot calls, and none inside their bodies
+	InlineNone    = settings.None    // no hot call
 )
 
 // A Tuned is a function that has a [Choice].
@@ -66,26 +64,8 @@ func ListAlternatives(ctx context.Context, inputs []Input, opts Options) ([]Alte
 	return list, ctx.Err()
 }
 
-// choices returns the choices to store, given those that the profile remembers.
-func (o Options) choices(remembered map[string]Choice) (map[string]Choice, error) {
-	if o.Choices == nil {
-		return remembered, nil
-	}
-	choices := map[string]Choice{}
-	for _, name := range slices.Sorted(maps.Keys(o.Choices)) {
-		choice := o.Choices[name]
-		if !slices.Contains(recording.Choices, choice) {
-			return nil, problem.Newf(problem.BadSetting, "%s cannot have the choice %q: use one of %q", name, choice, recording.Choices)
-		}
-		if choice != InlineUsual {
-			choices[linkname.Key(name)] = choice
-		}
-	}
-	return choices, nil
-}
-
 // tunedFunctions returns [Report.Tuned].
-func tunedFunctions(choices map[string]Choice, followed map[string]recording.Tuned) []Tuned {
+func tunedFunctions(choices map[string]Choice, followed map[string]settings.Tuned) []Tuned {
 	var list []Tuned
 	for _, name := range slices.Sorted(maps.Keys(choices)) {
 		for _, today := range followed[name].Today {

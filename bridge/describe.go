@@ -18,7 +18,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// This file makes the report. That is the last stage, and nothing reads it.
+// This file makes the report. That is the last stage.
 
 // summary returns the part of the report that needs no matching. The profile out is the
 // result, and has the given parts.
@@ -28,8 +28,10 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts 
 		Package:     req.Today.MainPath(),
 		Why:         outcome.Reason,
 		Changed:     out != req.first,
-		Recordings:  listRecordings(parts),
-		Dropped:     listDropped(req.dropped),
+		Recordings:  recording.Of(parts),
+		Dropped:     req.dropped,
+		Target:      req.Settings.Target,
+		Settings:    req.changedSettings(),
 		Refreshes:   req.given.Refreshes(),
 		Before:      outcome.Before.Percent(),
 		After:       outcome.After.Percent(),
@@ -47,7 +49,6 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts 
 		r.Tuned = tunedFunctions(req.Settings.Choices, req.Tuned)
 	}
 	r.warn(req.notes)
-	r.warn(req.given.Warnings())
 	r.warn(req.Today.Mismatches())
 	r.warn(req.Today.Unread())
 	return r
@@ -57,6 +58,9 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts 
 func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Outcome, out *profile.Profile) *Report {
 	selection, _ := req.selected() // The draft was made from it.
 	r := req.summary(outcome, out, selection.Parts())
+	if req.opts.Blend != nil {
+		r.Record = selection.Added
+	}
 	if outcome.Verdict == decide.Write {
 		r.setPlanned(d.Totals())
 		r.Incomplete = d.Carried.Any((*oldcode.Side).Incomplete)
@@ -80,18 +84,19 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 // matchWarnings returns the doubts that arose while the recordings were carried.
 func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*Error {
 	var warnings []*Error
-	for _, c := range carried.Recordings {
+	for _, c := range carried.Builds {
 		own := c.Warnings
-		if c.Recording.Snapshot == nil && carried.Foreign(c) {
-			// The old source of another program would be of no use, so its absence is not mentioned.
-			own = []*Error{req.foreignProblem("only what fits is used, so record a profile of this one")}
+		if c.Build.Snapshot == nil || c.New {
+			if unrelated := carried.Unrelated(c); unrelated != nil {
+				own = []*Error{unrelated} // The old source of another program would be of no use, so its absence is not mentioned.
+			}
 		}
 		for _, w := range own {
 			warnings = append(warnings, problem.About(w, c.Inputs))
 		}
 	}
 	loss := outcome.Before.Percent() - outcome.After.Percent()
-	if req.prior.OlderMatcher && !req.prior.Overruled && decide.FitsLess(-loss) {
+	if req.prior.OlderMatcher && !req.prior.Overruled && req.prior.OtherInputs != decide.NewRecordings && decide.FitsLess(-loss) {
 		warnings = append(warnings, problem.Newf(problem.Withdrawn,
 			"%.1f%% of the hot weight is parked because this release does not confirm an earlier one's matches; "+
 				"if the profiled code is not in git history, name it", loss))
@@ -114,15 +119,14 @@ func (r *Report) setPlanned(totals recording.Totals) {
 // that the new one is about are added to it.
 func (r *Report) warn(warnings []*Error) {
 	for _, w := range warnings {
-		i := slices.Index(r.Warnings, w.Error())
+		i := slices.IndexFunc(r.Warnings, func(known *Error) bool { return known.Error() == w.Error() })
 		if i < 0 {
-			r.Warnings = append(r.Warnings, w.Error())
-			r.Problems = append(r.Problems, w)
+			r.Warnings = append(r.Warnings, w)
 			continue
 		}
-		inputs := slices.Concat(r.Problems[i].Inputs(), w.Inputs())
+		inputs := slices.Concat(r.Warnings[i].Inputs(), w.Inputs())
 		slices.Sort(inputs)
-		r.Problems[i] = problem.About(r.Problems[i], slices.Compact(inputs))
+		r.Warnings[i] = problem.About(r.Warnings[i], slices.Compact(inputs))
 	}
 }
 
@@ -151,7 +155,7 @@ func modules(outcome decide.Outcome) []Module {
 
 func sources(carried carry.Set) []Source {
 	counts := map[Source]int{}
-	for _, c := range carried.Recordings {
+	for _, c := range carried.Builds {
 		for _, from := range c.Old.Sources {
 			counts[Source{Kind: SourceKind(from.Kind), Name: from.Name}]++
 		}
@@ -169,7 +173,7 @@ func sources(carried carry.Set) []Source {
 
 func renames(carried carry.Set) []Rename {
 	weight := map[Rename]int64{}
-	for _, c := range carried.Recordings {
+	for _, c := range carried.Builds {
 		for _, f := range c.Samples.Funcs {
 			if m := c.Matches.Match(f); m.Func != nil && !keptName(f, m.Func) {
 				weight[Rename{Old: f.Name, New: m.Func.Name, Reason: m.Reason, Quality: m.Quality}] += c.Samples.Weight[f]
@@ -203,8 +207,8 @@ func keptName(f *match.Sampled, now *ssacfg.Func) bool {
 func undecoded(carried carry.Set) int {
 	n := 0
 	// The recordings share one profiled executable.
-	if i := slices.IndexFunc(carried.Recordings, func(c *carry.Carried) bool { return c.OldBinary != nil }); i >= 0 {
-		n += carried.Recordings[i].OldBinary.Undecoded()
+	if i := slices.IndexFunc(carried.Builds, func(c *carry.Carried) bool { return c.OldBinary != nil }); i >= 0 {
+		n += carried.Builds[i].OldBinary.Undecoded()
 	}
 	if b := carried.Today.Binary; b != nil {
 		n += b.Undecoded()

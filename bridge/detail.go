@@ -20,7 +20,7 @@ import (
 func describeFunctions(ctx context.Context, carried carry.Set) []Function {
 	moduleOf := carried.Modules()
 	var list []Function
-	for _, c := range carried.Recordings {
+	for _, c := range carried.Builds {
 		d := newDescriber(ctx, carried.Today, c)
 		for _, f := range c.Samples.Funcs {
 			fn := d.function(f)

@@ -3,7 +3,7 @@ package bridge
 import "github.com/pgorefresh/pgorefresh/internal/problem"
 
 // An Error is a failure or a warning. Its text names the cause and the way out,
-// and its field Kind says what it is about. For the kind BadRename, its field
+// and its field Kind says what it is about. For a warning of the kind BadRename, its field
 // Subject is the recorded name, and for OtherEnvironment it is the variable. Its
 // method Inputs gives the indexes of the inputs that it is about, and is nil for all of them.
 type Error = problem.Error
@@ -18,6 +18,11 @@ const (
 	NoStartLines      = problem.NoStartLines      // it lacks start lines, and needs Options.Old or OldBinary
 	Imprecise         = problem.Imprecise         // it lacks some lines, inline frames or names, which Options.OldBinary restores
 	BadDrop           = problem.BadDrop           // Blend.Drop
+	BadHalfLife       = problem.BadHalfLife       // Blend.HalfLife, or the one that the profile remembers
+	Unrelated         = problem.Unrelated         // a recording has no samples in this program
+	Misdated          = problem.Misdated          // a recording's time cannot be true, or a new one is too old to be kept
+	NewerFormat       = problem.NewerFormat       // a later release has written an input
+	EditedElsewhere   = problem.EditedElsewhere   // another tool has edited an input since its last refresh
 	Repeated          = problem.Repeated          // an input has a recording that another has too
 	BadCode           = problem.BadCode           // today's source cannot be loaded, or not all of it
 	BadPlatform       = problem.BadPlatform       // Options.GOOS or GOARCH

@@ -157,7 +157,9 @@ func TestSameAsTheCleanProfile(t *testing.T) {
 						delete(want, e)
 					}
 					same(t, "edges", want, live(t, out))
-					same(t, "warnings", nil, report.Warnings)
+					if report.Warnings != nil {
+						t.Errorf("got the warnings %q", report.Warnings)
+					}
 				})
 			}
 		}

@@ -27,13 +27,9 @@ func losses(code *today.Code, lost edges.Weights, p *profile.Profile) []Loss {
 		merged[call] += lost[e]
 		causes[call] = cmp.Or(causes[call], causeOf(code.Program(), e))
 	}
-	inStd := func(function string) bool {
-		pkg := linkname.Package(function)
-		return pkg != "main" && !linkname.HasDomain(pkg) && code.Module(pkg) == ""
-	}
 	var list []Loss
 	for _, e := range merged.Sorted() {
-		toolchain := compiler.InRuntime(e.Callee) || (inStd(e.Caller) && inStd(e.Callee))
+		toolchain := compiler.InRuntime(e.Callee) || (code.InStd(e.Caller) && code.InStd(e.Callee))
 		list = append(list, Loss{Caller: e.Caller, Callee: e.Callee, Cause: causes[e], Weight: merged[e], Toolchain: toolchain})
 	}
 	return list

@@ -2,15 +2,11 @@ package bridge
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
-	"slices"
 
-	"github.com/google/pprof/profile"
-
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
-	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -31,8 +27,9 @@ type Options struct {
 	OldBinary, Binary string
 
 	// A refreshed profile remembers the following. An empty or nil one keeps
-	// what the profile remembers, or else has the default. The default for the first
-	// five is what the go command takes from the environment.
+	// what the profile remembers, or else has the default, which is the command's: Guess, Nested
+	// and Withhold are on. The platform is that of the recording, where its files
+	// tell. The rest of the first five comes from the environment.
 
 	GOOS, GOARCH string
 	Tags         *string
@@ -62,9 +59,8 @@ type Options struct {
 	// Blend, if set, weighs the recordings anew. Later refreshes keep their shares.
 	Blend *Blend
 
-	// Replaces is the profile whose place the result is to take, if that is no input. Its
-	// settings apply unless an input has some, and the report lists what it loses.
-	Replaces *profile.Profile
+	// KeepLabels keeps the profiler's labels and comments in the inputs whose role is [New].
+	KeepLabels bool
 
 	// Exact asks for a result for a build that follows at once. It has no stale nested
 	// keys, and what the environment sets overrules what the profile remembers. Without
@@ -91,77 +87,6 @@ func (o Options) progress(step string) {
 	}
 }
 
-// settings lays the options over what a profile remembers. It leaves the target to [Options.chooseBuild].
-func (o Options) settings(remembered memory) (recording.Settings, error) {
-	s := recording.Settings{NameDistance: match.DefaultNameDistance}
-	if remembered.State != nil {
-		s = remembered.Settings
-	}
-	if o.Blend != nil {
-		s.HalfLife = cmp.Or(o.Blend.HalfLife, s.HalfLife)
-	}
-	override(&s.NameDistance, o.NameDistance)
-	override(&s.MinQuality, o.MinQuality)
-	override(&s.Guess, o.Guess)
-	override(&s.Nested, o.Nested)
-	s.Withhold = cmp.Or(o.Withhold, s.Withhold)
-	override(&s.Compact, o.Compact)
-	var err error
-	if s.NoInline, err = o.noInline(remembered.bars); err != nil {
-		return s, err
-	}
-	if s.Choices, err = o.choices(s.Choices); err != nil {
-		return s, err
-	}
-	if s.MinQuality > match.Precise {
-		return s, problem.Newf(problem.BadSetting, "the least quality cannot be %v: use precise, adjusted or guessed", s.MinQuality)
-	}
-
-	renames := map[string]string{}
-	maps.Copy(renames, s.Renames)
-	for from, to := range o.Renames {
-		from, to = linkname.Key(from), linkname.Key(to)
-		if from == to {
-			delete(renames, from)
-		} else {
-			renames[from] = to
-		}
-	}
-	s.Renames = nil
-	if len(renames) > 0 {
-		s.Renames = renames
-	}
-	return s, nil
-}
-
-// noInline returns the sorted names of the barred functions.
-func (o Options) noInline(remembered map[string]recording.Followed) ([]string, error) {
-	bars := map[string]recording.Followed{}
-	maps.Copy(bars, remembered)
-	for _, full := range slices.Sorted(maps.Keys(o.NoInline)) {
-		name := linkname.Key(full)
-		if o.NoInline[full] {
-			bars[name] = recording.Followed{}
-			continue
-		}
-		before := len(bars)
-		maps.DeleteFunc(bars, func(key string, bar recording.Followed) bool {
-			return key == name || slices.Contains(bar.Today, name) || slices.Contains(bar.Recorded, name)
-		})
-		if len(bars) == before {
-			return nil, problem.Newf(problem.BadNoInline, "%s: there is no such bar to forget, only %q; a name that was recorded with %q stays barred",
-				name, slices.Sorted(maps.Keys(bars)), recording.BarredPrefix)
-		}
-	}
-	return slices.Sorted(maps.Keys(bars)), nil
-}
-
-func override[T int | bool | match.Quality](setting, given *T) {
-	if given != nil {
-		*setting = *given
-	}
-}
-
 // path resolves a name against o.Dir. It leaves an empty name empty.
 func (o Options) path(name string) string {
 	if name == "" || filepath.IsAbs(name) {
@@ -169,3 +94,26 @@ func (o Options) path(name string) string {
 	}
 	return filepath.Join(o.Dir, name)
 }
+
+// flags returns the settings that the options name.
+func (o Options) flags() settings.Flags {
+	f := settings.Flags{
+		Go:           gocmd.Command{Dir: o.Dir, Mod: o.Mod, GOOS: o.GOOS, GOARCH: o.GOARCH, FIPS140: o.FIPS140},
+		NameDistance: o.NameDistance, MinQuality: o.MinQuality,
+		Guess: o.Guess, Nested: o.Nested, Withhold: o.Withhold, Compact: o.Compact,
+		Renames: o.Renames, NoInline: o.NoInline, Choices: o.Choices,
+	}
+	if o.Tags != nil {
+		f.Go.Tags = cmp.Or(*o.Tags, gocmd.NoTags)
+	}
+	if o.CGOEnabled != nil {
+		f.Go.CGOEnabled = map[bool]string{false: "0", true: "1"}[*o.CGOEnabled]
+	}
+	if o.Blend != nil {
+		f.HalfLife = o.Blend.HalfLife
+	}
+	return f
+}
+
+// Command returns the go command with the folder, the platform and the tags that the options name.
+func (o Options) Command() gotool.Command { return gotool.Command(o.flags().Go) }

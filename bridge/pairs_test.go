@@ -17,6 +17,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/dev/score"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
 var pairs = []scenario.Pair{scenario.Example, scenario.Moves}
@@ -33,10 +34,23 @@ func encode(t testing.TB, p *profile.Profile) []byte {
 	return data
 }
 
+// plain turns off the planning that the options do not name, as the flag -plain does.
+func plain(opts bridge.Options) bridge.Options {
+	for _, on := range []**bool{&opts.Guess, &opts.Nested, &opts.Withhold} {
+		if *on == nil {
+			*on = new(false)
+		}
+	}
+	return opts
+}
+
 // refresh returns the refreshed profile as it reads back from a file, and
-// checks that p is left alone.
+// checks that p is left alone. It plans a new profile only as far as the options say.
 func refresh(t testing.TB, p *profile.Profile, opts bridge.Options) (*profile.Profile, *bridge.Report) {
 	t.Helper()
+	if recording.States(p) == nil {
+		opts = plain(opts)
+	}
 	before := encode(t, p)
 	out, report, err := bridge.Refresh(t.Context(), p, opts)
 	scenario.Must(t, err)
@@ -56,7 +70,7 @@ func same[T edges.Weights | []string | map[string]int64](t testing.TB, what stri
 }
 
 func warned(r *bridge.Report, text string) bool {
-	return slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, text) })
+	return slices.ContainsFunc(r.Warnings, func(w *bridge.Error) bool { return strings.Contains(w.Error(), text) })
 }
 
 func TestScores(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
+	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 )
 
@@ -34,16 +35,37 @@ type Input struct {
 	// default.pgo does.
 	File string
 
-	// These matter only in a [Blend]. SameBatch says that the profile adds up with the
-	// one before it as one recording, as do those of several instances of a program.
-	// Time is when it was recorded, in case it does not say.
-	SameBatch bool
-	Time      time.Time
+	Role Role
+
+	// SameRecording says that in a [Blend] the profile adds up with the one before it,
+	// as do those of several instances of a program.
+	SameRecording bool
+
+	// Now, unless it is zero, is the time of a recording that has none, or one that cannot be true.
+	Now time.Time
 }
 
+// A Role says what becomes of the recordings of an [Input].
+type Role = input.Role
+
+// The roles.
+const (
+	// Held recordings go into the result as they are.
+	Held = input.Held
+
+	// New recordings go into it without the profiler's labels and comments, and with their paths as -trimpath leaves them.
+	New = input.New
+
+	// Replaced recordings are dropped, but the settings of their profile still count.
+	Replaced = input.Replaced
+
+	// Ancestor is the version that the held inputs both come from. What one of them has dropped or set since then holds.
+	Ancestor = input.Ancestor
+)
+
 // Merge refreshes each input from its own old code, and returns their sum, or
-// their blend if Options.Blend is set. A recording that is given twice counts once.
-// The settings that the first refreshed input remembers apply to all.
+// their blend if Options.Blend is set or one of them is a blend. A recording that is given twice
+// counts once. Their settings are merged key by key, and where they clash the earlier input's hold.
 func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile, *Report, error) {
 	req, err := newRequest(ctx, inputs, opts)
 	if err != nil {
@@ -58,11 +80,8 @@ func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile,
 		return nil, nil, err
 	}
 	defer carried.Close()
-	if err := req.refuseForeign(carried); err != nil {
-		return nil, nil, err
-	}
 	planned := plan.Run(ctx, draft.New(carried), req.Settings)
-	outcome := decide.Judge(ctx, req.prior, req.given, planned, req.Config)
+	outcome := decide.Judge(ctx, req.prior, req.given, planned, req.Config, opts.Exact)
 	out, err := req.encode(ctx, planned, outcome)
 	if err != nil {
 		return nil, nil, err

@@ -30,6 +30,13 @@ type Report struct {
 	Recordings []Recording `json:"recordings,omitempty"`
 	Dropped    []Recording `json:"dropped,omitempty"`
 
+	// Record judges the samples of the new inputs, if Options.Blend is set.
+	Record *Sufficiency `json:"record,omitempty"`
+
+	// Target is the build that the returned profile is for. Settings lists those that differ from an input's.
+	Target   Target           `json:"target,omitzero"`
+	Settings []ChangedSetting `json:"settings,omitempty"`
+
 	// Before and After are the percentages of the hot weight that land on their
 	// calls in today's code, in the given and in the returned profile. Weight
 	// that cannot be checked is left out.
@@ -69,10 +76,7 @@ type Report struct {
 	// Undecoded counts the machine instructions that could not be decoded.
 	Undecoded int `json:"undecoded,omitempty"`
 
-	Warnings []string `json:"warnings,omitempty"`
-
-	// Problems holds the same warnings with their kinds.
-	Problems []*Error `json:"-"`
+	Warnings []*Error `json:"warnings,omitempty"` // strings in JSON
 }
 
 // Stale returns the percentage of the hot weight that the refresh brings back.

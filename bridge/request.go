@@ -8,29 +8,28 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A request is one call of [Merge], with its arguments in the stages' terms. It
 // does not change once it is made.
 type request struct {
-	opts   Options
-	first  *profile.Profile // the first input
-	inputs int              // how many there are
-	given  input.Files      // the inputs whose recordings are used
+	opts  Options
+	first *profile.Profile // the first input
+	files input.Files      // the inputs that have samples
+	given input.Files      // those whose recordings are used
 
-	// selected opens the recordings on its first call. That is put off because it costs as
-	// much as all the rest of a run that finds nothing to do.
+	// selected opens the recordings on its first call, which a run that finds nothing to do never makes.
 	selected func() (input.Selection, error)
-	dropped  []input.Dropped
+	dropped  []Recording
 
 	// These are zero if no input has samples.
 	carry.Config
@@ -38,96 +37,74 @@ type request struct {
 	notes []*Error // on the environment and the inputs
 }
 
-// newRequest checks the inputs, and finds today's code and the settings.
+// newRequest checks the inputs, and finds the settings, today's code and the recordings to use.
 func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, error) {
-	files := make([]input.File, len(inputs))
+	given := make([]input.File, len(inputs))
 	for i, in := range inputs {
-		files[i] = input.File{Profile: in.Profile, Path: opts.path(in.File), SameBatch: in.SameBatch, Time: in.Time}
+		given[i] = input.File{Profile: in.Profile, Path: opts.path(in.File), Role: in.Role, SameRecording: in.SameRecording, Now: in.Now}
 	}
-	all, err := input.Check(files)
+	files, err := input.Check(given)
 	if err != nil {
 		return nil, err
 	}
-	req := &request{opts: opts, first: inputs[0].Profile, inputs: len(inputs)}
-	if len(all) == 0 {
+	req := &request{opts: opts, first: inputs[0].Profile, files: files, given: files.With(Held, New)}
+	if len(req.given) == 0 {
 		return req, nil
 	}
-	// A profile that cannot be read has nothing to pass on.
-	replaced, _ := input.Check([]input.File{{Profile: opts.Replaces}})
-	earlier := slices.Concat(all, replaced)
-	reweighed, err := req.selectRecordings(all, replaced, opts.blend(earlier.State()))
+	resolved, err := opts.resolveSettings(ctx, files)
 	if err != nil {
 		return nil, err
 	}
+	req.notes = slices.Concat(resolved.Notes, files.Warnings())
 
-	remembered := recall(req.given, earlier)
-	settings, err := opts.settings(remembered)
-	if err != nil {
-		return nil, err
-	}
-	cmd, notes, err := opts.chooseBuild(ctx, remembered.State)
-	if err != nil {
-		return nil, err
-	}
-	req.notes = append(req.notes, notes...)
 	old := oldcode.Config{Old: opts.Old, Dir: opts.Dir, NoShortcuts: opts.noShortcuts, Progress: opts.progress}
 	opts.progress("loading today's code")
 	old.Today, err = today.Load(ctx, &cmp.Or(opts.Workspace, new(Workspace)).loaded, today.Request{
-		Command:     cmd,
-		Package:     opts.Package,
-		Binary:      opts.path(opts.Binary),
-		NeedsSource: opts.Package != "" || old.Named(),
+		Command:      gotool.Command(resolved.Go),
+		Package:      opts.Package,
+		Binary:       opts.path(opts.Binary),
+		NeedsSource:  opts.Package != "" || old.Named(),
+		ForThisShell: opts.Exact,
 	})
 	if err != nil {
 		return nil, err
 	}
-	settings.Target = target.Of(old.Today.Command)
-
-	req.Config = carry.Config{Config: old, Settings: settings, Bars: remembered.bars, OldBinary: opts.path(opts.OldBinary)}
-	if remembered.State != nil {
+	req.Config = carry.Config{Config: old, Memory: resolved.Memory, OldBinary: opts.path(opts.OldBinary)}
+	req.Settings.Target = gocmd.Command(old.Today.Command).Target()
+	if remembered := files.Memory(); remembered != nil {
 		req.Remembered = remembered.Settings.Renames
-		if opts.Choices == nil {
-			req.Tuned = remembered.Tuned
-		}
 	}
-	req.prior = decide.Survey(ctx, req.given, req.Config, opts.Exact)
-	if reweighed {
-		req.prior = req.prior.Reweighed()
+
+	reweighed, err := req.selectRecordings()
+	if err != nil {
+		return nil, err
 	}
+	req.prior = decide.Survey(ctx, req.given, reweighed, req.Config)
 	return req, nil
 }
 
-// blend returns how the recordings are to be blended, or nil if they are not. The state is
-// what the profile remembers, and may be nil.
-func (o Options) blend(state *recording.State) *input.Blend {
-	if o.Blend == nil {
-		return nil
+// selectRecordings fills in given, selected and dropped. It reports whether the
+// recordings or their shares are other than the first file has them.
+func (req *request) selectRecordings() (reweighed bool, err error) {
+	how := input.Options{Today: req.Today, KeepLabels: req.opts.KeepLabels}
+	if blend := req.opts.Blend; blend != nil || (len(req.given) > 1 && req.given.Blended()) {
+		how.Blend = &input.Blend{HalfLife: req.Settings.HalfLife, Drop: cmp.Or(blend, new(Blend)).Drop}
 	}
-	blend := &input.Blend{HalfLife: o.Blend.HalfLife, Drop: o.Blend.Drop}
-	if state != nil {
-		blend.HalfLife = cmp.Or(blend.HalfLife, state.Settings.HalfLife)
-	}
-	return blend
-}
-
-// selectRecordings fills in given, selected and dropped. It reports whether a blend has
-// left the recordings or their shares other than the first file has them.
-func (req *request) selectRecordings(all, replaced input.Files, blend *input.Blend) (reweighed bool, err error) {
-	req.given = all
-	req.selected = sync.OnceValues(func() (input.Selection, error) { return all.Select(blend) })
-	if len(all) == 1 && blend == nil && replaced == nil {
+	req.selected = sync.OnceValues(func() (input.Selection, error) { return req.files.Select(how) })
+	if only := req.files[0]; len(req.files) == 1 && only.Role == Held && only.State != nil && how.Blend == nil {
 		return false, nil
-	}
-	if blend != nil && blend.HalfLife < 0 {
-		return false, problem.Newf(problem.BadSetting, "the half-life cannot be %v: give a positive one", blend.HalfLife)
 	}
 	selection, err := req.selected()
 	if err != nil {
 		return false, err
 	}
-	req.given, req.notes = selection.Files, selection.Warnings
-	req.dropped = slices.Concat(selection.Dropped, replacedParts(replaced, selection.Parts()))
-	return blend != nil && !slices.Equal(selection.Parts(), req.given[0].StoredParts()), nil
+	req.given, req.dropped = selection.Files, selection.Dropped
+	req.notes = append(req.notes, selection.Warnings...)
+	if slices.ContainsFunc(req.dropped, func(r Recording) bool { return r.Dropped != DroppedEdited }) {
+		req.Settings.Renames = withoutObsoleteRenames(req.Settings.Renames, req.Remembered, selection)
+	}
+	first := req.given[0]
+	return (how.Blend != nil || first.State != nil) && (first.Role == New || !slices.Equal(selection.Parts(), first.Parts())), nil
 }
 
 // shortcut returns the result if it is clear without matching that nothing needs
@@ -138,7 +115,7 @@ func (req *request) shortcut() (*profile.Profile, *Report) {
 		return req.first, &Report{Version: ReportVersion, Package: req.opts.Package, Before: 100, After: 100}
 	case req.prior.UpToDate() && !req.opts.Detail && !req.opts.noShortcuts:
 		kept := req.given[0]
-		return kept.Profile, req.summary(decide.UpToDate(kept), kept.Profile, kept.StoredParts())
+		return kept.Profile, req.summary(decide.UpToDate(kept), kept.Profile, kept.Parts())
 	}
 	return nil, nil
 }
@@ -151,11 +128,11 @@ func (req *request) carry(ctx context.Context) (carry.Set, error) {
 	if err != nil {
 		return carry.Set{}, err
 	}
-	recordings := selection.Recordings
+	builds := selection.Builds
 	cfg := req.Config
 	// The result of a newer matcher always wins, so it gets the best evidence from the start.
 	cfg.SearchAgain = req.prior.OlderMatcher
-	carried, err := carry.All(ctx, recordings, cfg)
+	carried, err := carry.All(ctx, builds, cfg)
 	if err != nil || cfg.SearchAgain || cfg.Old != "" || req.prior.Current || !carried.Any((*oldcode.Side).UsesExcerpts) {
 		return carried, err
 	}
@@ -165,7 +142,7 @@ func (req *request) carry(ctx context.Context) (carry.Set, error) {
 	}
 	carried.Close()
 	cfg.SearchAgain = true
-	return carry.All(ctx, recordings, cfg)
+	return carry.All(ctx, builds, cfg)
 }
 
 // encode returns the profile that the verdict asks for.

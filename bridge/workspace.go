@@ -23,7 +23,7 @@ type Package struct {
 // Packages loads the packages that match the patterns, with the folder and
 // build flags of opts. Refresh can then be given any of their import paths.
 func (w *Workspace) Packages(ctx context.Context, opts Options, patterns ...string) ([]Package, error) {
-	matched, err := w.loaded.Packages(ctx, opts.command(), patterns)
+	matched, err := w.loaded.Packages(ctx, opts.Command(), patterns)
 	if err != nil {
 		return nil, err
 	}

@@ -2,8 +2,6 @@ package gotool
 
 import (
 	"context"
-
-	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
 // Env holds the go command's own settings.
@@ -14,15 +12,13 @@ type Env struct {
 	GOMODCACHE   string
 	GOFLAGS      string
 	GOFIPS140    string
+	GOWORK       string
 	CGOEnabled   string `json:"CGO_ENABLED"`
 }
 
-// Release returns the plain version, such as "go1.26.8", in a toolchain's version text.
-func Release(text string) string { return string(compiler.ParseRelease(text)) }
-
 // Env runs "go env".
 func (c Command) Env(ctx context.Context) (Env, error) {
-	settings, err := c.runner().Settings(ctx, "GOOS", "GOARCH", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOFIPS140", "CGO_ENABLED")
+	settings, err := c.runner().Settings(ctx, "GOOS", "GOARCH", "GOVERSION", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOFIPS140", "GOWORK", "CGO_ENABLED")
 	return Env{
 		GOOS:       settings["GOOS"],
 		GOARCH:     settings["GOARCH"],
@@ -31,6 +27,7 @@ func (c Command) Env(ctx context.Context) (Env, error) {
 		GOMODCACHE: settings["GOMODCACHE"],
 		GOFLAGS:    settings["GOFLAGS"],
 		GOFIPS140:  settings["GOFIPS140"],
+		GOWORK:     settings["GOWORK"],
 		CGOEnabled: settings["CGO_ENABLED"],
 	}, err
 }

@@ -5,10 +5,6 @@
 package gotool
 
 import (
-	"context"
-	"io"
-	"os"
-
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
@@ -21,16 +17,10 @@ type Command struct {
 	GOOS, GOARCH string
 	CGOEnabled   string // "0" or "1"
 	FIPS140      string // as for GOFIPS140, such as "off" or "v1.0.0"
+	Work         string // as for GOWORK, such as "off"
 }
 
 // NoTags is the [Command.Tags] that asks for no tags, whatever GOFLAGS says.
-const NoTags = ","
+const NoTags = gocmd.NoTags
 
 func (c Command) runner() gocmd.Command { return gocmd.Command(c) }
-
-// Build compiles a package with the given profile and flags for every
-// package's compiler, keeps no executable, and copies what the compiler prints
-// to w. It trims paths, so that copies of a module share the build cache.
-func (c Command) Build(ctx context.Context, pkg, profile, gcflags string, w io.Writer) error {
-	return c.runner().Build(ctx, os.DevNull, pkg, profile, gcflags, w)
-}

@@ -43,10 +43,6 @@ package lib
 package lacking
 
 import _ "example.com/m/nowhere"
--- broken/broken.go --
-package broken
-
-var _ = undeclared
 `
 
 // offline returns a command for a copy of an archive, without the network and
@@ -56,20 +52,6 @@ func offline(t *testing.T, archive string) gotool.Command {
 	t.Setenv("GOFLAGS", "-modcacherw")
 	t.Setenv("GOWORK", "off")
 	return gotool.Command{Dir: scenario.Extract(t, archive)}
-}
-
-func TestRelease(t *testing.T) {
-	for text, want := range map[string]string{
-		"go1.26.8":                  "go1.26.8",
-		"go1.27rc1":                 "go1.27rc1",
-		"go1.26.8 X:jsonv2":         "go1.26.8",
-		"go1.26.8-X:jsonv2":         "go1.26.8",
-		"devel go1.28-abcdef Mon 1": "go1.28",
-	} {
-		if got := gotool.Release(text); got != want {
-			t.Errorf("Release(%q) = %q, want %q", text, got, want)
-		}
-	}
 }
 
 func TestEnvPrefersTheCommandsSettings(t *testing.T) {
@@ -134,24 +116,6 @@ func TestFailures(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	if _, err := cmd.Env(t.Context()); !errors.Is(err, exec.ErrNotFound) {
 		t.Errorf("without a go command: got %v", err)
-	}
-}
-
-func TestBuild(t *testing.T) {
-	cmd, scratch := offline(t, project), t.TempDir()
-	t.Setenv("TMPDIR", scratch)
-	var printed strings.Builder
-	scenario.Must(t, cmd.Build(t.Context(), "./top", "off", "-m", &printed))
-	if !strings.Contains(printed.String(), "can inline Small") {
-		t.Errorf("the flags did not reach a dependency, whose compiler printed %q", &printed)
-	}
-
-	err := cmd.Build(t.Context(), "./broken", "off", "-m", &printed)
-	if err == nil || !strings.Contains(err.Error(), "broken.go:3:9: undefined: undeclared") {
-		t.Errorf("got %v, want the compiler's error", err)
-	}
-	if left, err := os.ReadDir(scratch); err != nil || len(left) > 0 {
-		t.Errorf("the builds left %v behind (%v)", left, err)
 	}
 }
 

@@ -67,9 +67,9 @@ func (c Command) Download(ctx context.Context, mods []Module) ([]Module, error) 
 			return nil, err
 		}
 		defer os.RemoveAll(empty) //nolint:errcheck // nothing is lost with it
-		c.Dir = empty
+		c.Dir, c.Work = empty, "off"
 		// The exit status only repeats what the output says of each module.
-		out, _ := c.runner().Output(ctx, []string{"GOWORK=off"}, args...)
+		out, _ := c.runner().Output(ctx, nil, args...)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@ package ssacfg_test
 
 import (
 	"fmt"
-	"go/version"
 	"regexp"
 	"runtime"
 	"slices"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -124,7 +123,7 @@ func compiled(t *testing.T) []string {
 
 func TestNamesAndCallsAgreeWithCompiler(t *testing.T) {
 	program := build(t, constructs, func(pkg *ssacfg.Package) {
-		pkg.LoopsOwnClosures = version.Compare(gotool.Release(runtime.Version()), "go1.27") >= 0
+		pkg.LoopsOwnClosures = !compiler.ParseRelease(runtime.Version()).Before("go1.27")
 	})
 	var facts []string
 	for _, f := range program.Funcs {

@@ -3,6 +3,9 @@ package main
 import (
 	"cmp"
 	"time"
+
+	"github.com/pgorefresh/pgorefresh/internal/report"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
 // defaultBenchBudget gives a small program a margin of under one percent.
@@ -10,30 +13,27 @@ const defaultBenchBudget = 2 * time.Minute
 
 // bench measures the CPU time that the current and the refreshed profile save.
 func (c *command) bench() error {
-	return c.oneTarget(func(t target) error {
-		inputs, err := c.read(t)
+	return c.oneTarget(func(t target, req store.Request) error {
+		r, err := store.Preview(c.ctx, req)
 		if err != nil {
 			return err
 		}
-		refreshed, result, err := c.merge(t, inputs)
-		if err != nil {
-			return err
-		}
-		current, err := sum(inputs)
+		current, err := r.Current()
 		if err != nil {
 			return err
 		}
 		budget := cmp.Or(c.budget, defaultBenchBudget)
-		lab, err := c.newLab(t, refreshed, budget)
+		lab, err := c.newLab(t, r, budget)
 		if err != nil {
 			return c.withWayOut(err)
 		}
 		defer lab.Close() //nolint:errcheck // nothing is lost with its files
-		comparison, err := lab.Compare(c.ctx, current, refreshed, budget)
+		comparison, err := lab.Compare(c.ctx, current, r.Refreshed, budget)
 		if err != nil {
 			return c.withWayOut(err)
 		}
+		result := report.Result{Result: r}
 		result.SetBench(comparison)
-		return c.print(result, false)
+		return c.print(result)
 	})
 }

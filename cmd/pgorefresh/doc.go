@@ -45,6 +45,7 @@ A profile that is up to date is left alone, since a new one recompiles everythin
 
 	-o file            write file in place of default.pgo, even if nothing changes
 	-n                 write no profile
+	-keep-labels       keep the profiler's labels in new recordings; they may name users
 
 # The profiled code
 
@@ -76,15 +77,15 @@ any machine. Give one anew to change it, as in -nested=false:
 	-noinline func     never let the profile inline func; "func=false" forgets; repeatable
 	-compact           keep only what the compiler and the next refresh read
 
-For a profile that has not been refreshed before, -guess, -nested and -withhold
-are on, and -tags, -goos, -goarch, -cgo and -fips140 come from the environment.
+By default -guess, -nested and -withhold are on. The first refresh takes the
+platform from the recording, and what that does not tell from the environment.
 Later the environment counts only for what -o writes.
 
 # Record
 
 Record takes samples from benchmarks, from servers, or from the files that -i
-names. It blends them with those in default.pgo: each recording counts by its
-age, whatever its length.
+names. It blends them with those in default.pgo: a recording counts less as it
+ages, and less if it has under 3000 samples in the program.
 
 	-url url             a server with net/http/pprof, or any URL that answers with
 	                     a CPU profile; repeat it for several instances
@@ -135,7 +136,7 @@ must do a fixed amount of work and exit, or else benchmarks.
 	-budget duration   how long bench measures after its builds (default 2m),
 	                   or how long tune takes in all (default 10m)
 	-alternate         run the builds in turns, and not at once on one core; that is
-	                   the default if they cannot run together or use several cores
+	                   the default if they write files, clash or use several cores
 
 # Benchmarks
 

@@ -7,31 +7,28 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/report"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
 // explain shows how the functions with a given name were matched.
 func (c *command) explain() error {
 	if len(c.args) == 0 || len(c.args) > 2 {
-		return usagef("explain takes a function's old or new name, or part of one, and at most one package")
+		return problem.Usagef("explain takes a function's old or new name, or part of one, and at most one package")
 	}
 	c.opts.Detail = true
 	query, found := c.args[0], false
-	err := c.each(c.args[1:], func(t target) error {
-		_, result, err := c.readAndMerge(t)
+	err := c.each(c.args[1:], func(_ target, req store.Request) error {
+		r, err := store.Preview(c.ctx, req)
 		if err != nil {
 			return err
 		}
-		result.Functions = named(result.Functions, query)
-		if result.Functions == nil {
+		if r.Functions = named(r.Functions, query); r.Functions == nil {
 			return nil
 		}
 		found = true
-		if c.json {
-			return c.print(result, false)
-		}
-		c.results = append(c.results, result)
-		c.printer().Explain(result.Functions)
-		return nil
+		return c.print(report.Result{Result: r})
 	})
 	if err == nil && !found && c.status == exitOK {
 		return fmt.Errorf("no sampled function has %q in its old or new name; pgorefresh -n -v lists the renames and losses", query)

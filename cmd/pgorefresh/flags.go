@@ -1,33 +1,24 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
-	"fmt"
-	"io"
 	"path/filepath"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
-	"github.com/pgorefresh/pgorefresh/internal/report"
-	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/internal/check"
 )
 
 // flags holds the command line. doc.go describes it.
 type flags struct {
-	opts              bridge.Options
-	inputs            []string
-	output            string
-	dryRun            bool
-	off, plain        bool
-	maxStale, maxLost float64
-	verbose, json     bool
-	markdown, html    string
+	opts           bridge.Options
+	inputs         []string
+	output         string
+	dryRun         bool
+	off, plain     bool
+	verbose, json  bool
+	markdown, html string
 
 	benchmarks string
 	in         []string
@@ -42,150 +33,108 @@ type flags struct {
 	replace       bool
 	drop          []string
 
-	against    string
-	maxMissing float64
-	maxAge     time.Duration // 0 for no limit
+	against string
+	limits  check.Limits
 }
 
-// defaultMaxStale lets small edits pass check, since each rewritten profile
-// makes the go command recompile everything.
-const defaultMaxStale = 5
+// A group is the flags under one heading of doc.go.
+type group struct {
+	heading string
+	define  func(*flags, *flag.FlagSet)
+}
 
-func (f *flags) set() *flag.FlagSet {
-	fs := flag.NewFlagSet("pgorefresh", flag.ContinueOnError)
-	fs.SetOutput(io.Discard)
-	o := &f.opts
-	for name, value := range map[string]*string{
-		"C": &o.Dir, "mod": &o.Mod, "old": &o.Old, "goos": &o.GOOS, "goarch": &o.GOARCH, "fips140": &o.FIPS140,
-	} {
-		fs.StringVar(value, name, "", "")
-	}
-	for name, value := range map[string]*string{
-		"o": &f.output, "old-binary": &o.OldBinary, "binary": &o.Binary, "markdown": &f.markdown, "html": &f.html, "benchstat": &f.benchstat,
-	} {
-		fileFlag(fs, name, func(file string) { *value = file })
-	}
-	for name, value := range map[string]*bool{"n": &f.dryRun, "v": &f.verbose, "json": &f.json, "plain": &f.plain, "off": &f.off, "clear": &f.clear, "replace": &f.replace} {
-		fs.BoolVar(value, name, false, "")
-	}
-	for name, value := range map[string]**bool{
-		"guess": &o.Guess, "nested": &o.Nested, "withhold": &o.Withhold, "compact": &o.Compact, "cgo": &o.CGOEnabled, "alternate": &f.alternate,
-	} {
-		fs.BoolFunc(name, "", func(text string) error {
-			on, err := strconv.ParseBool(text)
-			*value = &on
-			if err != nil {
-				return errors.New("want true or false")
-			}
-			return nil
-		})
-	}
-	f.maxStale, f.maxLost, f.maxMissing = defaultMaxStale, report.DefaultMaxLost, defaultMaxMissing
-	for name, value := range map[string]*float64{"max-stale": &f.maxStale, "max-lost": &f.maxLost, "max-missing": &f.maxMissing} {
-		fs.Func(name, "", func(text string) (err error) {
-			if *value, err = strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64); err != nil || !(0 <= *value && *value <= 100) {
-				return errors.New("want a percentage from 0 to 100")
-			}
-			return nil
-		})
-	}
+var inputFlags = &group{"Input", func(f *flags, fs *flag.FlagSet) {
+	fs.StringVar(&f.opts.Dir, "C", "", "")
 	profileFlag(fs, "i", func(file string) { f.inputs = append(f.inputs, file) })
-	profileFlag(fs, "against", func(file string) { f.against = file })
+	fs.StringVar(&f.opts.Mod, "mod", "", "")
+}}
+
+var writingFlags = &group{"Writing", func(f *flags, fs *flag.FlagSet) {
+	fileFlag(fs, "o", &f.output)
+	fs.BoolVar(&f.dryRun, "n", false, "")
+	fs.BoolVar(&f.opts.KeepLabels, "keep-labels", false, "")
+}}
+
+var oldCodeFlags = &group{"The profiled code", func(f *flags, fs *flag.FlagSet) {
+	fs.StringVar(&f.opts.Old, "old", "", "")
+	fileFlag(fs, "old-binary", &f.opts.OldBinary)
+	fileFlag(fs, "binary", &f.opts.Binary)
+}}
+
+var settingsFlags = &group{"Settings", func(f *flags, fs *flag.FlagSet) {
+	o := &f.opts
 	fs.Func("tags", "", func(tags string) error { o.Tags = &tags; return nil })
-	fs.Func("name-distance", "", func(text string) error {
-		n, err := strconv.Atoi(text)
-		o.NameDistance = &n
-		if err != nil || n < 0 {
-			return errors.New("want a number of edits, 0 or more")
-		}
-		return nil
-	})
-	fs.Func("min-quality", "", func(text string) error {
-		o.MinQuality = new(match.Quality)
-		if o.MinQuality.UnmarshalText([]byte(text)) != nil || *o.MinQuality > match.Precise {
-			return errors.New("want precise, adjusted or guessed")
-		}
-		return nil
-	})
-	fs.Func("noinline", "", func(text string) error {
-		name, value, _ := strings.Cut(text, "=")
-		barred, err := strconv.ParseBool(cmp.Or(value, "true"))
-		if err != nil || name == "" || strings.HasPrefix(name, "-") {
-			return errors.New("want a function, as in main.(*Conn).flush, with =false to forget it")
-		}
-		if o.NoInline == nil {
-			o.NoInline = map[string]bool{}
-		}
-		o.NoInline[strings.TrimPrefix(name, recording.BarredPrefix)] = barred
-		return nil
-	})
-	fs.Func("rename", "", func(text string) error {
-		from, to, ok := strings.Cut(text, "=")
-		if !ok || from == "" {
-			return errors.New("want old=new, as in main.parse=main.(*Parser).Parse")
-		}
-		if o.Renames == nil {
-			o.Renames = map[string]string{}
-		}
-		o.Renames[from] = to
-		return nil
-	})
-	f.setWorkload(fs)
-	f.setRecording(fs)
-	return fs
-}
+	fs.StringVar(&o.GOOS, "goos", "", "")
+	fs.StringVar(&o.GOARCH, "goarch", "", "")
+	switchFlag(fs, "cgo", &o.CGOEnabled)
+	fs.StringVar(&o.FIPS140, "fips140", "", "")
+	fs.Func("rename", "", f.addRename)
+	fs.Func("name-distance", "", f.setNameDistance)
+	fs.Func("min-quality", "", f.setMinQuality)
+	switchFlag(fs, "guess", &o.Guess)
+	switchFlag(fs, "nested", &o.Nested)
+	switchFlag(fs, "withhold", &o.Withhold)
+	fs.BoolVar(&f.plain, "plain", false, "")
+	fs.Func("noinline", "", f.addBar)
+	switchFlag(fs, "compact", &o.Compact)
+}}
 
-func (f *flags) setWorkload(fs *flag.FlagSet) {
-	fs.Func("bench", "", func(pattern string) error {
-		if _, err := regexp.Compile(pattern); err != nil || pattern == "" || strings.HasPrefix(pattern, "-") {
-			return errors.New("want a regular expression, as in -bench . or -bench Parse")
-		}
-		f.benchmarks = pattern
-		return nil
-	})
-	fs.Func("in", "", func(list string) error {
-		patterns := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
-		if len(patterns) == 0 || strings.HasPrefix(list, "-") {
-			return errors.New("want packages, as in -in ./parser")
-		}
-		f.in = append(f.in, patterns...)
-		return nil
-	})
-	durationFlag(fs, "budget", &f.budget)
-}
-
-func (f *flags) setRecording(fs *flag.FlagSet) {
+var recordFlags = &group{"Record", func(f *flags, fs *flag.FlagSet) {
 	// Package flag would repeat a bad value in its error, so those that may hold credentials are checked later.
-	for name, list := range map[string]*[]string{"url": &f.urls, "header": &f.headers, "drop": &f.drop} {
-		fs.Func(name, "", func(text string) error {
-			*list = append(*list, text)
-			return nil
-		})
-	}
-	fs.Func("seconds", "", func(text string) (err error) {
-		const day = 24 * 60 * 60
-		if f.seconds, err = strconv.Atoi(strings.TrimSuffix(text, "s")); err != nil || f.seconds <= 0 || f.seconds > day {
-			return errors.New("want a whole number of seconds, from 1 to a day")
-		}
-		return nil
-	})
-	durationFlag(fs, "half-life", &f.halfLife)
-	durationFlag(fs, "max-age", &f.maxAge)
-}
+	listFlag(fs, "url", &f.urls)
+	listFlag(fs, "header", &f.headers)
+	fs.Func("seconds", "", f.setSeconds)
+	ageFlag(fs, "half-life", &f.halfLife)
+	fs.BoolVar(&f.replace, "replace", false, "")
+	listFlag(fs, "drop", &f.drop)
+}}
 
-// durationFlag stores a positive duration, which may also be a number of days or weeks.
-func durationFlag(fs *flag.FlagSet, name string, value *time.Duration) {
-	fs.Func(name, "", func(text string) (err error) {
-		for suffix, hours := range map[string]float64{"d": 24, "w": 7 * 24} {
-			if n, err := strconv.ParseFloat(strings.TrimSuffix(text, suffix), 64); err == nil && strings.HasSuffix(text, suffix) {
-				text = fmt.Sprintf("%fh", n*hours)
-			}
-		}
-		if *value, err = time.ParseDuration(text); err != nil || *value <= 0 {
-			return errors.New("want a duration above zero, as in 90s, 5m, 12h or 30d")
+var checkFlags = &group{"Check", func(f *flags, fs *flag.FlagSet) {
+	f.limits = check.DefaultLimits
+	percentFlag(fs, "max-stale", &f.limits.Stale)
+	percentFlag(fs, "max-lost", &f.limits.Lost)
+	ageFlag(fs, "max-age", &f.limits.Age)
+	profileFlag(fs, "against", func(file string) { f.against = file })
+	percentFlag(fs, "max-missing", &f.limits.Missing)
+}}
+
+var verifyFlags = &group{"Verify", func(f *flags, fs *flag.FlagSet) { fs.BoolVar(&f.off, "off", false, "") }}
+
+var benchFlags = &group{"Bench", func(f *flags, fs *flag.FlagSet) { fileFlag(fs, "benchstat", &f.benchstat) }}
+
+var tuneFlags = &group{"Tune", func(f *flags, fs *flag.FlagSet) { fs.BoolVar(&f.clear, "clear", false, "") }}
+
+var workloadFlags = &group{"The workload", func(f *flags, fs *flag.FlagSet) {
+	fs.Func("budget", "", func(text string) (err error) {
+		if f.budget, err = time.ParseDuration(text); err != nil || f.budget <= 0 {
+			return errors.New("want a duration above zero, as in 90s or 5m")
 		}
 		return nil
 	})
+	switchFlag(fs, "alternate", &f.alternate)
+}}
+
+var benchmarkFlags = &group{"Benchmarks", func(f *flags, fs *flag.FlagSet) {
+	fs.Func("bench", "", f.setBenchmarks)
+	fs.Func("in", "", f.addBenchmarkPackages)
+}}
+
+var reportFlags = &group{"Reports", func(f *flags, fs *flag.FlagSet) {
+	f.defineTextReports(fs)
+	fileFlag(fs, "html", &f.html)
+}}
+
+var diffFlags = &group{"Diff", func(f *flags, fs *flag.FlagSet) {
+	showFlags.define(f, fs)
+	f.defineTextReports(fs)
+}}
+
+var showFlags = &group{"Show", func(f *flags, fs *flag.FlagSet) { fs.StringVar(&f.opts.Dir, "C", "", "") }}
+
+func (f *flags) defineTextReports(fs *flag.FlagSet) {
+	fs.BoolVar(&f.verbose, "v", false, "")
+	fs.BoolVar(&f.json, "json", false, "")
+	fileFlag(fs, "markdown", &f.markdown)
 }
 
 // path resolves a file named on the command line, which -C applies to.

@@ -13,9 +13,9 @@ import (
 )
 
 // helpWords returns the sorted first submatches of a pattern in the help text.
-func helpWords(pattern string) []string {
+func helpWords(text, pattern string) []string {
 	var words []string
-	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(manual(), -1) {
+	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
 		words = append(words, m[1])
 	}
 	slices.Sort(words)
@@ -23,14 +23,16 @@ func helpWords(pattern string) []string {
 }
 
 func TestHelpListsFlagsAndCommands(t *testing.T) {
-	var defined []string
-	new(flags).set().VisitAll(func(f *flag.Flag) { defined = append(defined, f.Name) })
-	if diff := cmp.Diff(defined, helpWords(`(?m)^\t-([\w-]+)`)); diff != "" {
-		t.Errorf("flags (-defined +in doc.go):\n%s", diff)
+	for name, s := range subcommands() {
+		var defined []string
+		s.flagSet(new(flags)).VisitAll(func(f *flag.Flag) { defined = append(defined, f.Name) })
+		if diff := cmp.Diff(defined, helpWords(help(name), `(?m)^\t-([\w-]+)`)); diff != "" {
+			t.Errorf("the flags of %s (-defined +in doc.go):\n%s", name, diff)
+		}
 	}
 	commands := append(slices.Collect(maps.Keys(subcommands())), "help", "version")
 	slices.Sort(commands)
-	if diff := cmp.Diff(commands, helpWords(`(?m)^\tpgorefresh \[?(\w+)`)); diff != "" {
+	if diff := cmp.Diff(commands, helpWords(manual(), `(?m)^\tpgorefresh \[?(\w+)`)); diff != "" {
 		t.Errorf("commands (-defined +in doc.go):\n%s", diff)
 	}
 }
@@ -40,11 +42,6 @@ func TestEachCommandHasItsOwnHelp(t *testing.T) {
 		stdout, _ := runWanting(t, exitOK, name, "-h")
 		if asked, _ := runWanting(t, exitOK, "help", name); asked != stdout || strings.Count(stdout, "\tpgorefresh ") != 1 {
 			t.Errorf("%s -h prints\n%s\nand help %[1]s prints\n%[3]s", name, stdout, asked)
-		}
-		for _, section := range s.sections {
-			if !strings.Contains(section.text(), "\n\t-") {
-				t.Errorf("doc.go has no flags under %q", section)
-			}
 		}
 		if listed := strings.Contains(stdout, "\t-budget "); listed != s.runsProgram() {
 			t.Errorf("%s -h lists -budget: %v", name, listed)
@@ -56,22 +53,28 @@ func TestMistakes(t *testing.T) {
 	dir := shiftedModule(t, []string{"app"})
 	before := fileText(t, dir, "app", profileName)
 	for args, want := range map[string]string{
-		"chekc":              "the nearest command is check",
-		"status ./app":       "status is neither a command nor a package;",
-		"app":                "write ./app for the folder",
-		"app/default.pgo":    "read it with -i",
-		"-nested false":      "as in -nested=false",
-		"-html -n":           "want a file's name",
-		"-o -":               "want a file's name",
-		"-max-stale 200":     "want a percentage",
-		"-off":               "refresh takes no -off, which is for verify",
-		"check -off":         "takes no -off",
-		"bench -o x.pgo":     "takes no -o, which is for record, refresh, tune",
-		"-bench .":           "refresh takes no -bench, which is for bench, record, tune",
-		"bench -budget 10":   "want a duration",
-		"bench -bench -v":    "want a regular expression",
-		"tune -binary a.out": "takes no -binary",
-		"check -o x.pgo":     "takes no -o",
+		"chekc":                     "the nearest command is check",
+		"status ./app":              "status is neither a command nor a package;",
+		"app":                       "write ./app for the folder",
+		"app/default.pgo":           "read it with -i",
+		"-nested false":             "as in -nested=false",
+		"-html -n":                  "want a file's name",
+		"-o -":                      "want a file's name",
+		"-max-stale 5":              "refresh takes no -max-stale, which is for check",
+		"check -n":                  "check takes no -n",
+		"-keep-labels":              "is for new recordings",
+		"record -half-life 3m":      "as in 90d or 13w for three months",
+		"check -max-age 6m":         "want days or weeks",
+		"record -drop a -seconds 5": "-seconds is how long",
+		"-max-stale 200 check":      "want a percentage",
+		"-off":                      "refresh takes no -off, which is for verify",
+		"check -off":                "takes no -off",
+		"bench -o x.pgo":            "takes no -o, which is for record, refresh, tune",
+		"-bench .":                  "refresh takes no -bench, which is for bench, record, tune",
+		"bench -budget 10":          "want a duration",
+		"bench -bench -v":           "want a regular expression",
+		"tune -binary a.out":        "takes no -binary",
+		"check -o x.pgo":            "takes no -o",
 	} {
 		if _, stderr := runWanting(t, exitUsage, append([]string{"-C", dir}, strings.Fields(args)...)...); !strings.Contains(stderr, want) {
 			t.Errorf("pgorefresh %s: got %q, want %q", args, stderr, want)

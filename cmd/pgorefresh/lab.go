@@ -3,36 +3,34 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"time"
 
-	"github.com/google/pprof/profile"
-
-	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/record"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
 // This file sets up what record, bench and tune have in common.
 
 // oneTarget calls do for the one main package that the command names.
-func (c *command) oneTarget(do func(target) error) error {
+func (c *command) oneTarget(do func(target, store.Request) error) error {
 	if c.opts.Binary != "" && (c.name != "record" || c.benchmarks != "") {
-		return usagef("%s builds the program from its source, so it takes no -binary", c.name)
+		return problem.Usagef("%s builds the program from its source, so it takes no -binary", c.name)
 	}
 	if c.in != nil && c.benchmarks == "" {
-		return usagef("-in names the packages of the benchmarks that -bench selects; add -bench, as in -bench .")
+		return problem.Usagef("-in names the packages of the benchmarks that -bench selects; add -bench, as in -bench .")
 	}
 	if c.benchmarks != "" && c.programArgs != nil {
-		return usagef("the workload is either the benchmarks of -bench or the program with the arguments after --; drop one")
+		return problem.Usagef("the workload is either the benchmarks of -bench or the program with the arguments after --; drop one")
 	}
 	targets, err := c.targets(c.args)
 	if err != nil {
 		return err
 	}
 	if len(targets) > 1 {
-		return usagef("%d main packages have a profile, and %s is for one; name it, as in pgorefresh %[2]s %s", len(targets), c.name, targets[0].pkg)
+		return problem.Usagef("%d main packages have a profile, and %s is for one; name it, as in pgorefresh %[2]s %s", len(targets), c.name, targets[0].pkg)
 	}
 	return c.eachOf(targets, do)
 }
@@ -43,26 +41,25 @@ const (
 	minRunLimit   = 5 * time.Second
 )
 
-// newLab returns a lab for the workload that the flags name, with the tags that p was refreshed for.
-func (c *command) newLab(t target, p *profile.Profile, budget time.Duration) (*timing.Lab, error) {
+// workload returns the workload that the flags name, without its go command.
+func (c *command) workload(t target) workload.Spec {
+	return workload.Spec{Package: t.pkg, Args: c.programArgs, Bench: c.benchmarks, In: c.in}
+}
+
+// newLab returns a lab for that workload, with the tags that a profile was refreshed for.
+func (c *command) newLab(t target, r store.Result, budget time.Duration) (*timing.Lab, error) {
+	spec := c.workload(t)
+	spec.Go = workload.OnThisMachine(r.Go())
+	if want := r.Target; want.GOOS != "" && (want.GOOS != spec.Go.GOOS || want.GOARCH != spec.Go.GOARCH) {
+		c.note(fmt.Sprintf("the profile is for %s/%s, and is measured on %s/%s, where it may save more or less", want.GOOS, want.GOARCH, spec.Go.GOOS, spec.Go.GOARCH))
+	}
 	return timing.NewLab(c.ctx, timing.Options{
-		Workload:  workload.Spec{Go: c.hostCommand(p), Package: t.pkg, Args: c.programArgs, Bench: c.benchmarks, In: c.in},
+		Workload:  spec,
 		Limit:     max(minRunLimit, budget/runsPerBudget),
 		Alternate: c.alternate,
 		Progress:  c.progress.Set,
 		Warn:      c.warn,
 	})
-}
-
-// hostCommand is like goCommand, but builds what can run on this machine.
-func (c *command) hostCommand(p *profile.Profile) gotool.Command {
-	cmd := c.goCommand(p)
-	if cmd.GOOS != "" && (cmd.GOOS != runtime.GOOS || cmd.GOARCH != runtime.GOARCH) {
-		c.note(fmt.Sprintf("the profile is for %s/%s, and is measured on %s/%s, where it may save more or less", cmd.GOOS, cmd.GOARCH, runtime.GOOS, runtime.GOARCH))
-		cmd.CGOEnabled = ""
-	}
-	cmd.GOOS, cmd.GOARCH = runtime.GOOS, runtime.GOARCH
-	return cmd
 }
 
 // withWayOut adds what to do to an error of the workload.

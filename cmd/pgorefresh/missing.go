@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
@@ -50,7 +51,7 @@ func (c *command) warnMisplaced(packages []bridge.Package, mains []target) {
 		}
 	}
 	here := c.path(profileName)
-	isHere := func(file string) bool { return sameFile(file, here) }
+	isHere := func(file string) bool { return pgofile.SameFile(file, here) }
 	if pkg, _ := build.ImportDir(c.path("."), 0); pkg.Name != "main" && c.inputs == nil && !slices.ContainsFunc(candidates, isHere) {
 		candidates = append(candidates, here)
 	}

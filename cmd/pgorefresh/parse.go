@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
 
 // parse reads the command line. Flags may stand before the subcommand, after it and
@@ -20,32 +21,25 @@ func (c *command) parse(args []string) error {
 		c.name = "version"
 		return nil
 	}
-	fs := c.set()
+	c.name, args = cutSubcommand(args)
+	s := subcommands()[cmp.Or(c.name, "refresh")]
+	fs := s.flagSet(&c.flags)
 	for len(args) > 0 {
-		err := fs.Parse(args)
-		if errors.Is(err, flag.ErrHelp) {
-			return err
-		}
-		if err != nil {
-			return usageError{err}
+		if err := fs.Parse(args); err != nil {
+			return c.explainFlagError(err)
 		}
 		rest := fs.Args()
 		parsed := args[:len(args)-len(rest)]
-		if subcommands()[c.name].runsProgram() && len(parsed) > 0 && parsed[len(parsed)-1] == "--" {
+		if s.runsProgram() && len(parsed) > 0 && parsed[len(parsed)-1] == "--" {
 			c.programArgs = append([]string{}, rest...)
 			break
 		}
-		args = rest
-		if len(args) > 0 {
-			c.addArgument(args[0])
-			args = args[1:]
+		if args = rest; len(args) > 0 {
+			c.args, args = append(c.args, args[0]), args[1:]
 		}
 	}
 	c.name = cmp.Or(c.name, "refresh")
-	if err := c.checkFlagsApply(fs); err != nil {
-		return err
-	}
-	if err := c.checkProfileNames(); err != nil {
+	if err := cmp.Or(c.checkFlagsHaveEffect(fs), c.checkProfileNames()); err != nil {
 		return err
 	}
 	if dir := c.opts.Dir; dir != "" {
@@ -53,34 +47,73 @@ func (c *command) parse(args []string) error {
 			return fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
 		}
 	}
+	if c.plain {
+		o, off := &c.opts, new(false)
+		o.Guess, o.Nested, o.Withhold = cmp.Or(o.Guess, off), cmp.Or(o.Nested, off), cmp.Or(o.Withhold, off)
+	}
 	// These reports list the functions, and for that even a profile that is up to date must be matched.
 	c.opts.Detail = c.json || c.verbose || c.html != ""
 	c.opts.Workspace = new(bridge.Workspace)
 	return nil
 }
 
-// addArgument takes a word that is no flag. The first may name the subcommand.
-func (c *command) addArgument(word string) {
-	_, known := subcommands()[word]
-	if c.name == "" && c.args == nil && (known || word == "help" || word == "version") {
-		c.name = word
-		return
+// cutSubcommand returns the subcommand that the first word after the flags names, or "", and the other arguments.
+func cutSubcommand(args []string) (name string, rest []string) {
+	for i := 0; i < len(args); i++ {
+		word := args[i]
+		if !strings.HasPrefix(word, "-") {
+			if _, known := subcommands()[word]; known || word == "help" || word == "version" {
+				return word, slices.Delete(slices.Clone(args), i, i+1)
+			}
+			break
+		}
+		if f, _ := lookUpFlag(strings.TrimLeft(word, "-")); f != nil && !isSwitch(f) {
+			i++ // The next word is its value.
+		}
 	}
-	c.args = append(c.args, word)
+	return "", args
 }
 
-// checkFlagsApply refuses a flag of another subcommand.
-func (c *command) checkFlagsApply(fs *flag.FlagSet) (err error) {
-	s, ok := subcommands()[c.name]
+func isSwitch(f *flag.Flag) bool {
+	value, ok := f.Value.(interface{ IsBoolFlag() bool })
+	return ok && value.IsBoolFlag()
+}
+
+// lookUpFlag returns the flag with a name and the subcommands that take it, or nil if none does.
+func lookUpFlag(name string) (found *flag.Flag, takers []string) {
+	all := subcommands()
+	for _, subcommand := range slices.Sorted(maps.Keys(all)) {
+		if f := all[subcommand].flagSet(new(flags)).Lookup(name); f != nil {
+			found, takers = f, append(takers, subcommand)
+		}
+	}
+	return found, takers
+}
+
+// explainFlagError says which subcommands take a flag that this one lacks.
+func (c *command) explainFlagError(err error) error {
+	name, undefined := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	_, takers := lookUpFlag(name)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		return err
+	case undefined && takers != nil:
+		return problem.Usagef("%s takes no -%s, which is for %s", cmp.Or(c.name, "refresh"), name, strings.Join(takers, ", "))
+	case c.headers != nil && !strings.HasPrefix(err.Error(), "invalid "):
+		return errStrayWord
+	}
+	return problem.Usagef("%w", err)
+}
+
+// checkFlagsHaveEffect refuses a flag that does nothing without another.
+func (c *command) checkFlagsHaveEffect(fs *flag.FlagSet) (err error) {
 	fs.Visit(func(f *flag.Flag) {
-		if f.Name == "max-missing" && c.against == "" {
-			err = usagef("-max-missing is the limit for check -against; add that")
+		switch {
+		case f.Name == "max-missing" && c.against == "":
+			err = problem.Usagef("-max-missing is the limit for check -against; add that")
+		case f.Name == "keep-labels" && c.inputs == nil && c.urls == nil && c.benchmarks == "":
+			err = problem.Usagef("-keep-labels is for new recordings, and there is none; those in default.pgo keep their labels")
 		}
-		if !ok || s.takes(f.Name) {
-			return
-		}
-		takers := slices.DeleteFunc(slices.Sorted(maps.Keys(subcommands())), func(name string) bool { return !subcommands()[name].takes(f.Name) })
-		err = usagef("%s takes no -%s, which is for %s", c.name, f.Name, strings.Join(takers, ", "))
 	})
 	return err
 }

@@ -163,7 +163,8 @@ func printCalls(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// forge FILE OLD NEW replaces text in a profile's names and paths.
+// forge FILE OLD NEW replaces text in a profile's names, paths and comments.
+// forge FILE -label KEY=VALUE labels every sample.
 // forge FILE -drop starts|addresses|counts drops its start lines, its addresses or its first sample type.
 // forge FILE -later DURATION moves its time.
 func forge(ts *testscript.TestScript, args []string) {
@@ -185,6 +186,14 @@ func forge(ts *testscript.TestScript, args []string) {
 		for _, loc := range p.Location {
 			loc.Mapping, loc.Address = nil, 0
 		}
+	}
+	if key, value, _ := strings.Cut(args[2], "="); args[1] == "-label" {
+		for _, s := range p.Sample {
+			s.Label = map[string][]string{key: {value}}
+		}
+	}
+	for i, comment := range p.Comments {
+		p.Comments[i] = strings.ReplaceAll(comment, args[1], args[2])
 	}
 	for _, fn := range p.Function {
 		if args[1] == "-drop" && args[2] == "starts" {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/pgorefresh/pgorefresh/internal/diff"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
@@ -13,7 +15,7 @@ import (
 // whatever a file holds, show says what that is and succeeds.
 func (c *command) show() error {
 	if len(c.args) != 1 {
-		return usagef("show takes one file, as in pgorefresh show default.pgo")
+		return problem.Usagef("show takes one file, as in pgorefresh show default.pgo")
 	}
 	file, err := os.Open(c.path(c.args[0]))
 	if err != nil {
@@ -22,8 +24,8 @@ func (c *command) show() error {
 	defer file.Close() //nolint:errcheck // it is only read
 	data, err := pgofile.ReadAll(file)
 	if err == nil {
-		err = c.isolated(target{}, func(target) error {
-			content, err := contentOf(data)
+		err = c.isolated(func() error {
+			content, err := diff.Decode(data)
 			if err != nil {
 				return err
 			}

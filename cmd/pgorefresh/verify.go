@@ -1,18 +1,11 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"io"
 	"strings"
 
-	"github.com/google/pprof/profile"
-
-	"github.com/pgorefresh/pgorefresh/gotool"
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
-	"github.com/pgorefresh/pgorefresh/internal/gocmd"
-	"github.com/pgorefresh/pgorefresh/internal/stage/input"
+	"github.com/pgorefresh/pgorefresh/internal/report"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
 
@@ -20,54 +13,15 @@ import (
 // shows which optimizations differ and what they cost in size. With -off, the
 // first build is without PGO.
 func (c *command) verify() error {
-	return c.each(c.args, func(t target) error {
-		inputs, err := c.read(t)
+	return c.each(c.args, func(t target, req store.Request) error {
+		r, err := store.Preview(c.ctx, req)
 		if err != nil {
 			return err
 		}
-		refreshed, result, err := c.merge(t, inputs)
+		verified, err := verify.Refresh(c.ctx, r, t.pkg, c.off, c.progress.Set)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", strings.Join(r.Inputs, ", "), err)
 		}
-		var current *profile.Profile
-		if !c.off {
-			current, err = sum(inputs)
-		}
-		if err == nil {
-			result.Verify, err = verify.Compare(c.ctx, c.builder(t, refreshed), current, refreshed, c.progress.Set)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", strings.Join(t.inputs, ", "), err)
-		}
-		return c.print(result, false)
+		return c.print(report.Result{Result: r, Verify: verified})
 	})
-}
-
-// goCommand returns the go command for the platform and tags that p was refreshed for.
-func (c *command) goCommand(p *profile.Profile) gotool.Command {
-	cmd := cmp.Or(recording.ReadState(p), new(recording.State)).Settings.Command()
-	cmd.Dir, cmd.Mod = c.opts.Dir, c.opts.Mod
-	return cmd
-}
-
-// builder builds a target with that command.
-func (c *command) builder(t target, p *profile.Profile) verify.Build {
-	cmd := c.goCommand(p)
-	return func(ctx context.Context, executable, profile, gcflags string, w io.Writer) error {
-		return gocmd.Command(cmd).Build(ctx, executable, cmp.Or(t.pkg, "."), profile, gcflags, w)
-	}
-}
-
-// sum returns the inputs as one profile, without refreshing them.
-func sum(inputs []source) (*profile.Profile, error) {
-	var all []*profile.Profile
-	for _, in := range inputs {
-		if len(inputs) > 1 && len(in.Profile.Sample) > 0 {
-			all = append(all, input.Standardize(in.Profile))
-		}
-	}
-	if all == nil {
-		return inputs[0].Profile, nil
-	}
-	return profile.Merge(all)
 }

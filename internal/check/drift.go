@@ -1,9 +1,3 @@
-// Package drift compares a profile with a new sample of the running program. A refresh
-// follows the code, and only this shows whether the workload has moved on.
-//
-// Each sample counts for its innermost call. Unlike the calls further up, the compiler
-// reads that one whatever the profiled build has inlined. It also makes the samples
-// independent trials, so that the noise of a short recording is known.
 package check
 
 import (
@@ -17,6 +11,13 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
+
+// This file compares a profile with a new sample of the running program. A refresh
+// follows the code, and only this shows whether the workload has moved on.
+//
+// Each sample counts for its innermost call. Unlike the calls further up, the compiler
+// reads that one whatever the profiled build has inlined. It also makes the samples
+// independent trials, so that the noise of a short recording is known.
 
 // A Drift says how much of a sample lies on calls that a profile does not make hot.
 type Drift struct {

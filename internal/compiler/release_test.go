@@ -10,6 +10,7 @@ func TestReleases(t *testing.T) {
 	}{
 		{"go1.25.4", "go1.25.4", false, true},
 		{"go1.26.8 X:jsonv2", "go1.26.8", true, true},
+		{"go1.26.8-X:jsonv2", "go1.26.8", true, true},
 		{"go1.27rc1", "go1.27rc1", true, false},
 		{"devel go1.28-abcdef Mon Jan 4", "go1.28", false, false},
 		{"devel +abcdef", "go", false, false},

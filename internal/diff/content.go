@@ -5,14 +5,16 @@ package diff
 import (
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 )
 
 // Content is what a reviewer needs to know of a profile. The zero value stands for no file.
 type Content struct {
-	Settings   map[string]string // see [recording.Settings.Flags]
-	Recordings []recording.Batch
+	Settings   map[settings.Key]string // see [settings.Settings.Values]
+	Recordings []recording.Recording
 	Calls      []recording.Call
 }
 
@@ -23,11 +25,10 @@ func Read(p *profile.Profile) (Content, error) {
 		return Content{}, err
 	}
 	c := Content{Calls: recording.Calls(files[0].Profile)}
-	if state := files.State(); state != nil {
-		c.Settings = state.Settings.Flags()
+	if memory := files[0].Memory; memory != nil {
+		c.Settings = memory.Settings.Values()
 	}
-	selection, _ := files.Select(nil) // That fails if there is no recording, and then none is listed.
-	c.Recordings = recording.Batches(selection.Parts())
+	c.Recordings = recording.Of(files[0].Parts())
 	return c, nil
 }
 
@@ -38,4 +39,13 @@ func (c Content) total() float64 {
 		total += float64(call.Weight)
 	}
 	return max(1, total)
+}
+
+// Decode is like [Read] for the bytes of a file.
+func Decode(data []byte) (Content, error) {
+	p, err := pgofile.Decode(data)
+	if err != nil {
+		return Content{}, err
+	}
+	return Read(p)
 }

@@ -2,20 +2,20 @@ package diff
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 )
 
 // A Diff says how a profile has changed.
 type Diff struct {
-	Functions  []ChangedFunction  `json:"functions,omitempty"` // heaviest first
-	Inferred   InferredCalls      `json:"inferred"`
-	Recordings []ChangedRecording `json:"recordings,omitempty"`
-	Settings   []ChangedSetting   `json:"settings,omitempty"` // by name
+	Functions  []ChangedFunction     `json:"functions,omitempty"` // heaviest first
+	Inferred   InferredCalls         `json:"inferred"`
+	Recordings []ChangedRecording    `json:"recordings,omitempty"`
+	Settings   []settings.Difference `json:"settings,omitempty"` // by name
 }
 
 // Empty reports whether the two profiles have the same hot calls, recordings and settings.
@@ -68,15 +68,8 @@ type InferredCalls struct {
 
 // A ChangedRecording is a recording with another share. That is 0 in a profile that lacks it.
 type ChangedRecording struct {
-	recording.Batch
+	recording.Recording
 	OldShare float64 `json:"oldShare"`
-}
-
-// A ChangedSetting has another value. That is empty in a profile that lacks it.
-type ChangedSetting struct {
-	Name string `json:"name"`
-	Old  string `json:"old"`
-	New  string `json:"new"`
 }
 
 // Compare returns the differences between two profiles.
@@ -86,7 +79,7 @@ func Compare(old, now Content) Diff {
 	d := Diff{
 		Functions:  byFunction(changedCalls(old, now, isMeasured)),
 		Recordings: changedRecordings(old.Recordings, now.Recordings),
-		Settings:   changedSettings(old.Settings, now.Settings),
+		Settings:   settings.Differences(old.Settings, now.Settings),
 	}
 	for _, c := range changedCalls(old, now, isInferred) {
 		switch {
@@ -229,10 +222,10 @@ func byFunction(changes []ChangedCall) []ChangedFunction {
 	return functions
 }
 
-func changedRecordings(old, now []recording.Batch) []ChangedRecording {
+func changedRecordings(old, now []recording.Recording) []ChangedRecording {
 	const negligible = 0.05 // percent
-	shareIn := func(batches []recording.Batch, id string) float64 {
-		if i := slices.IndexFunc(batches, func(b recording.Batch) bool { return b.ID == id }); i >= 0 {
+	shareIn := func(batches []recording.Recording, id string) float64 {
+		if i := slices.IndexFunc(batches, func(b recording.Recording) bool { return b.ID == id }); i >= 0 {
 			return batches[i].Share
 		}
 		return 0
@@ -247,18 +240,6 @@ func changedRecordings(old, now []recording.Batch) []ChangedRecording {
 		if was := b.Share; shareIn(now, b.ID) == 0 {
 			b.Share = 0
 			changes = append(changes, ChangedRecording{b, was})
-		}
-	}
-	return changes
-}
-
-func changedSettings(old, now map[string]string) []ChangedSetting {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))
-	slices.Sort(names)
-	var changes []ChangedSetting
-	for _, name := range slices.Compact(names) {
-		if old[name] != now[name] {
-			changes = append(changes, ChangedSetting{name, old[name], now[name]})
 		}
 	}
 	return changes

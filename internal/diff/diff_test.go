@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 )
 
 type call = recording.Call
@@ -75,21 +76,21 @@ func TestAllButCalls(t *testing.T) {
 	}
 	old := Content{
 		Calls:      []call{key(70, "moves"), key(80, "goes")},
-		Settings:   map[string]string{"-guess": "on", "-tags": "a", "-goos": "linux"},
-		Recordings: []recording.Batch{{ID: "fades", Share: 60}, {ID: "goes", Share: 20}, {ID: "stays", Share: 20}},
+		Settings:   map[settings.Key]string{"-guess": "on", "-tags": "a", "-goos": "linux"},
+		Recordings: []recording.Recording{{ID: "fades", Share: 60}, {ID: "goes", Share: 20}, {ID: "stays", Share: 20}},
 	}
 	now := Content{
 		Calls:      []call{key(71, "moves"), key(90, "comes"), key(91, "comes too")},
-		Settings:   map[string]string{"-nested": "on", "-tags": "b", "-goos": "linux"},
-		Recordings: []recording.Batch{{ID: "comes", Share: 50}, {ID: "fades", Share: 30}, {ID: "stays", Share: 20}},
+		Settings:   map[settings.Key]string{"-nested": "on", "-tags": "b", "-goos": "linux"},
+		Recordings: []recording.Recording{{ID: "comes", Share: 50}, {ID: "fades", Share: 30}, {ID: "stays", Share: 20}},
 	}
 	want := Diff{
 		Inferred: InferredCalls{Added: 2, Removed: 1, Moved: 1},
-		Settings: []ChangedSetting{{"-guess", "on", ""}, {"-nested", "", "on"}, {"-tags", "a", "b"}},
+		Settings: []settings.Difference{{Name: "-guess", Old: "on"}, {Name: "-nested", New: "on"}, {Name: "-tags", Old: "a", New: "b"}},
 		Recordings: []ChangedRecording{
-			{recording.Batch{ID: "comes", Share: 50}, 0},
-			{recording.Batch{ID: "fades", Share: 30}, 60},
-			{recording.Batch{ID: "goes"}, 20},
+			{recording.Recording{ID: "comes", Share: 50}, 0},
+			{recording.Recording{ID: "fades", Share: 30}, 60},
+			{recording.Recording{ID: "goes"}, 20},
 		},
 	}
 	if diff := cmp.Diff(want, Compare(old, now)); diff != "" {

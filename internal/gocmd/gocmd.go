@@ -22,6 +22,7 @@ type Command struct {
 	GOOS, GOARCH string
 	CGOEnabled   string
 	FIPS140      string
+	Work         string
 }
 
 // Args returns the first arguments for a verb that takes build flags.
@@ -44,7 +45,7 @@ func (c Command) Prepare(ctx context.Context, env []string, args ...string) *exe
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = c.Dir
 	cmd.Env = append(cmd.Environ(), env...)
-	for _, setting := range []string{"GOOS=" + c.GOOS, "GOARCH=" + c.GOARCH, "CGO_ENABLED=" + c.CGOEnabled, "GOFIPS140=" + c.FIPS140} {
+	for _, setting := range []string{"GOOS=" + c.GOOS, "GOARCH=" + c.GOARCH, "CGO_ENABLED=" + c.CGOEnabled, "GOFIPS140=" + c.FIPS140, "GOWORK=" + c.Work} {
 		if !strings.HasSuffix(setting, "=") {
 			cmd.Env = append(cmd.Env, setting)
 		}
@@ -73,7 +74,7 @@ func (c Command) Output(ctx context.Context, env []string, args ...string) ([]by
 
 // Explain turns a failure into one line that says what to do.
 func Explain(ctx context.Context, verb, stderr string, err error) error {
-	text := strings.Join(strings.Fields(strings.TrimPrefix(stderr, "go: ")), " ")
+	text := Message(strings.TrimPrefix(stderr, "go: "))
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -1,13 +1,56 @@
 package oldcode
 
 import (
+	"cmp"
+	"go/build"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/match"
 )
+
+// This file finds the folder that the profiled package main lay in.
+
+// mainFiles holds the sampled functions of package main, by their recorded files.
+type mainFiles map[string][]*match.Sampled
+
+func (q *inquiry) mainFiles() mainFiles {
+	files := mainFiles{}
+	for _, f := range q.declared {
+		if linkname.Package(f.Name) == "main" && f.Mode == match.Expected {
+			files[f.File] = append(files[f.File], f)
+		}
+	}
+	return files
+}
+
+// agreement says how well the files in a folder agree with the samples.
+func (files mainFiles) agreement(d folder) (total float64) {
+	for file, funcs := range files {
+		content, _ := d.read(path.Base(file)) // A missing file agrees with nothing.
+		total += agreement(content, funcs)
+	}
+	return total
+}
+
+// below returns the folders below top that the recorded paths may mean, the longest path first and top itself last.
+func (files mainFiles) below(top folder) []folder {
+	var dirs []string
+	for file := range files {
+		dirs = append(dirs, suffixes(path.Dir(file))...)
+	}
+	slices.SortFunc(dirs, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	var folders []folder
+	for _, dir := range slices.Compact(append(dirs, ".")) {
+		if fs.ValidPath(dir) {
+			folders = append(folders, top.join(dir))
+		}
+	}
+	return folders
+}
 
 // mainFolder returns the folder of an old tree that held the profiled main package. That
 // is the expected one, unless the recorded paths lead to another whose files agree better
@@ -17,32 +60,45 @@ func mainFolder(q *inquiry, expected folder) folder {
 	if goMod == nil {
 		return expected
 	}
-	byFile := map[string][]*match.Sampled{}
-	for _, f := range q.declared {
-		if linkname.Package(f.Name) == "main" && f.Mode == match.Expected {
-			byFile[f.File] = append(byFile[f.File], f)
-		}
-	}
-	score := func(d folder) (total float64) {
-		for file, funcs := range byFile {
-			content, _ := d.read(path.Base(file)) // A missing file agrees with nothing.
-			total += agreement(content, funcs)
-		}
-		return total
-	}
-	dirs := []string{"."}
-	for file := range byFile {
-		dirs = append(dirs, suffixes(path.Dir(file))...)
-	}
-	slices.Sort(dirs)
-	best, most := expected, score(expected)
-	for _, dir := range slices.Compact(dirs) {
-		if !fs.ValidPath(dir) {
-			continue
-		}
-		if agrees := score(top.join(dir)); agrees > most {
-			best, most = top.join(dir), agrees
+	files := q.mainFiles()
+	best, most := expected, files.agreement(expected)
+	for _, d := range files.below(top) {
+		if agrees := files.agreement(d); agrees > most {
+			best, most = d, agrees
 		}
 	}
 	return best
+}
+
+// OtherCommand returns the folder of another of today's commands if the samples are that one's, and otherwise "".
+// Commands that share a library have much code in common, so only package main tells them apart.
+// The folder is relative to the module, or to the workspace if there is one.
+func (s *Side) OtherCommand() string {
+	q := s.inquiry
+	if !q.hasSource {
+		return ""
+	}
+	files, own := q.mainFiles(), diskFolder(q.Today.Tree.Main.Dir)
+	ownAgreement := files.agreement(own)
+	for _, marker := range []string{"go.mod", "go.work"} {
+		top, found := own.above(marker)
+		if found == nil {
+			continue
+		}
+		for _, d := range files.below(top) {
+			if d.rel == own.rel && d.rel != top.rel {
+				return ""
+			}
+			// Every path ends in the top folder's, so that must agree better. Any other is named by the path.
+			agrees := files.agreement(d)
+			if agrees == 0 || agrees < ownAgreement || (agrees == ownAgreement && d.rel == top.rel) {
+				continue
+			}
+			if pkg, _ := build.ImportDir(filepath.Join(d.top, d.rel), 0); pkg.Name == "main" {
+				rel, _ := filepath.Rel(top.rel, d.rel) // Both are clean, and one lies in the other.
+				return filepath.ToSlash(rel)
+			}
+		}
+	}
+	return ""
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
@@ -77,7 +78,7 @@ func (found *findings) warnOfFaults(q *inquiry, open []*match.Sampled) {
 func profiledVersions(samples *sampled.Index) map[string]string {
 	weight := map[module.Version]int64{}
 	for _, f := range samples.Funcs {
-		if m, ok := recordedModule(f); ok {
+		if _, m, ok := recording.ModuleOf(linkname.Package(f.Name), path.Dir(f.File)); ok {
 			weight[m] += 1 + samples.Weight[f]
 		}
 	}
@@ -90,23 +91,6 @@ func profiledVersions(samples *sampled.Index) map[string]string {
 		}
 	}
 	return versions
-}
-
-// recordedModule returns the module version in a function's recorded path, if
-// that agrees with the function's package.
-func recordedModule(f *match.Sampled) (module.Version, bool) {
-	before, after, ok := strings.Cut(path.Dir(f.File), "@")
-	if !ok {
-		return module.Version{}, false
-	}
-	version, rel, _ := strings.Cut(after, "/")
-	if unescaped, err := module.UnescapeVersion(version); err == nil {
-		version = unescaped
-	}
-	modulePath := strings.TrimSuffix(strings.TrimSuffix(linkname.Package(f.Name), rel), "/")
-	escaped, _ := module.EscapePath(modulePath) // Check refuses a path that cannot be escaped.
-	agrees := strings.HasSuffix(before, modulePath) || strings.HasSuffix(before, escaped)
-	return module.Version{Path: modulePath, Version: version}, agrees && module.Check(modulePath, version) == nil
 }
 
 // addModules adds the roots of the required modules to a layout. It downloads

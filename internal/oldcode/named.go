@@ -78,3 +78,8 @@ func whyNotProfiled(q *inquiry, tree *oldTree, otherVersion string) string {
 	}
 	return ""
 }
+
+// FitsNamedSource reports whether the user has named old source, and that is the profiled one.
+func (s *Side) FitsNamedSource() bool {
+	return s.inquiry.Named() && s.tree != nil && s.tree.expected > 0 && !s.tree.misfits()
+}

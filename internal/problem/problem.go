@@ -24,6 +24,11 @@ const (
 	NoStartLines      Kind = "no-start-lines"
 	Imprecise         Kind = "imprecise"
 	BadDrop           Kind = "bad-drop"
+	BadHalfLife       Kind = "bad-half-life"
+	Unrelated         Kind = "unrelated"
+	Misdated          Kind = "misdated"
+	NewerFormat       Kind = "newer-format"
+	EditedElsewhere   Kind = "edited-elsewhere"
 	Repeated          Kind = "repeated"
 	BadCode           Kind = "bad-code"
 	BadPlatform       Kind = "bad-platform"
@@ -38,13 +43,16 @@ const (
 	Withdrawn         Kind = "withdrawn"
 	OtherEnvironment  Kind = "other-environment"
 	WorseFit          Kind = "worse-fit"
+
+	// Usage is a mistake on the command line. The library has no such errors.
+	Usage Kind = "usage"
 )
 
 // An Error is a failure or a warning.
 type Error struct {
 	Kind Kind
 
-	// Subject is the recorded name that a problem of kind BadRename is about, or
+	// Subject is the recorded name that a warning of kind BadRename is about, or
 	// the variable for OtherEnvironment.
 	Subject string
 
@@ -88,6 +96,9 @@ func About(e *Error, inputs []int) *Error {
 	return &own
 }
 
+// ErrInternal is the cause of every error that [Internal] returns.
+var ErrInternal = errors.New("internal error")
+
 // Internal returns the error for a panic with the given text. It must be called while
 // the panic is being recovered, so that it can name the function that failed.
 func Internal(cause string) error {
@@ -100,5 +111,17 @@ func Internal(cause string) error {
 	for ; more && (!panicked || strings.HasPrefix(frame.Function, "runtime.")); frame, more = frames.Next() {
 		panicked = panicked || frame.Function == "runtime.gopanic"
 	}
-	return fmt.Errorf("internal error in %s, line %d: %s; please report it", path.Base(frame.Function), frame.Line, cause)
+	return fmt.Errorf("%w in %s, line %d: %s; please report it", ErrInternal, path.Base(frame.Function), frame.Line, cause)
+}
+
+// MarshalText returns the text of e, which stands for it in JSON.
+func (e *Error) MarshalText() ([]byte, error) { return []byte(e.Error()), nil }
+
+// Usagef returns an error of the kind [Usage].
+func Usagef(format string, args ...any) error { return Newf(Usage, format, args...) }
+
+// UnmarshalText lets a program read a report back from JSON. The kind is not part of that.
+func (e *Error) UnmarshalText(text []byte) error {
+	e.Err = errors.New(string(text))
+	return nil
 }

@@ -1,7 +1,3 @@
-// Package record gets new CPU profiles: from servers, and from the user's benchmarks.
-//
-// It is the only package that contacts a server of the user's. Credentials go to
-// the URL that they were given for and nowhere else, and no error holds them.
 package record
 
 import (

@@ -23,6 +23,7 @@ var turnsMeanings = map[timing.Reason]string{
 	timing.Asked:        "as -alternate asks",
 	timing.CannotPin:    "since this system cannot pin a process to a core",
 	timing.SeveralCores: "since the workload uses several cores (-alternate=false measures it on one)",
+	timing.MayWrite:     "since the program may write files (-alternate=false runs them at once all the same)",
 	timing.Clash:        "since the workload fails or ends early beside a copy of itself",
 }
 

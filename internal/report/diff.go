@@ -9,25 +9,14 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/diff"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
-// A FileDiff is what the diff command found for one profile. It is also the JSON form.
-type FileDiff struct {
-	Version int    `json:"version"`
-	Old     string `json:"old"` // what was compared, such as "HEAD:default.pgo"
-	New     string `json:"new"`
-	diff.Diff
-	Size FileSize `json:"size"`
-}
+// A FileDiff is the result of the diff command for one profile, with its wording. It is also the JSON form.
+type FileDiff diff.Files
 
-// A FileSize is the bytes of a profile before and after a change. One is 0 if there was no file.
-type FileSize struct {
-	Before int64 `json:"before"`
-	After  int64 `json:"after"`
-}
-
-// words describes a change of at least a tenth and a kilobyte, and returns "" for any other.
-func (s *FileSize) words() string {
+// fileSizeWords describes a change of at least a tenth and a kilobyte, and returns "" for any other.
+func fileSizeWords(s *store.FileSize) string {
 	const kilobyte = 1000
 	if s == nil {
 		return ""
@@ -107,9 +96,9 @@ func (d FileDiff) notes(quote quoter) []note {
 	}
 	var settings []string
 	for _, s := range d.Settings {
-		settings = append(settings, fmt.Sprintf("%s %s (was %s)", quote(s.Name), quote(cmp.Or(s.New, "unset")), quote(cmp.Or(s.Old, "unset"))))
+		settings = append(settings, fmt.Sprintf("%s %s (was %s)", quote(string(s.Name)), quote(cmp.Or(s.New, "unset")), quote(cmp.Or(s.Old, "unset"))))
 	}
-	notes = append(notes, note{"settings", strings.Join(settings, ", ")}, note{"size", d.Size.words()})
+	notes = append(notes, note{"settings", strings.Join(settings, ", ")}, note{"size", fileSizeWords(&d.Size)})
 	if n := d.Inferred; n != (diff.InferredCalls{}) {
 		notes = append(notes, note{"inferred", fmt.Sprintf("%s moved, %d added, %d removed", plural(n.Moved, "call"), n.Added, n.Removed)})
 	}

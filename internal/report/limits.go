@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/pgorefresh/pgorefresh/internal/check"
 )
 
 // A limit is one of the figures that a check judges.
@@ -19,32 +21,32 @@ type limit struct {
 // limits returns the figures of a check.
 func (r Result) limits() []limit {
 	c := r.Check
-	share := func(name, meaning, flag string, value, most float64) limit {
-		return limit{name, meaning, pct(value), fmt.Sprintf("%g%%", most), flag, value > most}
+	share := func(name, meaning, flag string, value, most float64, over bool) limit {
+		return limit{name, meaning, pct(value), fmt.Sprintf("%g%%", most), flag, over}
 	}
 	limits := []limit{
-		share("stale", "a refresh brings it back", "-max-stale", c.Stale, c.MaxStale),
-		share("lost", "it has no place in today's code", "-max-lost", c.Lost, c.MaxLost),
+		share("stale", "a refresh brings it back", "-max-stale", c.Stale, c.MaxStale, c.Over.Stale),
+		share("lost", "it has no place in today's code", "-max-lost", c.Lost, c.MaxLost, c.Over.Lost),
 	}
 	if r.StaleNested > 0 {
-		limits = append(limits, share("moved", "a share of the nested keys", "the limit of", r.StaleNested, c.maxStaleKeys()))
+		limits = append(limits, share("moved", "a share of the nested keys", "the limit of", r.StaleNested, c.MaxStaleKeys, c.Over.StaleKeys))
 	}
 	if c.Against != nil {
-		limits = append(limits, share("missing", "the least share of the new sample that it lacks", "-max-missing", c.Against.AtLeast, c.MaxMissing))
+		limits = append(limits, share("missing", "the least share of the new sample that it lacks", "-max-missing", c.Against.AtLeast, c.MaxMissing, c.Over.Missing))
 	}
 	if c.MaxAgeDays > 0 {
 		age := daysWords(c.AgeDays)
 		if r.Recorded.IsZero() {
 			age = "unknown"
 		}
-		limits = append(limits, limit{"age", "of the newest recording", age, daysWords(c.MaxAgeDays), "-max-age", r.tooOld()})
+		limits = append(limits, limit{"age", "of the newest recording", age, daysWords(c.MaxAgeDays), "-max-age", c.Over.Age})
 	}
 	return limits
 }
 
 func daysWords(days float64) string {
 	if days < 1 {
-		return time.Duration(days * hoursPerDay * float64(time.Hour)).Round(time.Second).String()
+		return time.Duration(days * float64(check.Day)).Round(time.Second).String()
 	}
 	return strconv.FormatFloat(math.Round(10*days)/10, 'f', -1, 64) + "d"
 }

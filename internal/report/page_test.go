@@ -16,6 +16,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -167,7 +168,7 @@ func refreshed(t *testing.T, p *profile.Profile, opts bridge.Options) Result {
 	opts.Detail = true
 	_, r, err := bridge.Refresh(t.Context(), p, opts)
 	scenario.Must(t, err)
-	return Result{Report: r, Inputs: []string{"default.pgo"}}
+	return Result{Result: store.Result{Report: r, Inputs: []string{"default.pgo"}}}
 }
 
 func testLosses(t *testing.T, b *browser) {
@@ -291,7 +292,7 @@ func testSeveralPackages(t *testing.T, b *browser) {
 func testCheckAndVerify(t *testing.T, b *browser) {
 	r := sample(unquoted)
 	r.Written = false
-	r.Check = &Check{Stale: 50, MaxStale: 5, MaxLost: 30, Now: r.Recorded.Add(48 * time.Hour)}
+	r.Check = check.Judge(&bridge.Report{Before: 50, After: 100}, nil, check.DefaultLimits, r.Recorded.Add(48*time.Hour))
 	r.Check.Against = &check.Drift{Samples: 100, Calls: []check.MissingCall{{Caller: "main.f", Offset: 2, Callee: "main.feature", Samples: 12}}}
 	b.open(r)
 	contains(t, b.eval(texts("header .unmatched")), "too stale")

@@ -8,18 +8,12 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/check"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 )
 
 // This file shows the recordings of a profile, and how it compares with a new one.
 
-// Recorded describes the samples that the record command got.
-type Recorded struct {
-	Samples int64   `json:"samples"`
-	Unseen  float64 `json:"unseen"` // an estimate of the percentage of the weight on calls that they missed
-	TooFew  bool    `json:"tooFew"`
-}
-
-func recordedWords(r *Recorded) string {
+func recordedWords(r *bridge.Sufficiency) string {
 	if r == nil {
 		return ""
 	}
@@ -35,9 +29,11 @@ func recordedWords(r *Recorded) string {
 
 var dropMeanings = map[bridge.DropReason]string{
 	bridge.DroppedAsked:    "dropped, as -drop asks",
-	bridge.DroppedFaded:    "dropped, since it has faded away",
-	bridge.DroppedCrowded:  "dropped, to keep the file small",
+	bridge.DroppedFaded:    "dropped: by its age and its samples, it has under 1/64 of the heaviest one's weight",
+	bridge.DroppedCrowded:  "dropped: it is the lightest of more than eight",
 	bridge.DroppedReplaced: "replaced",
+	bridge.DroppedMerged:   "dropped, as on one side of the merge",
+	bridge.DroppedEdited:   "no longer kept apart, since another tool has edited the file",
 }
 
 func dateWords(t time.Time) string {
@@ -119,4 +115,38 @@ func (m *markdown) drift(d *check.Drift) {
 		rows = append(rows, []string{pct(percent(c.Samples, d.Samples)), code(short(c.Caller)), fmt.Sprintf("%+d", c.Offset), code(short(c.Callee))})
 	}
 	m.folded("Hot calls that the profile lacks", []string{"Of the sample:", "Caller", "Line:", "Callee"}, rows)
+}
+
+var settingMeanings = map[bridge.SettingReason]string{
+	bridge.SettingAsked:    "as asked",
+	bridge.SettingMerged:   "as in the other profile",
+	bridge.SettingBuild:    "as in the build that this is for",
+	bridge.SettingDefault:  "which is today's default",
+	bridge.SettingObsolete: "since no recording has that function any more",
+}
+
+// settingWords describes each change of a setting that no flag has named. That includes the choices that tune -clear forgets.
+func (r Result) settingWords(quote quoter) []string {
+	var list []string
+	for _, s := range r.Settings {
+		if s.Why != bridge.SettingAsked || s.Name.Flag() == settings.TunedKey && r.Tune == nil {
+			list = append(list, fmt.Sprintf("%s was %s and is %s, %s", quote(string(s.Name)), quote(cmp.Or(s.Old, "off")), quote(cmp.Or(s.New, "off")), settingMeanings[s.Why]))
+		}
+	}
+	return list
+}
+
+// targetWords names the build that a profile is for.
+func targetWords(t bridge.Target) string {
+	words := t.GOOS + "/" + t.GOARCH + " without cgo"
+	if t.CGOEnabled == "1" {
+		words = t.GOOS + "/" + t.GOARCH + " with cgo"
+	}
+	if t.Tags != "" {
+		words += ", tags " + t.Tags
+	}
+	if t.FIPS140 != "" {
+		words += ", FIPS 140 " + t.FIPS140
+	}
+	return words
 }

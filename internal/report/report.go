@@ -6,35 +6,25 @@ package report
 
 import (
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/measure/tune"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
 
 // A Result is what the command did for one package. It is also the JSON form.
 type Result struct {
-	*bridge.Report
-	Inputs   []string  `json:"inputs"`
-	Output   string    `json:"output,omitempty"` // the file that a refresh writes, or would
-	Written  bool      `json:"written"`
-	Size     *FileSize `json:"size,omitempty"`     // of the file that was written
-	Conflict bool      `json:"conflict,omitempty"` // git has a merge conflict over the profile
+	store.Result
 
-	// JoinsSides says that the inputs are the sides of that conflict.
-	JoinsSides bool `json:"-"`
-
-	Check  *Check         `json:"check,omitempty"`
+	Check  *check.Verdict `json:"check,omitempty"`
 	Verify *verify.Result `json:"verify,omitempty"`
 
 	// Builds and Bench are set together, by [Result.SetBench].
 	Builds []timing.BuildResult `json:"builds,omitempty"`
 	Bench  *timing.Comparison   `json:"bench,omitempty"`
 
-	Record *Recorded    `json:"record,omitempty"`
-	Tune   *tune.Tuning `json:"tune,omitempty"`
-
-	// CouldGainMore says that the profile has the settings of a release that did not plan by default.
-	CouldGainMore bool `json:"-"`
+	Tune *tune.Tuning `json:"tune,omitempty"`
 }
 
 // SetBench adds the result of the bench command.

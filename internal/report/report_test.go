@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -18,6 +19,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/check"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -38,11 +41,11 @@ func sample(text func(string) string) Result {
 		}
 	}
 	hot := bridge.Weights{Precise: 40, Adjusted: 30, Guessed: 20, Unmatched: 10, Unchecked: 25}
-	return Result{
+	return Result{Result: store.Result{
 		Inputs: []string{text("default.pgo")}, Output: text("default.pgo"), Written: true,
 		Report: &bridge.Report{
 			Version: 1, Package: text("x.org/app"), Changed: true, Why: bridge.WhyCalls, Before: 40, After: 90, Hot: hot, Inferred: bridge.Inferred{Flow: 7},
-			Recorded: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Refreshes: 2, Warnings: []string{text("a doubt")},
+			Recorded: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Refreshes: 2, Warnings: []*bridge.Error{{Err: errors.New(text("a doubt"))}},
 			Sources: []bridge.Source{{Kind: bridge.FromDir, Name: text("../old"), Functions: 2}},
 			Modules: []bridge.Module{{Path: text("x.org/lib/v3"), Before: 40, After: 90, Hot: hot}},
 			Renames: []bridge.Rename{{Old: from, New: to, Reason: match.NearName, Quality: match.Adjusted, Weight: 30}},
@@ -54,7 +57,7 @@ func sample(text func(string) string) Result {
 				Old:   code("b1", "b2"), New: code("b2", "b1"),
 			}, {Name: text("main.gone"), Source: bridge.FromProfile, Samples: 50, Weight: bridge.Weights{Unmatched: 10}}},
 		},
-	}
+	}}
 }
 
 func verified(text func(string) string) Result {
@@ -131,9 +134,9 @@ func TestOutcomes(t *testing.T) {
 		{[]string{"is up to date"}, func(r *Result) { r.Changed = false }},
 		{[]string{"has no samples"}, func(r *Result) { r.Report = &bridge.Report{Before: 100, After: 100} }},
 		{[]string{"ecord a new profile", "45.0%"}, func(r *Result) { r.After = 55 }},
-		{[]string{"within both limits", "2026-01-01 (10 days ago), refreshed 2 times"}, func(r *Result) { r.Check = &Check{OK: true, MaxLost: 30, Now: now} }},
-		{[]string{"too stale: run pgorefresh"}, func(r *Result) { r.Check = &Check{Stale: 50, MaxStale: 5, MaxLost: 30} }},
-		{[]string{"lost too much", "ecord a new profile"}, func(r *Result) { r.Check = &Check{Lost: 10, MaxLost: 5} }},
+		{[]string{"within both limits", "2026-01-01 (10 days ago), refreshed 2 times"}, func(r *Result) { r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 30}, now) }},
+		{[]string{"too stale: run pgorefresh"}, func(r *Result) { r.Check = check.Judge(r.Report, nil, check.DefaultLimits, now) }},
+		{[]string{"lost too much", "ecord a new profile"}, func(r *Result) { r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 5}, now) }},
 		{[]string{"1 PGO inlining and 0 devirtualizations", "main.go:7"}, func(r *Result) { *r = verified(unquoted) }},
 	} {
 		r := sample(unquoted)
@@ -310,6 +313,9 @@ func TestSchemaIsDocumented(t *testing.T) {
 			t = t.Elem()
 		}
 		if t.Kind() != reflect.Struct || t == reflect.TypeFor[time.Time]() {
+			return
+		}
+		if t == reflect.TypeFor[bridge.Error]() { // It is a string in JSON.
 			return
 		}
 		if t == reflect.TypeFor[verify.Result]() {

@@ -58,9 +58,14 @@ func (p Printer) Summary(r Result) {
 	}
 	p.losses(r)
 	p.likely(r)
-	p.note("gain more", r.gainMore(unquoted))
 	p.recordings(r)
-	p.note("size", r.Size.words())
+	for _, words := range r.settingWords(unquoted) {
+		p.note("setting", words)
+	}
+	if r.Written && r.Refreshes == 0 {
+		p.note("pinned", targetWords(r.Target)+"; change that with -goos, -goarch, -cgo and -tags")
+	}
+	p.note("size", fileSizeWords(r.Size))
 	if r.Check != nil {
 		p.check(r)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -167,14 +168,6 @@ func (r Result) staleKeys() string {
 	return pct(r.StaleNested) + " of the nested keys have moved"
 }
 
-// gainMore says how to turn on what a profile from an earlier release lacks.
-func (r Result) gainMore(quote quoter) string {
-	if !r.CouldGainMore {
-		return ""
-	}
-	return "run " + quote("pgorefresh -guess -nested -withhold") + " once; the profile has the settings of an earlier release"
-}
-
 // age says when a checked profile was recorded and how often it was refreshed.
 func (r Result) age() string {
 	recorded := "recorded at an unknown time"
@@ -210,11 +203,11 @@ func (r Result) outcome(quote quoter) string {
 		return inputs + " is within both limits"
 	case c != nil && c.OK:
 		return inputs + " is within all the limits"
-	case c != nil && (c.Stale > c.MaxStale || r.keysTooStale()):
+	case c != nil && (c.Over.Stale || c.Over.StaleKeys):
 		return inputs + " is too stale: run pgorefresh and commit the result"
-	case c != nil && c.hasDrifted():
+	case c != nil && c.Over.Missing:
 		return inputs + " lacks too many of today's hot calls: add a recording with pgorefresh record"
-	case c != nil && r.tooOld():
+	case c != nil && c.Over.Age:
 		return inputs + " is too old: add a recording with pgorefresh record"
 	case c != nil:
 		return inputs + " has lost too much"
@@ -267,7 +260,7 @@ func (r Result) advice() string {
 	case r.JoinsSides:
 		return "the profile is in a merge conflict, and these figures are of both sides together; run pgorefresh to join them"
 	}
-	limit := float64(DefaultMaxLost)
+	limit := check.DefaultLimits.Lost
 	if r.Check != nil {
 		limit = r.Check.MaxLost
 	}
@@ -335,17 +328,20 @@ type note struct{ Label, Text string }
 
 func (r Result) notes(quote quoter) []note {
 	notes := []note{{"Old code", r.sources(briefSources, quote)}, {"Unchecked", r.unchecked()}, {"Inferred", r.inferred()},
-		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()}, {"To gain more", r.gainMore(quote)},
+		{"Withheld", r.withheld(quote)}, {"Nested keys", r.staleKeys()},
 		{"Tuned", r.tuned(len(r.Tuned), func(name string) string { return quote(short(name)) })}, {"Tune again", r.retune(quote)},
-		{"Recorded", recordedWords(r.Record)}, {"Size", r.Size.words()}}
+		{"Recorded", recordedWords(r.Record)}, {"Size", fileSizeWords(r.Size)}}
 	if r.Tune != nil {
 		notes = append(notes, tuneNotes(r.Tune, quote)...)
+	}
+	for _, words := range r.settingWords(quote) {
+		notes = append(notes, note{"Setting", words})
 	}
 	for _, l := range r.Likely {
 		notes = append(notes, note{"Likely rename", "if it is right, a refresh of this package with " + quote(renameFlag(l)) + " brings back up to " + pct(r.share(l.Weight))})
 	}
 	for _, w := range r.Warnings {
-		notes = append(notes, note{"Warning", quote(w)})
+		notes = append(notes, note{"Warning", quote(w.Error())})
 	}
 	return slices.DeleteFunc(notes, func(n note) bool { return n.Text == "" })
 }

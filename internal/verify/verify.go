@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,6 +22,8 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
+	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
 // A Result says what the compiler does with each profile.
@@ -121,4 +124,19 @@ func only(a, b []decisions.Decision, w weigher) (changes []Change) {
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(b.Weight, a.Weight) })
 	return changes
+}
+
+// Refresh compares the profile that a refresh has made of a package with the one that it was made from, or with no PGO if off is set.
+func Refresh(ctx context.Context, r store.Result, pkg string, off bool, progress func(step string)) (*Result, error) {
+	var current *profile.Profile
+	if !off {
+		var err error
+		if current, err = r.Current(); err != nil {
+			return nil, err
+		}
+	}
+	build := func(ctx context.Context, executable, profile, gcflags string, w io.Writer) error {
+		return gocmd.Command(r.Go()).Build(ctx, executable, cmp.Or(pkg, "."), profile, gcflags, w)
+	}
+	return Compare(ctx, build, current, r.Refreshed, progress)
 }

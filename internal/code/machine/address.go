@@ -10,7 +10,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
-var libraryName = regexp.MustCompile(`(?i)^\[|vmlinu[xz]|\.ko(\.\w+)?$|^/usr/lib/dyld$|\.(so(\.[0-9.]+)?|dylib|dll)$`)
+var libraryName = regexp.MustCompile(`(?i)^\[|vmlinu[xz]|\.ko(\.\w+)?$|^(/usr/lib/)?dyld$|\.(so(\.[0-9.]+)?|dylib|dll)$`)
 
 // IsLibrary reports whether m maps a shared library or code of the kernel's.
 func IsLibrary(m *profile.Mapping) bool { return m != nil && libraryName.MatchString(m.File) }

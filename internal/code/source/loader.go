@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -76,7 +75,7 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 			p.Module = *info.Module
 		}
 		if info.Error != nil {
-			p.Err = strings.Join(strings.Fields(info.Error.Err), " ")
+			p.Err = gocmd.Message(info.Error.Err)
 		}
 		// The compiler gets the files in this order, and numbers the init functions by it.
 		for _, name := range slices.Concat(info.GoFiles, info.CgoFiles) {

@@ -17,7 +17,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
-	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // This file loads the source of an old version of the program.
@@ -75,7 +74,7 @@ func (l *Loader) buildContext() build.Context {
 		GOOS:       l.Env.GOOS,
 		GOARCH:     l.Env.GOARCH,
 		CgoEnabled: l.Env.CGOEnabled == "1",
-		BuildTags:  target.SplitTags(l.Effective().Tags),
+		BuildTags:  gocmd.SplitTags(l.Effective().Tags),
 		ToolTags:   l.impliedTags,
 	}
 }

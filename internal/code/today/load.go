@@ -13,8 +13,9 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/git"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A Request says which program to load.
@@ -28,6 +29,9 @@ type Request struct {
 
 	// NeedsSource makes it an error if there is an executable but no source.
 	NeedsSource bool
+
+	// ForThisShell lets a go.work apply that is no part of the project.
+	ForThisShell bool
 }
 
 // Load finds today's code. Its functions have no bodies yet.
@@ -39,6 +43,9 @@ func Load(ctx context.Context, w *Workspace, req Request) (*Code, error) {
 			return nil, problem.Wrap(problem.BadBinary, err)
 		}
 		code.Command = buildCommand(code.Binary, req.Command)
+		if built := gocmd.Command(code.Command); gocmd.Command(req.Command).Or(built) != built {
+			return nil, problem.Newf(problem.BadBinary, "%s is built for another platform, cgo or FIPS 140 setting than is asked for; it decides those, so leave them out", req.Binary)
+		}
 	}
 	loader, main, err := w.main(ctx, code.Command, cmp.Or(req.Package, "."))
 	if err == nil {
@@ -51,13 +58,38 @@ func Load(ctx context.Context, w *Workspace, req Request) (*Code, error) {
 		return nil, problem.Wrap(problem.BadCode, err)
 	}
 
-	loader.Forget()
-	code.Loader = loader
-	code.Command = loader.Effective()
-	if code.Tree, err = loader.Tree(main); err != nil {
-		return nil, problem.Wrap(problem.BadCode, err)
+	if err := code.setSource(loader, main); err != nil {
+		return nil, err
 	}
-	return code, nil
+	if work := loader.Env.GOWORK; !req.ForThisShell && isPersonal(ctx, work, main) {
+		code.leaveWorkspace(ctx, w)
+	}
+	return code, ctx.Err()
+}
+
+func (c *Code) setSource(loader *source.Loader, main *source.Package) (err error) {
+	loader.Forget()
+	c.Loader, c.Command = loader, loader.Effective()
+	c.Tree, err = loader.Tree(main)
+	return problem.Wrap(problem.BadCode, err)
+}
+
+// isPersonal reports whether GOWORK names a file that others who check out the project do not have.
+func isPersonal(ctx context.Context, work string, main *source.Package) bool {
+	return work != "" && work != "off" && !git.Tracked(ctx, work) && git.Tracked(ctx, main.Module.GoMod)
+}
+
+// leaveWorkspace loads the program as its own go.mod describes it, unless it cannot do without the workspace.
+func (c *Code) leaveWorkspace(ctx context.Context, w *Workspace) {
+	cmd, alone := c.Command, *c
+	cmd.Dir, cmd.Work = c.Tree.Main.Module.Dir, "off"
+	loader, main, err := w.main(ctx, cmd, c.Tree.Main.Path)
+	if err == nil && alone.setSource(loader, main) == nil && main.Name == "main" && !slices.ContainsFunc(alone.Tree.Packages(), alone.Tree.LacksDependency) {
+		*c = alone
+		c.workspaceNote = problem.Newf(problem.OtherEnvironment, "go.work is not in git, so the profile is refreshed without it, as others build the program; commit it if it is to count")
+		return
+	}
+	c.workspaceNote = problem.Newf(problem.OtherEnvironment, "go.work is not in git, but the program cannot be loaded without it, so the profile follows it; others may get another result")
 }
 
 // OpenBinary reads an executable that the user has named.
@@ -77,7 +109,7 @@ func buildCommand(b *machine.Binary, cmd gotool.Command) gotool.Command {
 	}
 	cmd.GOOS, cmd.GOARCH = b.GOOS, b.GOARCH
 	cmd.CGOEnabled = cmp.Or(settings["CGO_ENABLED"], cmd.CGOEnabled)
-	cmd.FIPS140 = cmp.Or(settings["GOFIPS140"], target.FIPSOff)
+	cmd.FIPS140 = cmp.Or(settings["GOFIPS140"], gocmd.FIPSOff)
 	cmd.Tags = cmp.Or(cmd.Tags, settings["-tags"], gotool.NoTags)
 	return cmd
 }
@@ -99,13 +131,16 @@ func notLoaded(p *source.Package) error {
 	return problem.Newf(problem.BadCode, "cannot load package %s: %s; name a main package, as for go build", p.Path, p.Err)
 }
 
-// Mismatches warns if the executable was not built from the source, or if this
-// program's own Go is too old for the source.
+// Mismatches warns of a personal go.work, of an executable that was not built from the source,
+// and if this program's own Go is too old for the source.
 func (c *Code) Mismatches() []*problem.Error {
 	if c.Tree == nil {
 		return nil
 	}
 	var warnings []*problem.Error
+	if c.workspaceNote != nil {
+		warnings = append(warnings, c.workspaceNote)
+	}
 	if difference := c.binaryDiffers(); difference != "" {
 		warnings = append(warnings, problem.Newf(problem.BadBinary,
 			"%s is not built from today's source: %s; calls that it lacks are parked, so build it again", c.Binary.Path, difference))

@@ -15,6 +15,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -27,8 +29,9 @@ type Code struct {
 	// Command is how the go command builds the program, with the platform and the tags filled in.
 	Command gotool.Command
 
-	program    *ssacfg.Program
-	footprints map[string]machine.Footprint // see describeMachineCode
+	workspaceNote *problem.Error // says what has become of a personal go.work
+	program       *ssacfg.Program
+	footprints    map[string]machine.Footprint // see describeMachineCode
 }
 
 // Program returns the functions, without bodies until Model is asked for them.
@@ -166,4 +169,10 @@ func (c *Code) Sum() uint64 {
 	h := fnv.New64a()
 	h.Write(text)
 	return h.Sum64()
+}
+
+// InStd reports whether a function is the standard library's, or is not Go's at all. It need not exist today.
+func (c *Code) InStd(function string) bool {
+	pkg := linkname.Package(function)
+	return pkg != "main" && !linkname.HasDomain(pkg) && c.Module(pkg) == ""
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/internal/target"
 )
 
 // A Workspace keeps loaded packages, so that what several main packages share is
@@ -55,7 +55,7 @@ func (w *Workspace) main(ctx context.Context, cmd gotool.Command, pkg string) (*
 	patterns := []string{pkg}
 	for _, l := range w.listings {
 		p := l.find(pkg)
-		if p == nil || l.Command.Dir != cmd.Dir || l.Command.Mod != cmd.Mod {
+		if p == nil || l.Command.Dir != cmd.Dir || l.Command.Mod != cmd.Mod || l.Command.Work != cmd.Work {
 			continue
 		}
 		if l.isFor(cmd) {
@@ -94,7 +94,7 @@ func (l listing) isFor(cmd gotool.Command) bool {
 	// way before. The latter covers a setting that both commands leave to the environment.
 	same := func(asked, askedBefore, effective string) bool { return asked == askedBefore || asked == effective }
 	effective := l.Effective()
-	if cmd.Tags != "" && target.Of(cmd).Tags == target.Of(effective).Tags {
+	if cmd.Tags != "" && slices.Equal(gocmd.SplitTags(cmd.Tags), gocmd.SplitTags(effective.Tags)) {
 		cmd.Tags = effective.Tags // It is only another spelling.
 	}
 	return same(cmd.GOOS, l.Command.GOOS, effective.GOOS) &&

@@ -128,29 +128,3 @@ func Usable(p *profile.Profile) Weights {
 	}
 	return Of(p)
 }
-
-// Unseen estimates the share of the weight that lies on edges which the samples have
-// missed. That is about the share of the edges that were seen once (Good, 1953). The
-// weights must be numbers of samples.
-func (w Weights) Unseen() float64 {
-	once := 0
-	for _, weight := range w {
-		if weight == 1 {
-			once++
-		}
-	}
-	return float64(once) / float64(max(1, w.Total()))
-}
-
-const (
-	// ThinShare is the share of unseen weight from which samples are too few to stand alone. The
-	// recordings of the version pairs have 4% to 11%, and one 15%; 200 of their samples have 15% to 47%.
-	ThinShare = 0.125
-
-	// minSamples is the fewest that can be enough. With fewer, a call that has a
-	// hundredth of the time is missed one time in twenty.
-	minSamples = 300
-)
-
-// Thin reports whether a number of samples, which have the edges w, are too few to stand alone.
-func (w Weights) Thin(samples int64) bool { return samples < minSamples || w.Unseen() >= ThinShare }

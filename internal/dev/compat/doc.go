@@ -1,7 +1,7 @@
 // Package compat holds the project to its two promises, and has only tests:
-// whatever a release exported keeps working, and whatever it wrote still opens.
+// whatever the docs of a release showed keeps working, and whatever it wrote still opens.
 //
-// The lists in testdata only grow. After adding a name, flag or field, run
+// The lists in testdata only grow. After adding a flag or a JSON field, run
 //
 //	go test ./internal/dev/compat -update
 //

@@ -51,11 +51,12 @@ func golden(t *testing.T, name string, got []string) {
 	}
 }
 
+// TestCommandLine reads the help, which a test of the command holds to the parser.
 func TestCommandLine(t *testing.T) {
 	help, err := os.ReadFile(filepath.Join(scenario.Root, "cmd", "pgorefresh", "doc.go"))
 	scenario.Must(t, err)
 	var words []string
-	for _, m := range regexp.MustCompile(`(?m)^\t(?:pgorefresh \[?([a-z]+)|(-[A-Za-z-]+))`).FindAllStringSubmatch(string(help), -1) {
+	for _, m := range regexp.MustCompile(`(?m)^\t(?:pgorefresh \[?([a-z]+)|(-[\w-]+))`).FindAllStringSubmatch(string(help), -1) {
 		words = append(words, m[1]+m[2])
 	}
 	golden(t, "commandline.txt", words)

@@ -14,6 +14,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
@@ -49,20 +50,16 @@ func (t Tally) Precision() float64 {
 // JudgeFrames carries a profile to the very code that it was made from, by the
 // model alone, and judges each call and each leaf by whether it comes out the same.
 func JudgeFrames(ctx context.Context, code *today.Code, p *profile.Profile) (Tally, error) {
-	selection, err := input.Files{{Profile: p}}.Select(nil)
-	if err != nil {
-		return nil, err
-	}
-	set, err := carry.All(ctx, selection.Recordings, carry.Config{
-		Config:   oldcode.Config{Today: code, Old: oldcode.None, ModelOnly: true, Progress: func(string) {}},
-		Settings: recording.Settings{NameDistance: match.DefaultNameDistance},
+	set, err := carry.All(ctx, []input.Build{{Build: recording.Open(p, nil)[0]}}, carry.Config{
+		Config: oldcode.Config{Today: code, Old: oldcode.None, ModelOnly: true, Progress: func(string) {}},
+		Memory: settings.Memory{Settings: settings.Default()},
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer set.Close()
 	tally := Tally{}
-	for stack := range set.Recordings[0].Stacks() {
+	for stack := range set.Builds[0].Stacks() {
 		for i := range stack.Placed {
 			tally.addFrame(stack, i)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/google/pprof/profile"
 	"golang.org/x/tools/txtar"
 
-	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
@@ -49,7 +49,7 @@ func (p Pair) Profile(t testing.TB, name string) *profile.Profile {
 	t.Helper()
 	read, err := pgofile.Read(p.Path(name + ".pprof"))
 	Must(t, err)
-	if gotool.Release(runtime.Version()) != recordedWith {
+	if compiler.ParseRelease(runtime.Version()) != recordedWith {
 		for _, s := range read.Sample {
 			s.Location = slices.DeleteFunc(slices.Clone(s.Location), func(loc *profile.Location) bool {
 				return slices.ContainsFunc(loc.Line, func(l profile.Line) bool { return !strings.HasPrefix(l.Function.Filename, "example.com/") })

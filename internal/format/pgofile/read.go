@@ -51,7 +51,7 @@ var (
 // An error is one line that names the file, the cause and the way out. For a
 // missing file it wraps [fs.ErrNotExist].
 func Read(path string) (*profile.Profile, error) {
-	data, err := load(path)
+	data, err := Load(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -64,14 +64,15 @@ func Read(path string) (*profile.Profile, error) {
 
 // IsProfile reports whether [Read] would accept the named file, its labels aside.
 func IsProfile(path string) bool {
-	data, err := load(path)
+	data, err := Load(path)
 	if err == nil {
 		_, err = decode(data, skipLabels)
 	}
 	return err == nil
 }
 
-func load(path string) ([]byte, error) {
+// Load returns the bytes of a file, within the limit on size. Its errors name no file.
+func Load(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; check the path, or %s", cause(err), recordAdvice)

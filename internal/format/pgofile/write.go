@@ -8,15 +8,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 )
-
-// maxLinks bounds a chain of symbolic links, as on Linux.
-const maxLinks = 40
 
 // Encode returns p as a gzipped protocol buffer, laid out so that a small change of p
 // changes few bytes. The samples, locations and functions get another order and other
@@ -34,9 +32,14 @@ func Encode(p *profile.Profile) ([]byte, error) {
 //
 // A regular file is replaced in one step and keeps its permissions; a symbolic
 // link is followed and stays. A failure leaves the old file and no other; only
-// a kill can leave a hidden temporary file beside it. A device, a pipe or an
-// open descriptor such as /dev/stdout is written to directly.
+// a kill can leave a temporary file, which [RemoveLeftovers] knows. A device, a
+// pipe or an open descriptor such as /dev/stdout is written to directly.
 func Write(path string, p *profile.Profile) error {
+	return WriteUnless(path, p, func() error { return nil })
+}
+
+// WriteUnless is like [Write], but calls veto at the last moment. If that returns an error, so does WriteUnless.
+func WriteUnless(path string, p *profile.Profile, veto func() error) error {
 	data, err := Encode(p)
 	if err == nil {
 		err = readBack(data, p)
@@ -44,12 +47,27 @@ func Write(path string, p *profile.Profile) error {
 	if err != nil {
 		return fmt.Errorf("%s: not written, as the output failed its check: %w", path, err)
 	}
+	if err := veto(); err != nil {
+		return err
+	}
 	if err := store(path, data); errors.Is(err, errDirectory) {
 		return fmt.Errorf("%s: %w", path, err)
 	} else if err != nil {
 		return fmt.Errorf("%s: not written: %w; make sure that its folder exists, is writable and has space, or write elsewhere", path, cause(err))
 	}
 	return nil
+}
+
+// RemoveLeftovers removes the temporary files of writes to path that were killed. No other write to it may be going on.
+func RemoveLeftovers(path string) {
+	dir, name := filepath.Split(Resolve(path))
+	temporary := regexp.MustCompile(`^\.` + regexp.QuoteMeta(name) + `\d{6,}$`)
+	entries, _ := os.ReadDir(dir) // What cannot be listed or removed is no reason to fail.
+	for _, e := range entries {
+		if temporary.MatchString(e.Name()) {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
 }
 
 func readBack(data []byte, want *profile.Profile) error {
@@ -85,45 +103,15 @@ func totals(p *profile.Profile) []int64 {
 }
 
 func store(path string, data []byte) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	switch info, err := os.Stat(path); {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case err == nil && info.IsDir():
 		return errDirectory
-	} else if err == nil && !info.Mode().IsRegular() {
+	case IsStream(path):
 		return stream(path, data)
 	}
-	for range maxLinks {
-		// Split, unlike Dir, keeps "..", whose meaning depends on the links before it.
-		dir, name := filepath.Split(path)
-		dir, err := filepath.EvalSymlinks(dir + ".")
-		if err != nil {
-			return err
-		}
-		path = filepath.Join(dir, name)
-		if holdsDescriptors(dir) {
-			return stream(path, data)
-		}
-		info, err := os.Lstat(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
-			return replace(path, data)
-		}
-		if path, err = os.Readlink(path); err != nil {
-			return err
-		}
-		if !filepath.IsAbs(path) {
-			path = dir + string(filepath.Separator) + path
-		}
-	}
-	return errors.New("too many levels of symbolic links")
-}
-
-// holdsDescriptors reports whether the entries of dir stand for open files.
-// Redirected to a file, /dev/stdout looks regular, but whoever opened that
-// file would not see a replacement.
-func holdsDescriptors(dir string) bool {
-	proc, _ := filepath.Match("/proc/*/fd", dir) // the pattern is valid
-	return proc || dir == "/dev/fd"
+	return replace(Resolve(path), data)
 }
 
 func stream(path string, data []byte) error {

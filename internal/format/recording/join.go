@@ -9,32 +9,32 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
-// SameBuild groups the recordings that were taken from the same executable, of those
-// that may be joined. Every other recording is a group of its own. It returns their
+// SameExecutable groups the builds that are of one executable, of those
+// that may be joined. Every other build is a group of its own. It returns their
 // indexes, in order.
-func SameBuild(recordings []Recording, mayJoin func(Recording) bool) [][]int {
+func SameExecutable(builds []Build, mayJoin func(Build) bool) [][]int {
 	var groups [][]int
 	groupOf := map[string]int{}
-	for i, r := range recordings {
-		build := ""
-		if len(recordings) > 1 && mayJoin(r) {
-			build = buildOf(r.Profile)
+	for i, r := range builds {
+		id := ""
+		if len(builds) > 1 && mayJoin(r) {
+			id = executableOf(r.Profile)
 		}
-		if k, ok := groupOf[build]; ok && build != "" {
+		if k, ok := groupOf[id]; ok && id != "" {
 			groups[k] = append(groups[k], i)
 			continue
 		}
-		groupOf[build] = len(groups)
+		groupOf[id] = len(groups)
 		groups = append(groups, []int{i})
 	}
 	return groups
 }
 
-// Join returns one recording with the samples and parts of a group that
-// [SameBuild] found. The samples are then matched together, which gives the same
+// Join returns one build with the samples and parts of a group that
+// [SameExecutable] found. The samples are then matched together, which gives the same
 // result as if they had come in one file. It has the snapshot of the first. The
-// recordings must have the same sample types, and are not changed.
-func Join(group []Recording) Recording {
+// builds must have the same sample types, and are not changed.
+func Join(group []Build) Build {
 	if len(group) == 1 {
 		return group[0]
 	}
@@ -62,11 +62,11 @@ func Join(group []Recording) Recording {
 	return joined
 }
 
-// buildOf returns the build IDs of the executables that a profile's named frames
+// executableOf returns the build IDs of the executables that a profile's named frames
 // lie in. It returns "" if one is missing, as it is on macOS. The result also says whether
 // the frames have lines, start lines and inline frames. Profilers differ in that, and their
 // recordings must not be joined, since they are carried differently.
-func buildOf(p *profile.Profile) string {
+func executableOf(p *profile.Profile) string {
 	var ids []string
 	hasLines, hasStarts, hasStrays := false, false, false
 	for _, loc := range p.Location {

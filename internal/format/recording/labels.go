@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/internal/quality"
 )
 
 // The labels that a refresh puts on samples.
@@ -33,7 +33,7 @@ const (
 
 // A Mark is what a refresh says about one recorded sample.
 type Mark struct {
-	Quality   match.Quality
+	Quality   quality.Quality
 	Unchecked bool
 	Withheld  Reason // empty if no call is
 	Part      int    // counting from 1 over the whole file; 0 if it has only one
@@ -56,22 +56,22 @@ func (m Mark) Labels() map[string][]string {
 
 // Labels returns the labels of a sample that was inferred in this way.
 func (i Inference) Labels() map[string][]string {
-	return map[string][]string{QualityLabel: {match.Guessed.String()}, InferredLabel: {string(i)}}
+	return map[string][]string{QualityLabel: {quality.Guessed.String()}, InferredLabel: {string(i)}}
 }
 
 // Ceiling returns the best quality that a recorded sample can have. It is less
 // than precise if an earlier refresh carried the sample in a way that can no
 // longer be undone, because another tool has edited the file since.
-func Ceiling(s *profile.Sample) match.Quality {
+func Ceiling(s *profile.Sample) quality.Quality {
 	inherited := s.Label[InheritedLabel]
 	if len(inherited) == 0 {
-		return match.Precise
+		return quality.Precise
 	}
-	var q match.Quality
+	var q quality.Quality
 	if q.UnmarshalText([]byte(inherited[0])) != nil {
-		return match.Guessed
+		return quality.Guessed
 	}
-	return min(q, match.Precise)
+	return min(q, quality.Precise)
 }
 
 func isRecorded(s *profile.Sample) bool { return s.Label[InferredLabel] == nil }
@@ -91,10 +91,10 @@ func recordedLabels(s *profile.Sample, edited bool) map[string][]string {
 			set(key, values)
 		}
 	}
-	quality := s.Label[QualityLabel]
-	carried := slices.Contains(quality, match.Guessed.String()) || slices.Contains(quality, match.Adjusted.String())
+	had := s.Label[QualityLabel]
+	carried := slices.Contains(had, quality.Guessed.String()) || slices.Contains(had, quality.Adjusted.String())
 	if edited && carried {
-		set(InheritedLabel, quality)
+		set(InheritedLabel, had)
 	}
 	return labels
 }

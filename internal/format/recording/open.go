@@ -12,17 +12,17 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
-// Open returns the recordings in a profile, which it does not change. The state
+// Open returns the builds in a profile, which it does not change. The state
 // is what [ReadState] returned for it.
 //
-// A profile that no refresh wrote is one recording. So is one that another tool
+// A profile that no refresh wrote is one build. So is one that another tool
 // has edited since, whose frames then count as recorded. Inferred samples are
-// left out, so there is no recording if the profile has no others.
-func Open(p *profile.Profile, state *State) []Recording {
+// left out, so there is no build if the profile has no others.
+func Open(p *profile.Profile, state *State) []Build {
 	wholeFile := Part{TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos}
 	marked := func(s *profile.Sample) bool { return s.Label[QualityLabel] != nil }
 	if state == nil && !slices.ContainsFunc(p.Sample, marked) {
-		return []Recording{{Profile: p, Parts: []Part{wholeFile}}}
+		return []Build{{Profile: p, Parts: []Part{wholeFile}}}
 	}
 
 	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}, labels: pgofile.Memo[pgofile.Labels, map[string][]string]{}}
@@ -32,35 +32,35 @@ func Open(p *profile.Profile, state *State) []Recording {
 		o.add(s)
 	}
 	snapshots := Snapshots(p, state)
-	recordings := make([]Recording, len(o.recordings))
-	for i, r := range o.recordings {
+	builds := make([]Build, len(o.builds))
+	for i, r := range o.builds {
 		r.Snapshot = snapshots[r.name]
 		setTimes(r.Profile, r.Parts)
-		recordings[i] = r.Unscaled()
+		builds[i] = r.Unscaled()
 	}
-	return recordings
+	return builds
 }
 
-// An opener sorts the samples of a refreshed profile into recordings.
+// An opener sorts the samples of a refreshed profile into builds.
 type opener struct {
-	file       *profile.Profile
-	state      *State // nil if the file was edited
-	wholeFile  Part
-	recordings []*openRecording
-	parts      map[string]openPart // by the value of the part label
+	file      *profile.Profile
+	state     *State // nil if the file was edited
+	wholeFile Part
+	builds    []*openBuild
+	parts     map[string]openPart // by the value of the part label
 
 	labels pgofile.Memo[pgofile.Labels, map[string][]string] // from the labels in the file to those that were recorded
 }
 
-type openRecording struct {
-	Recording
+type openBuild struct {
+	Build
 	name      string // the label of its first part, under which its snapshot is stored
 	builder   *Builder
 	locations map[*profile.Location]*profile.Location // from the file's to the builder's
 }
 
 type openPart struct {
-	*openRecording
+	*openBuild
 	index int // in Parts
 }
 
@@ -111,35 +111,35 @@ func (o *opener) add(s *profile.Sample) {
 	}
 }
 
-// startPart adds the part with the given label to its recording, which it starts if need be.
+// startPart adds the part with the given label to its build, which it starts if need be.
 func (o *opener) startPart(label string) {
-	stored := o.storedPart(label)
+	stored := o.stored(label)
 	name := label
 	if stored.With > 0 {
 		name = strconv.Itoa(stored.With)
 	}
-	i := slices.IndexFunc(o.recordings, func(r *openRecording) bool { return r.name == name })
+	i := slices.IndexFunc(o.builds, func(r *openBuild) bool { return r.name == name })
 	if i < 0 {
-		i = len(o.recordings)
+		i = len(o.builds)
 		b := NewBuilder(o.file)
 		b.Include(o.file)
-		o.recordings = append(o.recordings, &openRecording{
-			Recording: Recording{Profile: b.Profile},
+		o.builds = append(o.builds, &openBuild{
+			Build:     Build{Profile: b.Profile},
 			name:      name,
 			builder:   b,
 			locations: map[*profile.Location]*profile.Location{},
 		})
 	}
-	r := o.recordings[i]
+	r := o.builds[i]
 	o.parts[label] = openPart{r, len(r.Parts)}
 	r.Parts = append(r.Parts, stored.Part)
 }
 
-// storedPart returns what the file says about the part with the given label.
-func (o *opener) storedPart(label string) StoredPart {
+// stored returns what the file says about the part with the given label.
+func (o *opener) stored(label string) storedPart {
 	number, _ := strconv.Atoi(cmp.Or(label, "1")) // The only part has no label.
-	if o.state != nil && 1 <= number && number <= len(o.state.Parts) {
-		return o.state.Parts[number-1]
+	if o.state != nil && 1 <= number && number <= len(o.state.StoredParts) {
+		return o.state.StoredParts[number-1]
 	}
 	// The header is all there is in version 1.
 	// Its duration is that of all the parts, so only the first gets it.
@@ -147,5 +147,5 @@ func (o *opener) storedPart(label string) StoredPart {
 	if len(o.parts) > 0 {
 		part.DurationNanos = 0
 	}
-	return StoredPart{Part: part}
+	return storedPart{Part: part}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/google/pprof/profile"
 
@@ -13,11 +12,11 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/count"
 )
 
-// This file selects, names and scales the parts of a recording.
+// This file selects, names and scales the parts of a build.
 
-// Only returns the recording with just the parts whose indexes are wanted. It shares r's samples.
-func (r Recording) Only(wanted func(part int) bool) Recording {
-	only := Recording{Snapshot: r.Snapshot}
+// Only returns the build with just the parts whose indexes are wanted. It shares r's samples.
+func (r Build) Only(wanted func(part int) bool) Build {
+	only := Build{Snapshot: r.Snapshot}
 	newIndex := map[int]int32{}
 	for i, part := range r.Parts {
 		if wanted(i) {
@@ -47,7 +46,7 @@ func WithoutSamples(p *profile.Profile) *profile.Profile {
 }
 
 // OnePart returns the samples of the part with the given index.
-func (r Recording) OnePart(index int) *profile.Profile {
+func (r Build) OnePart(index int) *profile.Profile {
 	return r.Only(func(part int) bool { return part == index }).Profile
 }
 
@@ -58,18 +57,18 @@ func IDOf(p *profile.Profile, timeNanos int64) string {
 	return hex.EncodeToString(sum[:size])
 }
 
-// Scaled returns the recording with the weights that the compiler is to read. The
+// Scaled returns the build with the weights that the compiler is to read. The
 // other values stay as they were measured.
-func (r Recording) Scaled() Recording {
+func (r Build) Scaled() Build {
 	return r.withWeights(func(weight, factor int64) int64 { return count.Scale(weight, factor, 1) })
 }
 
-// Unscaled undoes [Recording.Scaled].
-func (r Recording) Unscaled() Recording {
+// Unscaled undoes [Build.Scaled].
+func (r Build) Unscaled() Build {
 	return r.withWeights(func(weight, factor int64) int64 { return count.Scale(weight, 1, factor) })
 }
 
-func (r Recording) withWeights(change func(weight, factor int64) int64) Recording {
+func (r Build) withWeights(change func(weight, factor int64) int64) Build {
 	if !slices.ContainsFunc(r.Parts, func(p Part) bool { return p.Factor() > 1 }) {
 		return r
 	}
@@ -83,41 +82,4 @@ func (r Recording) withWeights(change func(weight, factor int64) int64) Recordin
 	}
 	r.Profile = changed
 	return r
-}
-
-// A Batch is what users know as one recording: the parts that were taken together.
-// A part that has never been blended is a batch of its own.
-type Batch struct {
-	ID      string    `json:"id"`
-	Time    time.Time `json:"time,omitzero"`
-	Seconds float64   `json:"seconds,omitempty"`
-	Samples int64     `json:"samples"`
-	Share   float64   `json:"share"` // the percentage of the profile's weight
-}
-
-// Batches returns the batches that some parts make up, newest first.
-func Batches(parts []Part) []Batch {
-	var list []Batch
-	total := 0.0
-	for _, part := range parts {
-		i := slices.IndexFunc(list, func(r Batch) bool { return r.ID == part.Name() })
-		if i < 0 {
-			i = len(list)
-			list = append(list, Batch{ID: part.Name()})
-		}
-		r := &list[i]
-		if at := time.Unix(0, part.TimeNanos).UTC(); part.TimeNanos != 0 && at.After(r.Time) {
-			r.Time = at
-		}
-		r.Seconds += time.Duration(max(0, part.DurationNanos)).Seconds()
-		r.Samples += part.Samples
-		weight := float64(part.Samples) * float64(part.Factor())
-		r.Share += weight
-		total += weight
-	}
-	for i := range list {
-		list[i].Share *= 100 / max(1, total)
-	}
-	slices.SortStableFunc(list, func(a, b Batch) int { return b.Time.Compare(a.Time) })
-	return list
 }

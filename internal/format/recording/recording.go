@@ -1,80 +1,89 @@
 package recording
 
 import (
-	"cmp"
-	"strings"
+	"slices"
+	"time"
 
-	"github.com/google/pprof/profile"
-
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 )
 
-// A Recording holds samples as they were taken. They are all taken to come from
-// one version of the program, so they are matched with today's code together.
+// A Recording is one profiling run, of one process or of several at once.
 type Recording struct {
-	Profile *profile.Profile // its counts are not scaled, unless it comes from [Recording.Scaled]
+	ID      string    `json:"id"`
+	Time    time.Time `json:"time,omitzero"`
+	Seconds float64   `json:"seconds,omitempty"` // summed over the processes
+	Samples int64     `json:"samples"`
+	Share   float64   `json:"share"` // the percentage of the profile's weight
 
-	// Parts has an element for each input that the samples came from.
-	Parts []Part
-
-	// Snapshot describes the profiled code. It is nil until the first refresh.
-	Snapshot []byte
-
-	partOf []int32 // the index in Parts for each sample; nil if there is one part
+	Dropped DropReason `json:"dropped,omitempty"` // empty while the profile holds it
 }
 
-// A Part is one run of a profiler.
-type Part struct {
-	// ID is a digest of its time and its edges, so it is the same if the part is given again.
-	ID string `json:"id,omitempty"`
+// A DropReason says why a profile no longer holds a recording. Package bridge exports the reasons, and describes each.
+type DropReason string
 
-	TimeNanos     int64 `json:"time,omitempty"`     // when it started, since 1970; 0 if unknown
-	DurationNanos int64 `json:"duration,omitempty"` // 0 if unknown
-	Samples       int64 `json:"samples,omitempty"`
+// The reasons.
+const (
+	Asked    DropReason = "asked"
+	Faded    DropReason = "faded"
+	Crowded  DropReason = "crowded"
+	Replaced DropReason = "replaced"
+	Merged   DropReason = "merged"
+	Edited   DropReason = "edited"
+)
 
-	// Batch is the ID of the first of the parts that count together as one recording in a
-	// blend. It is empty for a part that has never been blended.
-	Batch string `json:"batch,omitempty"`
-
-	// Scale is what the file multiplies the part's counts by, to give its batch the right
-	// share. It is a whole number, so nothing is lost to rounding. It is 0 for none.
-	Scale int64 `json:"scale,omitempty"`
-}
-
-// Factor returns Scale, or 1 if there is none.
-func (p Part) Factor() int64 { return max(1, p.Scale) }
-
-// Name returns the ID by which users know the recording that the part is of.
-func (p Part) Name() string { return cmp.Or(p.Batch, p.ID) }
-
-// PartOf returns the index in r.Parts of the part that a sample belongs to.
-func (r Recording) PartOf(sample int) int {
-	if r.partOf == nil {
-		return 0
-	}
-	return int(r.partOf[sample])
-}
-
-// setTimes gives a profile the time of the newest part, and the duration of all.
-func setTimes(p *profile.Profile, parts []Part) {
-	p.TimeNanos, p.DurationNanos = 0, 0
+// Of returns the recordings that some parts make up, newest first.
+func Of(parts []Part) []Recording {
+	var list []Recording
+	total := 0.0
 	for _, part := range parts {
-		p.TimeNanos = max(p.TimeNanos, part.TimeNanos)
-		p.DurationNanos = count.Add(p.DurationNanos, max(0, part.DurationNanos))
+		i := slices.IndexFunc(list, func(r Recording) bool { return r.ID == part.RecordingID() })
+		if i < 0 {
+			i = len(list)
+			list = append(list, Recording{ID: part.RecordingID()})
+		}
+		r := &list[i]
+		if at := time.Unix(0, part.TimeNanos).UTC(); part.TimeNanos != 0 && at.After(r.Time) {
+			r.Time = at
+		}
+		r.Seconds += time.Duration(max(0, part.DurationNanos)).Seconds()
+		r.Samples += part.Samples
+		weight := float64(part.Samples) * float64(part.Factor())
+		r.Share += weight
+		total += weight
 	}
+	for i := range list {
+		list[i].Share *= 100 / max(1, total)
+	}
+	slices.SortStableFunc(list, func(a, b Recording) int { return b.Time.Compare(a.Time) })
+	return list
 }
 
-// LinkName returns the name that the runtime recorded for a function. The
-// command "go tool pprof -proto" takes some generic names for C++ and strips
-// their parentheses, but it keeps the original as the system name.
-func LinkName(fn *profile.Function) string {
-	head, _, generic := strings.Cut(fn.SystemName, "[go.shape.")
-	if !generic || strings.HasPrefix(fn.Name, BarredPrefix) {
-		return fn.Name
+// A Sufficiency says whether some samples are enough to show the hot calls.
+type Sufficiency struct {
+	Samples int64   `json:"samples"`
+	Unseen  float64 `json:"unseen"` // an estimate of the percentage of the weight on calls that they missed
+	TooFew  bool    `json:"tooFew"`
+}
+
+const (
+	// maxUnseen is the percentage of unseen weight from which samples are too few to stand alone. The
+	// recordings of the version pairs have 4% to 11%, and one 15%; 200 of their samples have 15% to 47%.
+	maxUnseen = 12.5
+
+	// minSamples is the fewest that can be enough. With fewer, a call that has a
+	// hundredth of the time is missed one time in twenty.
+	minSamples = 300
+)
+
+// Suffice judges a number of samples by their edges, whose weights must not be scaled. The
+// share of the weight that they have missed is about that of the edges that were seen once (Good, 1953).
+func Suffice(samples int64, calls edges.Weights) Sufficiency {
+	once := 0
+	for _, weight := range calls {
+		if weight == 1 {
+			once++
+		}
 	}
-	if pkg := linkname.Package(head); pkg != "" && pkg == linkname.Package(fn.Name) {
-		return fn.SystemName
-	}
-	return fn.Name
+	unseen := 100 * float64(once) / float64(max(1, calls.Total()))
+	return Sufficiency{Samples: samples, Unseen: unseen, TooFew: samples < minSamples || unseen >= maxUnseen}
 }

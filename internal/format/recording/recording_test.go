@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/internal/quality"
 )
 
 var (
@@ -29,7 +29,7 @@ func call(b *Builder, weight int64, labels map[string][]string, address uint64, 
 }
 
 // reopen annotates a profile, and opens it as it reads back from a file.
-func reopen(t *testing.T, p *profile.Profile, recordings ...Recording) (*profile.Profile, []Recording) {
+func reopen(t *testing.T, p *profile.Profile, recordings ...Build) (*profile.Profile, []Build) {
 	t.Helper()
 	var file bytes.Buffer
 	if err := Annotate(p, State{}, "summary", recordings); err != nil {
@@ -46,7 +46,7 @@ func reopen(t *testing.T, p *profile.Profile, recordings ...Recording) (*profile
 }
 
 // callers describes the caller's location in each sample of a recording.
-func callers(r Recording) []string {
+func callers(r Build) []string {
 	var all []string
 	for i, s := range r.Profile.Sample {
 		text := fmt.Sprint("part ", r.PartOf(i), " weight ", s.Value[0], " at ", s.Location[1].Address)
@@ -70,7 +70,7 @@ func check[T []string | []Part | [][]int](t *testing.T, what string, want, got T
 
 func TestOpenUndoesEveryChange(t *testing.T) {
 	b := newTestBuilder()
-	marked := Mark{Quality: match.Adjusted}.Labels()
+	marked := Mark{Quality: quality.Adjusted}.Labels()
 	moved := b.Function(Function{Name: "lib.Run", File: "lib.go", Start: 50}, Origin{Function: mainFunc})
 	helper := b.Function(Function{Name: "lib.helper", File: "lib.go", Start: 70}, Origin{Added: true})
 	folded := b.Function(workFunc, Origin{Function: mainFunc, Folded: true, Address: 5})
@@ -81,7 +81,7 @@ func TestOpenUndoesEveryChange(t *testing.T) {
 	call(b, 16, marked, 1, profile.Line{Function: folded, Line: 31, Column: 15})
 	call(b, 32, Nested.Labels(), 6, profile.Line{Function: moved, Line: 1})
 
-	_, got := reopen(t, b.Profile, Recording{Parts: []Part{{TimeNanos: 7, DurationNanos: 9}}, Snapshot: []byte("snapshot")})
+	_, got := reopen(t, b.Profile, Build{Parts: []Part{{TimeNanos: 7, DurationNanos: 9}}, Snapshot: []byte("snapshot")})
 	check(t, "samples", []string{
 		"part 0 weight 1 at 2 main.main main.go:10:12",
 		"part 0 weight 6 at 3 main.main main.go:10:13",
@@ -99,7 +99,7 @@ func TestPartsShareASnapshot(t *testing.T) {
 	for part := 1; part <= 3; part++ {
 		call(b, int64(part), Mark{Part: part}.Labels(), 2, profile.Line{Function: b.Unchanged(mainFunc), Line: 12})
 	}
-	want := []Recording{{Parts: []Part{{TimeNanos: 5, DurationNanos: 1}}, Snapshot: []byte("a")}, {Parts: []Part{{TimeNanos: 9, DurationNanos: 2}, {TimeNanos: 7, DurationNanos: 4}}, Snapshot: []byte("b")}}
+	want := []Build{{Parts: []Part{{TimeNanos: 5, DurationNanos: 1}}, Snapshot: []byte("a")}, {Parts: []Part{{TimeNanos: 9, DurationNanos: 2}, {TimeNanos: 7, DurationNanos: 4}}, Snapshot: []byte("b")}}
 	file, got := reopen(t, b.Profile, want...)
 	if len(got) != len(want) || file.TimeNanos != 9 || file.DurationNanos != 7 {
 		t.Fatalf("got %d recordings in a file of time %d and duration %d", len(got), file.TimeNanos, file.DurationNanos)
@@ -112,7 +112,7 @@ func TestPartsShareASnapshot(t *testing.T) {
 
 	// Version 1 lists no parts. Each is a recording then, and the duration still adds up.
 	state := ReadState(file)
-	state.Parts = nil
+	state.StoredParts = nil
 	var parts []Part
 	for _, r := range Open(file, state) {
 		parts = append(parts, r.Parts...)
@@ -123,28 +123,28 @@ func TestPartsShareASnapshot(t *testing.T) {
 func TestEditedFileCountsAsRecorded(t *testing.T) {
 	b := newTestBuilder()
 	moved := b.Function(Function{Name: "lib.Run", File: "lib.go", Start: 50}, Origin{Function: mainFunc})
-	call(b, 1, Mark{Quality: match.Guessed}.Labels(), 2, profile.Line{Function: moved, Line: 52})
-	file, _ := reopen(t, b.Profile, Recording{Parts: []Part{{}}, Snapshot: []byte("snapshot")})
+	call(b, 1, Mark{Quality: quality.Guessed}.Labels(), 2, profile.Line{Function: moved, Line: 52})
+	file, _ := reopen(t, b.Profile, Build{Parts: []Part{{}}, Snapshot: []byte("snapshot")})
 
 	file.Sample[0].Value[0] *= 2
 	got := Open(file, ReadState(file))[0]
 	check(t, "samples", []string{"part 0 weight 2 at 2 lib.Run lib.go:50:52 map[pgorefresh.inherited:[guessed]]"}, callers(got))
-	if ceiling := Ceiling(got.Profile.Sample[0]); ceiling != match.Guessed || got.Snapshot != nil {
+	if ceiling := Ceiling(got.Profile.Sample[0]); ceiling != quality.Guessed || got.Snapshot != nil {
 		t.Errorf("got the ceiling %v and the snapshot %q; want guessed and none", ceiling, got.Snapshot)
 	}
 }
 
 func TestJoinRecordingsOfOneBuild(t *testing.T) {
-	var all []Recording
+	var all []Build
 	for i, build := range []string{"a", "", "b", "a", "", "redacted", "redacted"} {
 		b := newTestBuilder()
 		call(b, int64(1+i), nil, 2, profile.Line{Function: b.Unchanged(mainFunc), Line: 12})
 		b.Profile.Mapping[0].BuildID, b.Profile.DurationNanos = build, int64(1+i)
 		all = slices.Concat(all, Open(b.Profile, nil))
 	}
-	check(t, "groups", [][]int{{0, 3}, {1}, {2}, {4}, {5}, {6}}, SameBuild(all, func(Recording) bool { return true }))
+	check(t, "groups", [][]int{{0, 3}, {1}, {2}, {4}, {5}, {6}}, SameExecutable(all, func(Build) bool { return true }))
 
-	joined := Join([]Recording{all[0], all[3]})
+	joined := Join([]Build{all[0], all[3]})
 	check(t, "samples", []string{"part 0 weight 1 at 2 main.main main.go:10:12", "part 1 weight 4 at 2 main.main main.go:10:12"}, callers(joined))
 	check(t, "parts", []Part{{TimeNanos: 0, DurationNanos: 1}, {TimeNanos: 0, DurationNanos: 4}}, joined.Parts)
 	if p := joined.Profile; len(p.Location) != 2 || len(p.Mapping) != 1 {

@@ -3,18 +3,16 @@ package recording
 import (
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
-	"hash/fnv"
 	"strconv"
 	"strings"
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 )
 
 // FormatVersion is the version of the annotations that this release writes.
-const FormatVersion = 2
+const FormatVersion = 3
 
 // The comments that a refresh writes start with these.
 const (
@@ -35,8 +33,10 @@ type State struct {
 	// Matcher is the revision of the matcher that carried the samples. It is 0 in version 1.
 	Matcher int `json:"matcher,omitempty"`
 
-	// Edges is a digest of the measured edges. It shows whether another tool has edited the samples.
-	Edges string `json:"edges"`
+	// Edges is a digest of the measured edges, and Samples one of all the stacks and their weights.
+	// They show whether another tool has edited the file. Versions 1 and 2 have only Edges.
+	Edges   string `json:"edges"`
+	Samples string `json:"samples,omitempty"`
 
 	// Code is a digest of today's code, the toolchain and the settings.
 	Code string `json:"code"`
@@ -44,35 +44,21 @@ type State struct {
 	// Calls is a digest of just the code that the edges lie in.
 	Calls string `json:"calls,omitempty"`
 
-	// Starts is a digest of the start lines of that code, on which nested keys depend.
-	Starts string `json:"starts,omitempty"`
+	settings.Memory
 
-	// Bars has an entry for each name in Settings.NoInline.
-	Bars map[string]Followed `json:"bars,omitempty"`
+	Refreshes int    `json:"refreshes"`
+	Totals    Totals `json:"totals"`
 
-	// Tuned has an entry for each name in Settings.Choices.
-	Tuned map[string]Tuned `json:"tuned,omitempty"`
-
-	Refreshes int      `json:"refreshes"`
-	Settings  Settings `json:"settings"`
-	Totals    Totals   `json:"totals"`
-
-	// Parts is in the order of the part labels. It is empty in version 1.
-	Parts []StoredPart `json:"parts,omitempty"`
+	// StoredParts is in the order of the part labels. It is empty in version 1.
+	StoredParts []storedPart `json:"parts,omitempty"`
 }
 
-// Followed holds the names of a function that the settings name.
-type Followed struct {
-	Recorded []string `json:"recorded,omitempty"` // by these it is followed through renames
-	Today    []string `json:"today"`              // as of the last refresh
-}
-
-// A StoredPart is a part as the state lists it.
-type StoredPart struct {
+// A storedPart is a part as the state lists it.
+type storedPart struct {
 	Part
 
-	// With is the number of an earlier part of the same recording, whose snapshot
-	// this one shares. It is 0 for the first part of a recording.
+	// With is the number of an earlier part of the same build, whose snapshot
+	// this one shares. It is 0 for the first part of a build.
 	With int `json:"with,omitempty"`
 }
 
@@ -103,34 +89,57 @@ func (t Totals) valid() bool {
 	return t.Hot.valid()
 }
 
-// ReadState returns the state of a refreshed profile. It returns nil for one
-// that no refresh wrote, or that another tool has edited since.
-func ReadState(p *profile.Profile) *State {
-	digest := ""
+// IsNewer reports whether a later release has written the state, which may then hold more than was read.
+func (s *State) IsNewer() bool { return s.Version > FormatVersion }
+
+// Parts returns the parts that the state lists.
+func (s *State) Parts() []Part {
+	parts := make([]Part, len(s.StoredParts))
+	for i, stored := range s.StoredParts {
+		parts[i] = stored.Part
+	}
+	return parts
+}
+
+// States returns all the states in a profile's comments, whether or not they still describe its
+// samples. There are several if another tool has merged refreshed profiles.
+func States(p *profile.Profile) []*State {
+	var states []*State
 	for _, comment := range p.Comments {
 		text, ok := strings.CutPrefix(comment, statePrefix)
 		if !ok {
 			continue
 		}
-		state := State{Settings: Settings{NameDistance: match.DefaultNameDistance}}
+		state := new(State)
+		state.Settings.NameDistance = settings.Default().NameDistance
 		// A later release may write what this one cannot read. The fields that do read still hold.
-		_ = json.Unmarshal([]byte(text), &state)
-		if digest == "" {
-			digest = edgesDigest(p)
+		_ = json.Unmarshal([]byte(text), state)
+		// Version 2 left this key out for a file that had come down from version 1.
+		var keys struct{ Settings struct{ Withhold *bool } }
+		_ = json.Unmarshal([]byte(text), &keys)
+		state.FirstFormat = keys.Settings.Withhold == nil
+		if !state.Totals.valid() {
+			// The totals are worked out again when the code does not seem to be the same.
+			state.Totals, state.Code, state.Calls = Totals{}, "", ""
 		}
-		if state.Edges == digest {
-			if !state.Totals.valid() {
-				// The totals are worked out again when the code does not seem to be the same.
-				state.Totals, state.Code, state.Calls = Totals{}, "", ""
-			}
-			return &state
+		states = append(states, state)
+	}
+	return states
+}
+
+// ReadState returns the state of a refreshed profile. It returns nil for one
+// that no refresh wrote, or that another tool has edited since.
+func ReadState(p *profile.Profile) *State {
+	for _, state := range States(p) {
+		if state.Edges == edgesDigest(p) && (state.Samples == "" || state.Samples == samplesDigest(p)) {
+			return state
 		}
 	}
 	return nil
 }
 
 // Snapshots returns the snapshots in a profile, each by the label of the first
-// part of its recording. The state is what [ReadState] returned.
+// part of its build. The state is what [ReadState] returned.
 func Snapshots(p *profile.Profile, state *State) map[string][]byte {
 	if state == nil {
 		return nil
@@ -148,50 +157,40 @@ func Snapshots(p *profile.Profile, state *State) map[string][]byte {
 
 func snapshotHead(digest string) string { return snapshotPrefix + digest + "/" }
 
-// edgesDigest hashes the measured edges of a profile, in no order.
-func edgesDigest(p *profile.Profile) string {
-	var sum uint64
-	for e, weight := range edgesOf(p, isRecorded) {
-		h := fnv.New64a()
-		h.Write([]byte(e.Caller + "\n" + e.Callee + "\n" + strconv.Itoa(e.Offset) + " " + strconv.FormatInt(weight, 10)))
-		sum += h.Sum64()
-	}
-	return fmt.Sprintf("%016x", sum)
-}
-
-// PartNumbers returns the number of each recording's first part in a file that
-// holds the given recordings. The other parts follow it. A file with only one
+// PartNumbers returns the number of each build's first part in a file that
+// holds the given builds. The other parts follow it. A file with only one
 // part does not number it, and the result is then 0.
-func PartNumbers(recordings []Recording) []int {
-	numbers := make([]int, len(recordings))
-	if len(recordings) == 1 && len(recordings[0].Parts) == 1 {
+func PartNumbers(builds []Build) []int {
+	numbers := make([]int, len(builds))
+	if len(builds) == 1 && len(builds[0].Parts) == 1 {
 		return numbers
 	}
 	next := 1
-	for i, r := range recordings {
+	for i, r := range builds {
 		numbers[i] = next
 		next += len(r.Parts)
 	}
 	return numbers
 }
 
-// Annotate completes a profile that holds the samples of the given recordings.
+// Annotate completes a profile that holds the samples of the given builds.
 // It sets the profile's time and duration, and adds comments with a summary for
-// people, the state and the recordings' snapshots. It fills in the Version,
-// Edges and Parts of the state.
-func Annotate(p *profile.Profile, state State, summary string, recordings []Recording) error {
-	state.Version, state.Edges, state.Parts = FormatVersion, edgesDigest(p), nil
+// people, the state and the builds' snapshots. It fills in the version,
+// the parts and the digests of the samples.
+func Annotate(p *profile.Profile, state State, summary string, builds []Build) error {
+	state.Version, state.StoredParts = FormatVersion, nil
+	state.Edges, state.Samples = edgesDigest(p), samplesDigest(p)
 	var parts []Part
 	var snapshots []string
-	for i, first := range PartNumbers(recordings) {
-		r, label := recordings[i], ""
+	for i, first := range PartNumbers(builds) {
+		r, label := builds[i], ""
 		parts = append(parts, r.Parts...)
 		if first > 0 {
 			label = strconv.Itoa(first)
 		}
-		state.Parts = append(state.Parts, StoredPart{Part: r.Parts[0]})
+		state.StoredParts = append(state.StoredParts, storedPart{Part: r.Parts[0]})
 		for _, part := range r.Parts[1:] {
-			state.Parts = append(state.Parts, StoredPart{Part: part, With: first})
+			state.StoredParts = append(state.StoredParts, storedPart{Part: part, With: first})
 		}
 		snapshots = append(snapshots, snapshotHead(state.Edges)+label+" "+base64.RawStdEncoding.EncodeToString(r.Snapshot))
 	}

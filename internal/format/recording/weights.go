@@ -7,7 +7,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
-	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/internal/quality"
 )
 
 // Measured returns the edges of the samples that were recorded, as [Revealed] gives them.
@@ -67,7 +67,7 @@ func parked(p *profile.Profile) edges.Weights {
 // that is not labelled as unmatched, such a call has passed through as it was recorded.
 func walkParked(p *profile.Profile, visit func(s *profile.Sample, caller, callee edges.Frame)) {
 	for _, s := range p.Sample {
-		if !s.HasLabel(QualityLabel, match.Unmatched.String()) {
+		if !s.HasLabel(QualityLabel, quality.Unmatched.String()) {
 			continue
 		}
 		edges.Walk(s, func(caller, callee edges.Frame) {
@@ -87,7 +87,7 @@ func reveal(hidden edges.Weights) edges.Weights {
 }
 
 // ByQuality holds a weight for each quality, worst first.
-type ByQuality [match.Unchecked + 1]int64
+type ByQuality [quality.Unchecked + 1]int64
 
 // Plus returns the sum of q and other.
 func (q ByQuality) Plus(other ByQuality) ByQuality {
@@ -99,14 +99,14 @@ func (q ByQuality) Plus(other ByQuality) ByQuality {
 
 // Fitting returns the weight that lands on a call in today's code.
 func (q ByQuality) Fitting() int64 {
-	return count.Add(q[match.Precise], count.Add(q[match.Adjusted], q[match.Guessed]))
+	return count.Add(q[quality.Precise], count.Add(q[quality.Adjusted], q[quality.Guessed]))
 }
 
 // Checked returns the weight that could be checked against today's code.
-func (q ByQuality) Checked() int64 { return count.Add(q.Fitting(), q[match.Unmatched]) }
+func (q ByQuality) Checked() int64 { return count.Add(q.Fitting(), q[quality.Unmatched]) }
 
 // Total returns the sum over all the qualities.
-func (q ByQuality) Total() int64 { return count.Add(q.Checked(), q[match.Unchecked]) }
+func (q ByQuality) Total() int64 { return count.Add(q.Checked(), q[quality.Unchecked]) }
 
 // PercentFitting returns the fitting weight as a percentage of the checked weight.
 // It is 100 if there is none.

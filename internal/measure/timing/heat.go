@@ -54,10 +54,14 @@ func (h heat) run(ctx context.Context) ([]float64, error) {
 			}
 			return h.costs(laps)
 		}
-		if _, workloadFailed := errors.AsType[*workload.Failure](err); err != nil && !workloadFailed {
+		switch _, workloadFailed := errors.AsType[*workload.Failure](err); {
+		case errors.Is(err, workload.ErrMayWrite):
+			h.turns = MayWrite
+		case err == nil || workloadFailed:
+			h.turns, clash = Clash, err
+		default:
 			return nil, err
 		}
-		h.turns, clash = Clash, err
 	}
 	laps, err := h.inTurns(ctx)
 	if err != nil && clash != nil && ctx.Err() == nil {
@@ -111,9 +115,13 @@ func (h heat) inTurns(ctx context.Context) ([]lap, error) {
 
 // lap runs one build as often as the job asks. A nil core lets it use them all.
 func (h heat) lap(ctx context.Context, build int, core *workload.Core, limit time.Duration) (lap, error) {
+	in := workload.Invocation{Path: h.paths[build], Dir: h.target.Dir, Args: h.args, Limit: limit, Core: core}
+	// Copies of a program get the same arguments in the same folder, so they may run at once only while
+	// they write nothing. Benchmarks keep their files to themselves, and the user may say that the program does.
+	in.ReadOnly = core != nil && !h.target.Test && h.opts.Alternate == nil
 	var sum lap
 	for range h.repeat {
-		run, err := workload.Invocation{Path: h.paths[build], Dir: h.target.Dir, Args: h.args, Limit: limit, Core: core}.Run(ctx)
+		run, err := in.Run(ctx)
 		if err != nil {
 			return lap{}, err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -28,16 +29,20 @@ func TestMain(m *testing.M) {
 	case "own name":
 		fmt.Println(filepath.Base(os.Args[0]))
 	case "lock":
-		if os.Mkdir("lock", 0o777) != nil {
-			_ = os.Mkdir("refused", 0o777) // If this fails, the test times out.
+		address := "@" + os.Getenv("TIMING_TEST_JOB") // An abstract socket is no file.
+		lock, err := net.Listen("unix", address)
+		if err != nil {
+			_, _ = net.Dial("unix", address) // If this fails, the test times out.
 			os.Exit(1)
 		}
-		// The first to have the lock keeps it until a copy has been refused, and for a moment after that.
-		for _, err := os.Stat("refused"); err != nil; _, err = os.Stat("refused") {
-			time.Sleep(ms)
+		if runtime.NumCPU() == 1 { // It has a copy beside it, and keeps the lock until that has been refused.
+			_, _ = lock.Accept()
 		}
-		time.Sleep(100 * ms)
-		_ = os.Remove("lock") // If this fails, so does the next run.
+	case "tidy":
+		data, _ := os.ReadFile("notes")
+		if os.Remove("notes") != nil || os.WriteFile("notes", append(data, '+'), 0o666) != nil {
+			os.Exit(1)
+		}
 	case "fail":
 		fmt.Fprintln(os.Stderr, "out of luck")
 		os.Exit(1)
@@ -51,7 +56,7 @@ func newTestHeat(t *testing.T, arg string) heat {
 	if len(cores) < 2 {
 		t.Skip("needs a system that can pin a process to one of several cores")
 	}
-	t.Setenv("TIMING_TEST_JOB", "1")
+	t.Setenv("TIMING_TEST_JOB", fmt.Sprint("timing-test-", os.Getpid()))
 	self, err := os.Executable()
 	scenario.Must(t, err)
 	other := filepath.Join(t.TempDir(), "other")
@@ -88,6 +93,18 @@ func TestClashingBuildsTakeTurns(t *testing.T) {
 	}
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "failed (exit status 1); they take turns") {
 		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
+func TestBuildsThatWriteTakeTurns(t *testing.T) {
+	h := newTestHeat(t, "tidy")
+	notes := filepath.Join(h.target.Dir, "notes")
+	scenario.Must(t, os.WriteFile(notes, []byte("kept"), 0o666))
+	_, err := h.run(t.Context())
+	scenario.Must(t, err)
+	// Only the two runs in turns have changed the file.
+	if data, _ := os.ReadFile(notes); string(data) != "kept++" || h.turns != MayWrite {
+		t.Errorf("the file holds %q, and the reason is %q", data, h.turns)
 	}
 }
 

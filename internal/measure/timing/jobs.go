@@ -41,6 +41,7 @@ const (
 	CannotPin    Reason = "cannot-pin"    // the system cannot tie a process to a core
 	SeveralCores Reason = "several-cores" // the workload keeps more than one busy
 	Clash        Reason = "clash"         // it fails or ends early beside a copy of itself
+	MayWrite     Reason = "may-write"     // the program changes files, which its copies could damage
 )
 
 const (

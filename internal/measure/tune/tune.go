@@ -21,8 +21,8 @@ import (
 // about forty trials, which can tell apart the effects of that many.
 const maxFunctions = 10
 
-// A Job is a profile to tune.
-type Job struct {
+// trials are the builds that a search may try.
+type trials struct {
 	// Functions are the candidates, the most promising first.
 	Functions []bridge.Alternatives
 
@@ -56,12 +56,12 @@ type NewChoice struct {
 	To       bridge.Choice `json:"to"`
 }
 
-// Run searches until the deadline, though the first build may take longer. After an
+// run searches until the deadline, though the first build may take longer. After an
 // error, the result holds what had been confirmed.
-func (j Job) Run(ctx context.Context) (Tuning, error) {
+func (j trials) run(ctx context.Context) (Tuning, error) {
 	j.Functions = j.Functions[:min(len(j.Functions), maxFunctions)]
 	result := Tuning{Functions: len(j.Functions)}
-	t := &labTrack{Job: j, builds: map[string]*workload.Build{}}
+	t := &labTrack{trials: j, builds: map[string]*workload.Build{}}
 	if err := t.Build(ctx, make(plan, len(j.Functions))); err != nil {
 		return result, err
 	}
@@ -77,7 +77,7 @@ func (j Job) Run(ctx context.Context) (Tuning, error) {
 	return result, err
 }
 
-func (j Job) changes(p plan) []NewChoice {
+func (j trials) changes(p plan) []NewChoice {
 	var changes []NewChoice
 	for i, f := range j.Functions {
 		if p[i] != 0 {
@@ -87,8 +87,8 @@ func (j Job) changes(p plan) []NewChoice {
 	return changes
 }
 
-// Choices returns the new choice of each changed function.
-func Choices(changes []NewChoice) map[string]bridge.Choice {
+// choicesOf returns the new choice of each changed function.
+func choicesOf(changes []NewChoice) map[string]bridge.Choice {
 	choices := map[string]bridge.Choice{}
 	for _, c := range changes {
 		choices[c.Function] = c.To
@@ -98,7 +98,7 @@ func Choices(changes []NewChoice) map[string]bridge.Choice {
 
 // A labTrack is a track of real builds.
 type labTrack struct {
-	Job
+	trials
 	builds      map[string]*workload.Build // by the text of their plans
 	alternating timing.Reason
 }
@@ -115,7 +115,7 @@ func (t *labTrack) Build(ctx context.Context, p plan) error {
 	if len(t.builds) == 0 {
 		name = "with the refreshed profile"
 	}
-	refreshed, err := t.Refresh(ctx, Choices(t.changes(p)))
+	refreshed, err := t.Refresh(ctx, choicesOf(t.changes(p)))
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,6 +18,9 @@ type Invocation struct {
 	Args      []string
 	Limit     time.Duration // after which it counts as hanging
 	Core      *Core         // the only one that it may use; nil for all
+
+	// ReadOnly ends the run with [ErrMayWrite] before it changes any file.
+	ReadOnly bool
 
 	// CountThreads asks for [Run.Threads], which disturbs the run a little.
 	CountThreads bool
@@ -45,6 +49,9 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.cause }
 
+// ErrMayWrite says that a read-only run has tried to change a file, or that this system cannot keep it from that.
+var ErrMayWrite = errors.New("the program may write files")
+
 // waitDelay is how long an interrupted workload may take to clean up, and how long a
 // process that it has left behind may keep its output open.
 const waitDelay = 500 * time.Millisecond
@@ -72,11 +79,25 @@ func (in Invocation) Run(ctx context.Context) (run Run, err error) {
 func (in Invocation) execute(ctx context.Context) (Run, error) {
 	limited, cancel := context.WithTimeout(ctx, in.Limit)
 	defer cancel()
+	var wrote atomic.Bool
+	if in.ReadOnly {
+		stop, err := forbidWrites(func() {
+			wrote.Store(true)
+			cancel()
+		})
+		if err != nil {
+			return Run{}, err
+		}
+		defer stop()
+	}
 	var stdout, stderr output
 	cmd := exec.CommandContext(limited, in.Path, in.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in.Dir, &stdout, &stderr, waitDelay
 	isolate(cmd)
 	endWithThread(cmd.SysProcAttr)
+	if in.ReadOnly {
+		cmd.Cancel = func() error { return cmd.Process.Kill() } // It has nothing to clean up.
+	}
 
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
@@ -95,6 +116,8 @@ func (in Invocation) execute(ctx context.Context) (Run, error) {
 	switch {
 	case ctx.Err() != nil:
 		return Run{}, ctx.Err()
+	case wrote.Load():
+		return Run{}, ErrMayWrite
 	case limited.Err() != nil:
 		return Run{}, &Failure{Hung: true, cause: fmt.Sprintf("did not end within %v", in.Limit.Round(time.Second))}
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):

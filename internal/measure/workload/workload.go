@@ -15,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -180,4 +181,10 @@ func (p *listed) hasBenchmark() bool {
 		text, err := os.ReadFile(filepath.Join(p.Dir, name))
 		return err != nil || benchmarkDeclaration.Match(text) // Building it says what is wrong with it.
 	})
+}
+
+// OnThisMachine returns a command like cmd that builds what can run here.
+func OnThisMachine(cmd gotool.Command) gotool.Command {
+	here := gocmd.Command{Dir: cmd.Dir, Mod: cmd.Mod, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH}
+	return gotool.Command(here.Or(gocmd.Command(cmd)))
 }

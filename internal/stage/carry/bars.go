@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
 
@@ -15,15 +15,15 @@ type Bars struct {
 	Today map[string]bool
 
 	// Remembered has an entry for each name in the settings.
-	Remembered map[string]recording.Followed
+	Remembered map[string]settings.Followed
 }
 
 // findBars follows the barred functions to today's code. It fails if the settings
 // have a new name that is neither recorded nor today's, since that is most likely misspelled.
 func (s Set) findBars(cfg Config) (Bars, error) {
 	now := s.namesByRecorded()
-	bars := Bars{Today: map[string]bool{}, Remembered: map[string]recording.Followed{}}
-	for _, c := range s.Recordings {
+	bars := Bars{Today: map[string]bool{}, Remembered: map[string]settings.Followed{}}
+	for _, c := range s.Builds {
 		for _, f := range c.Samples.Funcs {
 			if c.Samples.Barred[f.Name] {
 				bars.Today[c.nameToday(f)] = true
@@ -39,7 +39,7 @@ func (s Set) findBars(cfg Config) (Bars, error) {
 			}
 			known.Recorded = []string{name}
 		}
-		bar := follow(name, known.Recorded, now)
+		bar := follow(name, known, now)
 		bars.Remembered[name] = bar
 		for _, today := range bar.Today {
 			bars.Today[today] = true

@@ -1,6 +1,6 @@
-// Package carry is the stage that moves recordings to today's code.
+// Package carry is the stage that moves builds to today's code.
 //
-// For each recording, [All] indexes the samples (package sampled), finds the
+// For each build, [All] indexes the samples (package sampled), finds the
 // code that they were taken from (package oldcode), pairs that with today's
 // (package match), and places each distinct stack once. The result is a
 // [Carried], which later stages only read.
@@ -17,6 +17,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
@@ -31,20 +32,14 @@ import (
 // revision wrote are then matched again, and the new result replaces theirs.
 const Revision = 5
 
-// Config says how to carry recordings.
+// Config says how to carry builds.
 type Config struct {
 	oldcode.Config
-	Settings recording.Settings
+	settings.Memory
 
 	// Remembered holds the renames that the profile remembered. One of them that
 	// no longer applies gets a warning, and any other is an error.
 	Remembered map[string]string
-
-	// Bars holds what the profile remembered of the functions in Settings.NoInline.
-	Bars map[string]recording.Followed
-
-	// Tuned holds the same for Settings.Choices. It is nil if those have just been made.
-	Tuned map[string]recording.Tuned
 
 	// OldBinary is the path of the profiled executable, or "".
 	OldBinary string
@@ -53,10 +48,11 @@ type Config struct {
 // NamesOldCode reports whether the user has named the profiled source or executable.
 func (c Config) NamesOldCode() bool { return c.Named() || c.OldBinary != "" }
 
-// A Carried is a recording with its stacks placed in today's code.
+// A Carried is a build with its stacks placed in today's code.
 type Carried struct {
-	Recording recording.Recording
+	Build     recording.Build
 	Inputs    []int // the indexes of the inputs that it came from
+	New       bool  // see [input.Build]
 	Samples   *sampled.Index
 	Old       *oldcode.Side
 	Matches   *match.Result
@@ -66,18 +62,18 @@ type Carried struct {
 	placed placedStacks
 }
 
-// A Set holds the carried recordings of one refresh, in the order of the inputs.
+// A Set holds the carried builds of one refresh, in the order of the inputs.
 type Set struct {
-	Today      *today.Code
-	Recordings []*Carried
-	Bars       Bars
-	Choices    Choices
-	Warnings   []*problem.Error // those that concern no single recording
+	Today    *today.Code
+	Builds   []*Carried
+	Bars     Bars
+	Choices  Choices
+	Warnings []*problem.Error // those that concern no single build
 }
 
-// All carries each recording from its own old code. The Set must be closed.
-func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, err error) {
-	oldBinaries, recordings, err := symbolize(recordings, cfg.OldBinary)
+// All carries each build from its own old code. The Set must be closed.
+func All(ctx context.Context, builds []input.Build, cfg Config) (_ Set, err error) {
+	oldBinaries, builds, err := symbolize(builds, cfg.OldBinary)
 	if err != nil {
 		return Set{}, err
 	}
@@ -87,7 +83,7 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 			set.Close()
 		}
 	}()
-	for i, r := range recordings {
+	for i, r := range builds {
 		c, err := carryOne(ctx, r, oldBinaries[i], cfg)
 		if p, ok := errors.AsType[*problem.Error](err); ok {
 			err = problem.About(p, r.Inputs)
@@ -95,7 +91,7 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 		if err != nil {
 			return Set{}, err
 		}
-		set.Recordings = append(set.Recordings, c)
+		set.Builds = append(set.Builds, c)
 	}
 	if set.Warnings, err = set.checkRenames(cfg.Settings.Renames, cfg.Remembered); err != nil {
 		return Set{}, err
@@ -110,8 +106,8 @@ func All(ctx context.Context, recordings []input.Recording, cfg Config) (_ Set, 
 // Unit returns the least weight that stands for one sample.
 func (s Set) Unit() int64 {
 	unit := int64(math.MaxInt64)
-	for _, c := range s.Recordings {
-		for _, part := range c.Recording.Parts {
+	for _, c := range s.Builds {
+		for _, part := range c.Build.Parts {
 			unit = min(unit, part.Factor())
 		}
 	}
@@ -120,46 +116,46 @@ func (s Set) Unit() int64 {
 
 // Close releases the git repositories, from which old source is read on demand.
 func (s Set) Close() {
-	for _, c := range s.Recordings {
+	for _, c := range s.Builds {
 		c.Old.Close()
 	}
 }
 
-// Any reports whether something holds for the old code of any recording.
+// Any reports whether something holds for the old code of any build.
 func (s Set) Any(holds func(*oldcode.Side) bool) bool {
-	return slices.ContainsFunc(s.Recordings, func(c *Carried) bool { return holds(c.Old) })
+	return slices.ContainsFunc(s.Builds, func(c *Carried) bool { return holds(c.Old) })
 }
 
-// symbolize completes the recordings that were taken from the executable at
+// symbolize completes the builds that were taken from the executable at
 // path, and returns that executable for each of them, and nil for the others.
 // It fails if none was.
-func symbolize(recordings []input.Recording, path string) ([]*machine.Binary, []input.Recording, error) {
-	binaries := make([]*machine.Binary, len(recordings))
+func symbolize(builds []input.Build, path string) ([]*machine.Binary, []input.Build, error) {
+	binaries := make([]*machine.Binary, len(builds))
 	if path == "" {
-		return binaries, recordings, nil
+		return binaries, builds, nil
 	}
 	binary, err := today.OpenBinary(path)
 	if err != nil {
 		return nil, nil, problem.Wrap(problem.BadOldBinary, err)
 	}
-	recordings = slices.Clone(recordings)
+	builds = slices.Clone(builds)
 	var misfit error
-	for i, r := range recordings {
+	for i, r := range builds {
 		symbolized, err := binary.Symbolize(r.Profile)
 		if err != nil {
 			misfit = err
 			continue
 		}
-		recordings[i].Profile, binaries[i] = symbolized, binary
+		builds[i].Profile, binaries[i] = symbolized, binary
 	}
 	if !slices.Contains(binaries, binary) {
 		return nil, nil, problem.Wrap(problem.BadOldBinary, misfit)
 	}
-	return binaries, recordings, nil
+	return binaries, builds, nil
 }
 
-// carryOne carries a single recording.
-func carryOne(ctx context.Context, r input.Recording, oldBinary *machine.Binary, cfg Config) (*Carried, error) {
+// carryOne carries a single build.
+func carryOne(ctx context.Context, r input.Build, oldBinary *machine.Binary, cfg Config) (*Carried, error) {
 	if !slices.ContainsFunc(r.Profile.Location, func(loc *profile.Location) bool { return len(loc.Line) > 0 }) {
 		return nil, problem.Newf(problem.NoSymbols, "the profile has only addresses; give the profiled executable")
 	}
@@ -167,7 +163,7 @@ func carryOne(ctx context.Context, r input.Recording, oldBinary *machine.Binary,
 	if hasNewSamples {
 		r.Profile = oldcode.WithoutNativeLeaves(r.Profile, cfg.Today)
 	}
-	c := &Carried{Recording: r.Recording, Inputs: r.Inputs, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
+	c := &Carried{Build: r.Build, New: r.New, Inputs: r.Inputs, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
 
 	subject := oldcode.Subject{Samples: c.Samples, Path: r.Path, Binary: oldBinary}
 	var err error

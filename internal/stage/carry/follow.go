@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -21,7 +21,7 @@ func (c *Carried) nameToday(f *match.Sampled) string {
 // namesByRecorded returns today's names for each recorded one.
 func (s Set) namesByRecorded() map[string][]string {
 	now := map[string][]string{}
-	for _, c := range s.Recordings {
+	for _, c := range s.Builds {
 		for _, f := range c.Samples.Funcs {
 			now[f.Name] = append(now[f.Name], c.nameToday(f))
 		}
@@ -29,13 +29,18 @@ func (s Set) namesByRecorded() map[string][]string {
 	return now
 }
 
-// follow returns the names of the function that had the recorded names, given
-// today's names for each recorded one. Only if there is no such function does it
-// go by the name that the user gave, which may by now be another function's.
-func follow(given string, recorded []string, now map[string][]string) recording.Followed {
-	var f recording.Followed
-	for _, name := range recorded {
-		f.Today = append(f.Today, now[name]...)
+// follow returns the names of a function that the settings name, given those that it was known by and today's names for
+// each recorded one. A recording that is newer than the last refresh knows it by the name that it had then. Only a function
+// that is in no recording goes by the name that the user gave, which may by now be another function's.
+func follow(given string, known settings.Followed, now map[string][]string) settings.Followed {
+	var f settings.Followed
+	for _, names := range [][]string{known.Recorded, known.Today} {
+		for _, name := range names {
+			f.Today = append(f.Today, now[name]...)
+		}
+		if f.Today != nil {
+			break
+		}
 	}
 	if f.Today == nil {
 		f.Today = []string{given}
@@ -53,10 +58,10 @@ func follow(given string, recorded []string, now map[string][]string) recording.
 // Choices says what is to be inlined into the functions that have been tuned.
 type Choices struct {
 	// Today holds the choices by the names in today's code, without type arguments.
-	Today map[string]recording.Choice
+	Today map[string]settings.Choice
 
 	// Remembered has an entry for each name in the settings.
-	Remembered map[string]recording.Tuned
+	Remembered map[string]settings.Tuned
 }
 
 // findChoices follows the tuned functions to today's code. Where two have become
@@ -66,10 +71,10 @@ func (s Set) findChoices(cfg Config) Choices {
 		return Choices{}
 	}
 	now := s.namesByRecorded()
-	choices := Choices{Today: map[string]recording.Choice{}, Remembered: map[string]recording.Tuned{}}
+	choices := Choices{Today: map[string]settings.Choice{}, Remembered: map[string]settings.Tuned{}}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Settings.Choices)) {
 		tuned := cfg.Tuned[name]
-		tuned.Followed = follow(name, tuned.Recorded, now)
+		tuned.Followed = follow(name, tuned.Followed, now)
 		choices.Remembered[name] = tuned
 		for _, today := range tuned.Today {
 			if _, taken := choices.Today[today]; !taken {

@@ -15,7 +15,7 @@ const stdModule = "std"
 // belong to the module that has it today.
 func (s Set) Modules() func(function string) string {
 	moved := map[string]string{} // from each sampled package to one of today's that has its code
-	for _, c := range s.Recordings {
+	for _, c := range s.Builds {
 		for _, f := range c.Samples.Funcs {
 			m, pkg := c.Matches.Match(f), linkname.Package(f.Name)
 			if m.Func != nil && (m.Reason == match.Moved || moved[pkg] == "") {
@@ -33,29 +33,4 @@ func (s Set) Modules() func(function string) string {
 		}
 		return stdModule
 	}
-}
-
-// foreignPercent is how much of a profile's weight outside the standard library
-// must have no match for the profile to count as another program's.
-const foreignPercent = 90
-
-// Foreign reports whether a recording has next to nothing to do with today's
-// program. It leaves aside what all programs have: main.main and the standard library.
-func (s Set) Foreign(c *Carried) bool {
-	moduleOf := s.Modules()
-	var own, lost float64
-	for _, f := range c.Samples.Funcs {
-		now, name := c.Matches.Match(f).Func, f.Name
-		if now != nil {
-			name = now.Name
-		}
-		if f.Mode == match.Foreign || f.Name == "main.main" || moduleOf(name) == stdModule {
-			continue
-		}
-		own += float64(c.Samples.Weight[f])
-		if now == nil {
-			lost += float64(c.Samples.Weight[f])
-		}
-	}
-	return own > 0 && 100*lost >= foreignPercent*own
 }

@@ -20,17 +20,18 @@ func (s Set) checkRenames(renames, remembered map[string]string) (warnings []*pr
 		if to, ok := remembered[from]; !ok || to != renames[from] {
 			return nil, doubt
 		}
-		if !s.reverted(from) {
+		if s.unmatched(from) {
+			doubt.Subject = from
 			warnings = append(warnings, doubt)
 		}
 	}
 	return warnings, nil
 }
 
-// reverted reports whether a recorded function is matched although its rename does not apply.
-func (s Set) reverted(name string) bool {
-	return slices.ContainsFunc(s.Recordings, func(c *Carried) bool {
-		return slices.ContainsFunc(c.Samples.Funcs, func(f *match.Sampled) bool { return f.Name == name && c.Matches.Match(f).Func != nil })
+// unmatched reports whether a function is recorded and has no match. Only then does it matter that its rename does not apply.
+func (s Set) unmatched(name string) bool {
+	return slices.ContainsFunc(s.Builds, func(c *Carried) bool {
+		return slices.ContainsFunc(c.Samples.Funcs, func(f *match.Sampled) bool { return f.Name == name && c.Matches.Match(f).Func == nil })
 	})
 }
 
@@ -38,7 +39,7 @@ func (s Set) reverted(name string) bool {
 func (s Set) checkRename(from, to string) *problem.Error {
 	var recorded []string
 	matched := false
-	for _, c := range s.Recordings {
+	for _, c := range s.Builds {
 		for _, f := range c.Samples.Funcs {
 			recorded = append(recorded, f.Name)
 			if f.Name == from && c.Matches.Match(f).Reason == match.Forced {
@@ -55,7 +56,6 @@ func (s Set) checkRename(from, to string) *problem.Error {
 	default:
 		return nil
 	}
-	doubt.Subject = from
 	return doubt
 }
 

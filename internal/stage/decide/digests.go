@@ -9,6 +9,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
@@ -22,25 +23,21 @@ func NextState(given input.Files, d draft.Draft, cfg carry.Config) recording.Sta
 	state := recording.State{
 		Matcher:   carry.Revision,
 		Refreshes: given.Refreshes() + 1,
-		Settings:  cfg.Settings,
-		Bars:      d.Carried.Bars.Remembered,
-		Tuned:     d.Tuned,
+		Memory:    settings.Memory{Settings: cfg.Settings, Bars: d.Carried.Bars.Remembered, Tuned: d.Tuned},
 	}
 	// A draft that was made without its own snapshot must not pass for up to date.
 	snapshotIgnored := cfg.Old == oldcode.None && given.State() != nil
 	if !snapshotIgnored {
-		calls := d.Edges()
 		state.Code = codeDigest(cfg.Today, cfg.Settings)
-		state.Calls = callsDigest(cfg.Today, calls, cfg.Settings)
-		state.Starts = startsDigest(cfg.Today, calls)
+		state.Calls = callsDigest(cfg.Today, d.Edges(), cfg.Settings)
 	}
 	return state
 }
 
 // codeDigest identifies all that a result depends on besides the recordings and their old code.
-func codeDigest(code *today.Code, settings recording.Settings) string {
+func codeDigest(code *today.Code, chosen settings.Settings) string {
 	h := fnv.New64a()
-	fmt.Fprintln(h, carry.Revision, code.Sum(), settings)
+	fmt.Fprintln(h, carry.Revision, code.Sum(), chosen)
 	return fmt.Sprintf("%016x", h.Sum64())
 }
 
@@ -49,28 +46,19 @@ func codeDigest(code *today.Code, settings recording.Settings) string {
 // what is inlined, it covers the text of the callees too. It leaves out the types
 // in shapes. It is "" if there is an executable, where any edit can change what
 // is inlined.
-func callsDigest(code *today.Code, calls edges.Weights, settings recording.Settings) string {
+func callsDigest(code *today.Code, calls edges.Weights, chosen settings.Settings) string {
 	if code.Binary != nil {
 		return ""
 	}
 	h := fnv.New64a()
 	fmt.Fprintln(h, code.Release())
 	for f, isCaller := range functionsIn(code, calls) {
-		if isCaller || settings.Plans() {
+		if isCaller || chosen.Plans() {
 			_, text := code.Loader.Origin(f)
 			fmt.Fprintln(h, f.Name, uint32(text))
 		} else {
 			fmt.Fprintln(h, f.Name)
 		}
-	}
-	return fmt.Sprintf("%016x", h.Sum64())
-}
-
-// startsDigest identifies where the functions in the given edges stand in their files.
-func startsDigest(code *today.Code, calls edges.Weights) string {
-	h := fnv.New64a()
-	for f := range functionsIn(code, calls) {
-		fmt.Fprintln(h, f.Start)
 	}
 	return fmt.Sprintf("%016x", h.Sum64())
 }

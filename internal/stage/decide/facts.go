@@ -8,6 +8,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
@@ -15,37 +16,59 @@ import (
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// Survey returns what is known about the given files before anything is matched.
-// If exact is set, the result must have no stale nested key.
-func Survey(ctx context.Context, given input.Files, cfg carry.Config, exact bool) Prior {
-	settings, state := cfg.Settings, given.State()
-	overruled := settings.Renames != nil || settings.MinQuality > match.Unmatched || settings.NameDistance != match.DefaultNameDistance
-	if state == nil {
-		return Prior{Overruled: overruled, OtherRecordings: len(given) > 1}
+// Prior holds what is known before anything is matched.
+type Prior struct {
+	// OtherInputs is as in [Facts], as far as that shows without matching.
+	OtherInputs Reason
+
+	// Overruled says that the user has just told the matcher what to accept or refuse.
+	Overruled bool
+
+	// Current says that the given profile was refreshed for this very code, by this matcher.
+	Current bool
+
+	// OlderMatcher says that an earlier revision of the matcher wrote a given profile.
+	OlderMatcher bool
+
+	// Incomplete says that the given profile was matched without some of the profiled source.
+	Incomplete bool
+
+	// WorthLooking says that old code may be at hand that the last refresh did not have.
+	WorthLooking bool
+}
+
+// UpToDate reports whether the verdict is [Keep], whatever a draft would show.
+func (p Prior) UpToDate() bool { return p.OtherInputs == "" && p.Current && !p.WorthLooking }
+
+// Survey returns what is known about the given files before anything is matched. If
+// reweighed is set, the recordings or their shares are not those of the first file.
+func Survey(ctx context.Context, given input.Files, reweighed bool, cfg carry.Config) Prior {
+	state, now, was := given.State(), cfg.Settings, settings.Default()
+	if state != nil {
+		was = state.Settings
 	}
-	was := state.Settings
+	byOlderMatcher := func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }
 	p := Prior{
-		Exact:           exact,
-		Refreshed:       true,
-		OtherRecordings: len(given) > 1,
-		SameTarget:      was.Target == settings.Target,
-		OlderMatcher:    slices.ContainsFunc(given, func(f input.File) bool { return f.State != nil && f.State.Matcher < carry.Revision }),
-		Overruled:       !maps.Equal(was.Renames, settings.Renames) || was.MinQuality != settings.MinQuality || was.NameDistance != settings.NameDistance,
-	}
-	if cfg.Old == oldcode.None {
-		// The user has ruled out the snapshot, so a lower fit is not the new matcher's doing.
-		p.OlderMatcher = false
-	}
-	if len(given) > 1 {
-		return p
+		Overruled: !maps.Equal(was.Renames, now.Renames) || was.MinQuality != now.MinQuality || was.NameDistance != now.NameDistance,
+		// If the user has ruled out the snapshot, a lower fit is not the new matcher's doing.
+		OlderMatcher: cfg.Old != oldcode.None && slices.ContainsFunc(given, byOlderMatcher),
 	}
 	missing, intact := given[0].Snapshots()
-	tunedAnew := len(settings.Choices) > 0 && cfg.Tuned == nil
-	p.OtherSettings = was.String() != settings.String() || tunedAnew
-	p.Reusable = intact && !p.OtherSettings
-	p.Incomplete = missing != 0
-	p.Current = state.Code == codeDigest(cfg.Today, settings)
-	p.WorthLooking = cfg.NamesOldCode() || cfg.CanFind(ctx, missing)
+	tunedAnew := len(now.Choices) > 0 && cfg.Tuned == nil
+	switch {
+	case len(given) > 1 || reweighed || (state == nil && given[0].Memory != nil):
+		p.OtherInputs = NewRecordings
+	case state == nil:
+		p.OtherInputs = FirstRefresh
+	case was.String() != now.String() || tunedAnew:
+		p.OtherInputs = NewSettings
+	case !intact:
+		p.OtherInputs = MoreEvidence
+	default:
+		p.Incomplete = missing != 0
+		p.Current = state.Code == codeDigest(cfg.Today, now)
+		p.WorthLooking = cfg.NamesOldCode() || cfg.CanFind(ctx, missing)
+	}
 	return p
 }
 
@@ -58,7 +81,8 @@ type Outcome struct {
 	// the same unless the draft is written or refused.
 	Before, After draft.Fit
 
-	// StaleKeys is as in [Facts], and 0 unless the draft replaces the given profile.
+	// StaleKeys is the percentage of the draft's nested keys that the given profile lacks
+	// because code has changed. It is 0 unless the draft replaces that profile.
 	StaleKeys float64
 }
 
@@ -68,46 +92,93 @@ func UpToDate(given input.File) Outcome {
 	return Outcome{Verdict: Keep, Before: fit, After: fit}
 }
 
-// Judge gathers the facts about a draft of the given files, and decides.
-func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, cfg carry.Config) Outcome {
+// Judge gathers the facts about a draft of the given files, and decides. If exact
+// is set, the result goes straight into a build, so that keeping the file saves nothing.
+func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, cfg carry.Config, exact bool) Outcome {
+	learned := d.Carried.Any((*oldcode.Side).Learned)
+	wholeCode := cfg.NamesOldCode() && d.Carried.Any((*oldcode.Side).UsesOldCode) && !d.Carried.Any((*oldcode.Side).UsesExcerpts)
+	sameTarget := given.State() != nil && given.State().Settings.Target == cfg.Settings.Target
 	f := Facts{
-		Prior:     prior,
-		Learned:   d.Carried.Any((*oldcode.Side).Learned),
-		WholeCode: cfg.NamesOldCode() && d.Carried.Any((*oldcode.Side).UsesOldCode) && !d.Carried.Any((*oldcode.Side).UsesExcerpts),
+		OtherInputs:   prior.OtherInputs,
+		LossExplained: prior.Overruled || prior.OtherInputs == NewRecordings || (sameTarget && (learned || wholeCode || prior.OlderMatcher)),
 	}
-	var out Outcome
-	if prior.Reusable {
-		was, now := recording.ToldBy(given[0].Profile), d.Told()
-		f.SameCalls = maps.Equal(was.Calls, now.Calls)
-		f.SameKeys = maps.Equal(was.Nested, now.Nested)
-		calls := edges.Of(given[0].Profile)
-		f.Blind = d.Carried.Today.Unread() != nil && movesUnchecked(d, recording.Measured(given[0].Profile))
-		f.Unmoved = unmoved(given[0].State, calls, d)
-		exactPlanDiffers := prior.Exact && cfg.Settings.Plans() && (!f.SameCalls || !f.SameKeys)
-		f.Replanned = exactPlanDiffers || !maps.Equal(callSet(given[0].State.Totals.Withheld), callSet(d.Withheld))
-		keysUnmoved := f.Unmoved && given[0].State.Starts == startsDigest(cfg.Today, calls)
-		if !f.Current && !keysUnmoved {
-			f.StaleKeys = percentMissing(now.Nested, was.Nested)
-		}
+	var c comparison
+	if prior.OtherInputs == "" {
+		c = compare(given[0], d, prior.Current)
 	}
-	if prior.Reusable && (f.Current || f.Unmoved) {
-		out = UpToDate(given[0])
+	out := Outcome{After: d.Fit()}
+	if c.unedited {
+		out.Before = UpToDate(given[0]).Before
 	} else {
 		out.Before = d.FitOf(ctx, given.Profiles())
 	}
-	out.After = d.Fit()
 	f.Gain = out.After.Percent() - out.Before.Percent()
 
-	out.Verdict = verdictFor(f)
-	if out.Verdict == Write {
-		out.Reason = reasonToWrite(f)
+	if prior.OtherInputs == "" {
+		f.OtherCode = c.effectOfEdits(f.Gain, exact)
+		switch differs := !c.sameCalls || !c.sameKeys; {
+		case c.blind:
+			f = Facts{}
+		case prior.OlderMatcher && differs:
+			f.OtherInputs = NewMatcher
+		case f.OtherCode == "" && (learned || (wholeCode && differs)):
+			f.OtherInputs = MoreEvidence
+		case f.OtherCode == "" && c.unedited:
+			f.Gain = 0 // Whatever differs comes from matching again, and is not going to be written.
+		}
 	}
-	if out.Verdict == Keep {
+	if out.Verdict, out.Reason = f.verdict(); out.Verdict == Keep {
 		out.After = out.Before
 	} else {
-		out.StaleKeys = f.StaleKeys
+		out.StaleKeys = c.staleKeys
 	}
 	return out
+}
+
+// A comparison says how a draft differs from a profile that has the same recordings and settings.
+type comparison struct {
+	// current says that the code is the same. unedited says only that no function with a call
+	// in the profile has changed, so its edges still fit as well as they did.
+	current, unedited bool
+
+	// sameCalls says that the edges are the same, parked ones and nested keys aside.
+	sameCalls, sameKeys, sameWithheld bool
+	staleKeys                         float64 // see [Outcome]
+
+	// blind says that the draft would move calls in code that cannot be read. It has
+	// them as they were recorded, and so would undo what the last refresh did.
+	blind bool
+}
+
+func compare(given input.File, d draft.Draft, current bool) comparison {
+	was, now := recording.ToldBy(given.Profile), d.Told()
+	c := comparison{
+		current:      current,
+		unedited:     current || unmoved(given.State, edges.Of(given.Profile), d),
+		sameCalls:    maps.Equal(was.Calls, now.Calls),
+		sameKeys:     maps.Equal(was.Nested, now.Nested),
+		sameWithheld: maps.Equal(callSet(given.State.Totals.Withheld), callSet(d.Withheld)),
+		blind:        d.Carried.Today.Unread() != nil && movesUnchecked(d, recording.Measured(given.Profile)),
+	}
+	if !current {
+		c.staleKeys = percentMissing(now.Nested, was.Nested)
+	}
+	return c
+}
+
+// effectOfEdits returns [Facts.OtherCode].
+func (c comparison) effectOfEdits(gain float64, exact bool) Reason {
+	switch {
+	case c.current:
+		return ""
+	case !c.sameCalls && (gain > noise || (!c.unedited && !FitsLess(gain))):
+		return CallsMoved
+	case c.staleKeys > MaxStaleKeys || (exact && c.staleKeys > 0):
+		return KeysMoved
+	case !FitsLess(gain) && (!c.sameWithheld || (exact && (!c.sameCalls || !c.sameKeys))):
+		return NewPlan // An edit to a type or a constant can change the plan without touching any function.
+	}
+	return ""
 }
 
 // movesUnchecked reports whether a draft has an unchecked edge that the given profile lacks.

@@ -12,8 +12,8 @@ type Divisions map[StackID]Division
 
 // A StackID identifies a distinct stack of a carried recording.
 type StackID struct {
-	Recording *carry.Carried
-	Index     int
+	Build *carry.Carried
+	Index int
 }
 
 // A Division shares out a stack's weight among the places to which one of its

@@ -12,6 +12,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -30,7 +31,7 @@ type Draft struct {
 	Considered []Inferred
 
 	// Tuned is what the profile is to remember of the functions that have a choice.
-	Tuned map[string]recording.Tuned
+	Tuned map[string]settings.Tuned
 
 	// Withheld are the hot calls that the compiler is kept from inlining, heaviest
 	// first. Unless its callee is barred, withholding a call hides its whole line.
@@ -149,8 +150,8 @@ func (d Draft) inferredWeight(by recording.Inference) int64 {
 // compiler would.
 func measure(carried carry.Set, divisions Divisions) Qualities {
 	all := Qualities{}
-	for _, c := range carried.Recordings {
-		w := newStackWriter(recording.NewBuilder(c.Recording.Profile), detail{}, hiding{})
+	for _, c := range carried.Builds {
+		w := newStackWriter(recording.NewBuilder(c.Build.Profile), detail{}, hiding{})
 		for stack := range c.Stacks() {
 			for weight := range divisions.pieces(c, stack) {
 				if weight == 0 {

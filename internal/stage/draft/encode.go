@@ -30,19 +30,19 @@ type detail struct {
 // stacks and labels with one another, and their numeric labels with the recordings.
 func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
 	kept := detail{compact: state.Settings.Compact, leafLines: state.Settings.Guess}
-	recordings := make([]recording.Recording, len(d.Carried.Recordings))
-	for i, c := range d.Carried.Recordings {
-		recordings[i] = c.Recording
+	recordings := make([]recording.Build, len(d.Carried.Builds))
+	for i, c := range d.Carried.Builds {
+		recordings[i] = c.Build
 		recordings[i].Snapshot = c.Old.Snapshot().Encode()
 	}
 
 	b := recording.NewBuilder(recordings[0].Profile)
 	for i, firstPart := range recording.PartNumbers(recordings) {
-		c := d.Carried.Recordings[i]
+		c := d.Carried.Builds[i]
 		if kept.compact {
-			b.IncludeComments(c.Recording.Profile)
+			b.IncludeComments(c.Build.Profile)
 		} else {
-			b.Include(c.Recording.Profile)
+			b.Include(c.Build.Profile)
 		}
 		newSampleWriter(newStackWriter(b, kept, d.hiding()), c, d.divisions).writeAll(firstPart)
 	}
@@ -117,7 +117,7 @@ type piece struct {
 }
 
 func newSampleWriter(stacks *stackWriter, c *carry.Carried, divisions Divisions) *sampleWriter {
-	value, _ := edges.ValueIndex(c.Recording.Profile)
+	value, _ := edges.ValueIndex(c.Build.Profile)
 	return &sampleWriter{
 		stackWriter: stacks,
 		carried:     c,
@@ -130,8 +130,8 @@ func newSampleWriter(stacks *stackWriter, c *carry.Carried, divisions Divisions)
 
 // writeAll writes every sample. The recording's parts are numbered from firstPart.
 func (w *sampleWriter) writeAll(firstPart int) {
-	for i, s := range w.carried.Recording.Profile.Sample {
-		part := firstPart + w.carried.Recording.PartOf(i)
+	for i, s := range w.carried.Build.Profile.Sample {
+		part := firstPart + w.carried.Build.PartOf(i)
 		pieces := w.piecesOf(w.carried.Samples.StackOf(i))
 		if len(pieces) == 1 || s.Value[w.value] == 0 {
 			w.sample(s, part, pieces[0], slices.Clone(s.Value))

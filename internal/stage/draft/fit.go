@@ -122,7 +122,7 @@ func (d Draft) lands(e edges.Edge) bool {
 		return false
 	}
 	// The answer depends on today's code alone, so any recording's matcher can give it.
-	return d.Carried.Recordings[0].Matches.Lands(e.Caller, e.Offset, e.Callee)
+	return d.Carried.Builds[0].Matches.Lands(e.Caller, e.Offset, e.Callee)
 }
 
 // RememberedFit returns how a refreshed profile fitted when it was written.

@@ -26,7 +26,7 @@ func (d Draft) likely(fit Fit) []recording.Likely {
 		}
 	}
 	var list []recording.Likely
-	for _, c := range d.Carried.Recordings {
+	for _, c := range d.Carried.Builds {
 		for _, f := range c.Samples.Funcs {
 			m, weight := c.Matches.Match(f), lost[f.Name]
 			if m.Likely && weight > 0 && float64(weight) >= minLikelyShare*float64(fit.Hot.Checked()) {

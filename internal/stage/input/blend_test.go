@@ -1,11 +1,12 @@
 package input
 
 import (
+	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -13,16 +14,19 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
 const day = 24 * time.Hour
 
 var newest = time.Date(2020, 6, 1, 0, 0, 0, 0, time.UTC)
 
-// recorded returns a profile of the given age, in which main.main calls each named function that often.
+// recorded returns a profile of the given age, in which the runtime calls each named function that often.
 func recorded(age time.Duration, samples map[string]int64) File {
 	b := recording.NewBuilder(&profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}},
@@ -32,27 +36,31 @@ func recorded(age time.Duration, samples map[string]int64) File {
 		return b.Location(nil, 0, []profile.Line{{Function: b.Unchanged(recording.Function{Name: name, Start: 1}), Line: 2}})
 	}
 	for _, name := range slices.Sorted(maps.Keys(samples)) {
-		b.Add(&profile.Sample{Location: []*profile.Location{location(name), location("main.main")}, Value: []int64{samples[name], samples[name] * defaultPeriod}})
+		b.Add(&profile.Sample{Location: []*profile.Location{location(name), location("runtime.main")}, Value: []int64{samples[name], samples[name] * defaultPeriod}})
 	}
 	return File{Profile: b.Profile}
 }
 
-func one(name string, samples int64) map[string]int64 { return map[string]int64{name: samples} }
+func one(name string, samples int64) map[string]int64 {
+	return map[string]int64{"main." + name: samples}
+}
 
-// seenOnce returns the samples of a thin recording.
-func seenOnce(n int) map[string]int64 {
-	samples := one("main.hot", int64(2*n))
-	for i := range n {
-		samples[fmt.Sprint("main.f", i)] = 1
-	}
-	return samples
+var loadExample = sync.OnceValues(func() (*today.Code, error) {
+	return today.Load(context.Background(), new(today.Workspace), today.Request{Command: gotool.Command{Dir: scenario.Example.Path("new")}})
+})
+
+// example returns the code of the example pair, whose module is example.com/logstat.
+func example(t *testing.T) *today.Code {
+	code, err := loadExample()
+	scenario.Must(t, err)
+	return code
 }
 
 func mustSelect(t *testing.T, blend *Blend, given ...File) Selection {
 	t.Helper()
 	files, err := Check(given)
 	scenario.Must(t, err)
-	s, err := files.Select(blend)
+	s, err := files.Select(Options{Today: example(t), Blend: blend})
 	scenario.Must(t, err)
 	return s
 }
@@ -60,95 +68,92 @@ func mustSelect(t *testing.T, blend *Blend, given ...File) Selection {
 // shares returns the share of the weight that the calls of each function have.
 func shares(s Selection) map[string]float64 {
 	all := edges.Weights{}
-	for _, r := range s.Recordings {
-		addCalls(all, edges.Of(r.Profile))
+	for _, b := range s.Builds {
+		maps.Copy(all, edges.Of(b.Profile))
 	}
 	byCallee := map[string]float64{}
 	for e, weight := range all {
-		byCallee[e.Callee] = float64(weight) / float64(all.Total())
+		byCallee[strings.TrimPrefix(e.Callee, "main.")] = float64(weight) / float64(all.Total())
 	}
 	return byCallee
 }
 
-func reasons(s Selection) []DropReason {
-	var list []DropReason
+func dropped(s Selection) []recording.DropReason {
+	var list []recording.DropReason
 	for _, d := range s.Dropped {
-		list = append(list, d.Reason)
+		list = append(list, d.Dropped)
 	}
 	return list
 }
 
 func TestShares(t *testing.T) {
-	sameBatch := recorded(0, one("c", 300))
-	sameBatch.SameBatch = true
-	undated, stamped := recorded(0, one("a", 10)), recorded(0, one("b", 10))
-	undated.Profile.TimeNanos, stamped.Profile.TimeNanos, stamped.Time = 0, 0, newest.Add(day)
+	instance := recorded(0, one("c", 4500))
+	instance.SameRecording = true
+	misdated, undated := recorded(-3650*day, one("a", 3000)), recorded(0, one("b", 3000))
+	undated.Profile.TimeNanos, undated.Now, misdated.Now = 0, newest.Add(day), newest.Add(day)
+	mostlyIdle := one("b", 300)
+	mostlyIdle["runtime.netpoll"] = 2700
+	type byCallee = map[string]float64
 	for name, test := range map[string]struct {
 		blend   *Blend
 		given   []File
-		want    map[string]float64
-		dropped []DropReason
+		want    byCallee
+		dropped []recording.DropReason
 	}{
-		"no blend adds up":      {nil, []File{recorded(day, one("a", 900)), recorded(0, one("b", 100))}, map[string]float64{"a": 0.9, "b": 0.1}, nil},
-		"length does not count": {&Blend{}, []File{recorded(0, one("a", 7001)), recorded(0, one("b", 13))}, map[string]float64{"a": 0.5, "b": 0.5}, nil},
-		"by default, half in 90 days": {
-			&Blend{}, []File{recorded(90*day, one("a", 10)), recorded(0, one("b", 900))}, map[string]float64{"a": 1.0 / 3, "b": 2.0 / 3}, nil,
-		},
-		"by the newest, not the clock": {
-			&Blend{HalfLife: day}, []File{recorded(900*day, one("a", 50)), recorded(902*day, one("b", 70))}, map[string]float64{"a": 0.8, "b": 0.2}, nil,
-		},
-		"instances add up": {
-			&Blend{}, []File{recorded(0, one("a", 50)), recorded(0, one("b", 100)), sameBatch}, map[string]float64{"a": 0.5, "b": 0.125, "c": 0.375}, nil,
-		},
-		"without a time": {
-			&Blend{HalfLife: day}, []File{undated, recorded(0, one("c", 10)), stamped}, map[string]float64{"a": 0.25, "c": 0.25, "b": 0.5}, nil,
-		},
-		"faded away": {&Blend{}, []File{recorded(365*day, one("a", 900)), recorded(0, one("b", 300))}, map[string]float64{"b": 1}, []DropReason{Faded}},
-		"given twice": {
-			&Blend{}, []File{recorded(0, one("a", 9)), recorded(0, one("b", 9)), recorded(0, one("a", 9))}, map[string]float64{"a": 0.5, "b": 0.5}, nil,
-		},
+		"no blend adds up":              {nil, []File{recorded(day, one("a", 9000)), recorded(0, one("b", 1000))}, byCallee{"a": 0.9, "b": 0.1}, nil},
+		"thorough ones count alike":     {&Blend{}, []File{recorded(0, one("a", 70001)), recorded(0, one("b", 3000))}, byCallee{"a": 0.5, "b": 0.5}, nil},
+		"a short one counts for less":   {&Blend{}, []File{recorded(0, one("a", 70001)), recorded(0, one("b", 1000))}, byCallee{"a": 0.75, "b": 0.25}, nil},
+		"only samples in the program":   {&Blend{}, []File{recorded(0, one("a", 3000)), recorded(0, mostlyIdle)}, byCallee{"a": 10.0 / 11, "b": 0.1 / 11, "runtime.netpoll": 0.9 / 11}, nil},
+		"by default, half in 90 days":   {&Blend{}, []File{recorded(90*day, one("a", 3000)), recorded(0, one("b", 9000))}, byCallee{"a": 1.0 / 3, "b": 2.0 / 3}, nil},
+		"by the newest, not the clock":  {&Blend{HalfLife: day}, []File{recorded(900*day, one("a", 5000)), recorded(902*day, one("b", 7000))}, byCallee{"a": 0.8, "b": 0.2}, nil},
+		"instances add up":              {&Blend{}, []File{recorded(0, one("a", 3000)), recorded(0, one("b", 1500)), instance}, byCallee{"a": 0.5, "b": 0.125, "c": 0.375}, nil},
+		"an impossible time is now":     {&Blend{HalfLife: day}, []File{misdated, undated, recorded(0, one("c", 3000))}, byCallee{"a": 0.4, "b": 0.4, "c": 0.2}, nil},
+		"faded away":                    {&Blend{}, []File{recorded(541*day, one("a", 9000)), recorded(0, one("b", 3000))}, byCallee{"b": 1}, []recording.DropReason{recording.Faded}},
+		"not beside a short one":        {&Blend{}, []File{recorded(540*day, one("a", 9000)), recorded(0, one("b", 47))}, byCallee{"a": 0.5, "b": 0.5}, nil},
+		"the newest stays, though tiny": {&Blend{}, []File{recorded(time.Second, one("a", 3000)), recorded(0, one("b", 3))}, byCallee{"a": 0.999, "b": 0.001}, nil},
+		"given twice":                   {&Blend{}, []File{recorded(0, one("a", 9)), recorded(0, one("b", 9)), recorded(0, one("a", 9))}, byCallee{"a": 0.5, "b": 0.5}, nil},
 	} {
 		s := mustSelect(t, test.blend, test.given...)
-		if diff := cmp.Diff(test.want, shares(s), cmpopts.EquateApprox(0.03, 0)); diff != "" || !slices.Equal(reasons(s), test.dropped) {
-			t.Errorf("%s: dropped %v, want %v; shares (-want +got):\n%s", name, reasons(s), test.dropped, diff)
+		if diff := cmp.Diff(test.want, shares(s), cmpopts.EquateApprox(0.03, 0)); diff != "" || !slices.Equal(dropped(s), test.dropped) {
+			t.Errorf("%s: dropped %v, want %v; shares (-want +got):\n%s", name, dropped(s), test.dropped, diff)
 		}
 	}
 }
 
-func TestThinRecordingDisplacesNoThoroughOne(t *testing.T) {
-	old, thin := recorded(999*day, one("a", 5000)), recorded(0, seenOnce(60))
-	s := mustSelect(t, &Blend{}, old, thin)
-	if got := shares(s); math.Abs(got["a"]-1.0/3) > 0.01 || len(got) != 62 {
-		t.Errorf("the old recording has %.2f, and there are %d calls; want the third that the new one has not seen, and 62", got["a"], len(got))
+func TestLightestOfNineIsDropped(t *testing.T) {
+	given := []File{recorded(60*day, one("production", 70000))}
+	for i := range 8 {
+		given = append(given, recorded(time.Duration(i)*time.Hour, one(fmt.Sprint("short", i), int64(500+100*i))))
 	}
-	if s := mustSelect(t, &Blend{HalfLife: defaultHalfLife}, old, thin); !slices.Equal(reasons(s), []DropReason{Faded}) {
-		t.Errorf("with a half-life that the user chose, dropped %v", reasons(s))
-	}
-}
-
-func TestThoroughRecordingKeepsItsRoom(t *testing.T) {
-	thorough := seenOnce(40)
-	thorough["main.hot"] = 5000
-	s := mustSelect(t, &Blend{}, recorded(500*day, thorough), recorded(14*day, seenOnce(40)), recorded(7*day, seenOnce(40)), recorded(0, seenOnce(40)))
-	var ages []time.Duration
-	for _, part := range s.Parts() {
-		ages = append(ages, newest.Sub(time.Unix(0, part.TimeNanos)))
-	}
-	if want := []time.Duration{500 * day, 0}; !slices.Equal(ages, want) {
-		t.Errorf("the recordings that are kept have the ages %v, want %v", ages, want)
+	s := mustSelect(t, &Blend{}, given...)
+	if len(s.Dropped) != 1 || s.Dropped[0].Samples != 600 || s.Dropped[0].Dropped != recording.Crowded || len(s.Files) != 8 {
+		t.Errorf("dropped %+v, want the lightest but for the newest", s.Dropped)
 	}
 }
 
-func TestCrowdedRecordingsAreDropped(t *testing.T) {
-	for apart, want := range map[time.Duration]int{7 * day: 2, time.Hour: 6} {
-		var given []File
-		for i := range 6 {
-			given = append(given, recorded(time.Duration(i)*apart, seenOnce(100)))
+func TestPlatformAndPaths(t *testing.T) {
+	files := []struct{ function, recorded, trimmed string }{
+		{"runtime.futex", "/home/ann/sdk/go/src/runtime/sys_darwin_arm64.s", "runtime/sys_darwin_arm64.s"},
+		{"runtime.memequal", "/home/ann/sdk/go/src/internal/bytealg/equal_arm64.s", "internal/bytealg/equal_arm64.s"},
+		{"github.com/Big/lib/sub.F", "/home/ann/app@2/mod/github.com/!big/lib@v1.2.3/sub/f.go", "github.com/Big/lib@v1.2.3/sub/f.go"},
+		{"main.main.F.func1", "/home/ann/app@2/mod/github.com/!big/lib@v1.2.3/g.go", "github.com/Big/lib@v1.2.3/g.go"},
+		{"example.com/gone.F", `C:\Users\ann\gone\f_test.go`, "example.com/gone/f_test.go"},
+		{"main.main", "/home/ann/main.go", "example.com/logstat/main.go"},
+		{"main._Cfunc_f", "_cgo_gotypes.go", "_cgo_gotypes.go"},
+		{"tcp_sendmsg", "/home/ann/linux/net/tcp.c", "tcp.c"},
+	}
+	p := recorded(0, one("a", 1)).Profile
+	for _, f := range files {
+		p.Function = append(p.Function, &profile.Function{Name: f.function, Filename: f.recorded})
+	}
+	trimmer := newTrimmer(p, example(t))
+	for _, f := range files {
+		if got := trimmer.trim(&profile.Function{Name: f.function, Filename: f.recorded}); got != f.trimmed {
+			t.Errorf("%s becomes %s, want %s", f.recorded, got, f.trimmed)
 		}
-		s := mustSelect(t, &Blend{}, given...)
-		if parts := s.Parts(); len(parts) != want || len(s.Files) != want || parts[0].TimeNanos != newest.UnixNano() || slices.Contains(reasons(s), Faded) {
-			t.Errorf("%v apart: %d are kept, want the newest %d; dropped %v", apart, len(parts), want, reasons(s))
-		}
+	}
+	if got, want := (Files{{Profile: p}}).Platform(), (gocmd.Command{GOOS: "darwin", GOARCH: "arm64", CGOEnabled: "1"}); got != want {
+		t.Errorf("the platform is %+v, want %+v", got, want)
 	}
 }
 
@@ -156,13 +161,13 @@ func TestDrop(t *testing.T) {
 	given := []File{recorded(day, one("a", 9)), recorded(0, one("b", 5))}
 	parts := mustSelect(t, nil, given...).Parts()
 	s := mustSelect(t, &Blend{Drop: []string{parts[0].ID}}, given...)
-	if got := s.Parts(); len(got) != 1 || got[0].ID != parts[1].ID || got[0].Scale != 0 || !slices.Equal(reasons(s), []DropReason{Asked}) {
-		t.Errorf("got the parts %+v, and dropped %v", got, reasons(s))
+	if got := s.Parts(); len(got) != 1 || got[0].ID != parts[1].ID || got[0].Scale != 0 || !slices.Equal(dropped(s), []recording.DropReason{recording.Asked}) {
+		t.Errorf("got the parts %+v, and dropped %v", got, dropped(s))
 	}
 	files, err := Check(given)
 	scenario.Must(t, err)
 	for want, ids := range map[string][]string{"it has " + parts[1].ID: {"nonesuch"}, "no recording would be left": {parts[0].ID, parts[1].ID}} {
-		if _, err := files.Select(&Blend{Drop: ids}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := files.Select(Options{Today: example(t), Blend: &Blend{Drop: ids}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("dropping %v gives %v, want %q", ids, err, want)
 		}
 	}

@@ -1,7 +1,7 @@
 // Package input is the first stage of a refresh. It checks the profiles that
-// were given, and turns them into recordings.
+// were given, and says which of their recordings go into the result, and with what weight.
 //
-// The later stages see only a [Recording] whose profile has the form that the Go
+// The later stages see only a [Build] whose profile has the form that the Go
 // runtime writes. A new kind of input belongs here: code that fetches or converts
 // it makes a [File], and repairs to its samples go beside [Standardize]. Package
 // pgofile reads the bytes of a profile.
@@ -10,6 +10,7 @@ package input
 import (
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -17,29 +18,39 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
 
-// A File is a profile that was given.
+// A Role says what becomes of a file's recordings. Package bridge exports the roles, and describes each.
+type Role uint8
+
+// The roles.
+const (
+	Held Role = iota
+	New
+	Replaced
+	Ancestor
+)
+
+// A File is a profile that was given. Package bridge describes the first five fields, as those of its Input.
 type File struct {
-	Profile *profile.Profile
+	Profile       *profile.Profile
+	Path          string
+	Role          Role
+	SameRecording bool
+	Now           time.Time
 
-	// Path is where it is kept, which guides the search of git history. It is
-	// empty for the main package's default.pgo.
-	Path string
+	// [Check] fills in the rest.
 
-	// SameBatch says that in a blend it adds up with the file before it, as one recording.
-	SameBatch bool
+	Index  int              // its place among the given files
+	State  *recording.State // nil unless the profile is as a refresh wrote it
+	Memory *settings.Memory // nil if no refresh has written it; it outlasts an edit by another tool
 
-	// Time is what a blend takes for the time of a recording that has none. It may be zero.
-	Time time.Time
-
-	// Index is its place among the given files. [Check] fills it in.
-	Index int
-
-	// State is nil unless a refresh wrote the profile. [Check] fills it in.
-	State *recording.State
+	// builds opens the file on its first call. That is put off because it costs as
+	// much as all the rest of a run that finds nothing to do.
+	builds func() []recording.Build
 }
 
 // Files are the profiles of one refresh, each of which has samples.
@@ -63,9 +74,70 @@ func Check(given []File) (Files, error) {
 			f.Profile = Standardize(f.Profile)
 		}
 		f.Index, f.State = i, recording.ReadState(f.Profile)
+		for _, state := range recording.States(f.Profile) {
+			f.Memory = mergeMemories(nil, f.Memory, &state.Memory)
+		}
+		f.builds = sync.OnceValue(f.open)
 		files = append(files, f)
 	}
 	return files, nil
+}
+
+// open returns the builds in a file, with every part's ID and number of samples.
+func (f File) open() []recording.Build {
+	builds := recording.Open(f.Profile, f.State)
+	for _, b := range builds {
+		for i, part := range b.Parts {
+			if part.ID == "" {
+				samples := b.OnePart(i)
+				b.Parts[i].ID, b.Parts[i].Samples = recording.IDOf(samples, part.TimeNanos), CountSamples(samples)
+			}
+		}
+	}
+	return builds
+}
+
+// Parts returns the parts of a file's recordings.
+func (f File) Parts() []recording.Part {
+	if f.State != nil && f.State.StoredParts != nil {
+		return f.State.Parts()
+	}
+	var parts []recording.Part
+	for _, b := range f.builds() {
+		parts = append(parts, b.Parts...)
+	}
+	return parts
+}
+
+// With returns the files that have one of the given roles.
+func (files Files) With(roles ...Role) Files {
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !slices.Contains(roles, f.Role) })
+}
+
+// Memory returns the settings of all the files, merged key by key, or nil if none has any.
+// Where two have chosen different values, the earlier file's holds.
+func (files Files) Memory() *settings.Memory {
+	var base, merged *settings.Memory
+	for _, f := range files.With(Ancestor) {
+		base = f.Memory
+	}
+	for _, f := range files.With(Held, New, Replaced) {
+		merged = mergeMemories(base, merged, f.Memory)
+	}
+	return merged
+}
+
+// mergeMemories is [settings.Merge] for memories that may be nil.
+func mergeMemories(base, ours, theirs *settings.Memory) *settings.Memory {
+	switch {
+	case ours == nil:
+		return theirs
+	case theirs == nil:
+		return ours
+	case base == nil:
+		base = &settings.Memory{Settings: settings.Default()}
+	}
+	return new(settings.Merge(*base, *ours, *theirs))
 }
 
 // State returns the state of the first file that has one, or nil.
@@ -76,21 +148,6 @@ func (files Files) State() *recording.State {
 		}
 	}
 	return nil
-}
-
-// Bars returns the bars that any file remembers, by the name that the user gave.
-func (files Files) Bars() map[string]recording.Followed {
-	bars := map[string]recording.Followed{}
-	for _, f := range files {
-		if f.State == nil {
-			continue
-		}
-		for _, name := range f.State.Settings.NoInline {
-			known, more := bars[name], f.State.Bars[name]
-			bars[name] = recording.Followed{Recorded: slices.Concat(known.Recorded, more.Recorded), Today: slices.Concat(known.Today, more.Today)}
-		}
-	}
-	return bars
 }
 
 // Refreshes returns how often the most refreshed file has been rewritten.
@@ -107,10 +164,14 @@ func (files Files) Refreshes() int {
 // Warnings returns what is doubtful about the files.
 func (files Files) Warnings() []*problem.Error {
 	var warnings []*problem.Error
-	for _, f := range files {
-		if f.State != nil && f.State.Version > recording.FormatVersion {
-			warnings = append(warnings, problem.About(problem.Newf(problem.BadProfile,
-				"the profile was written by a newer pgorefresh; what this one cannot read is ignored, so upgrade to keep it"), []int{f.Index}))
+	for _, f := range files.With(Held, New, Replaced) {
+		switch {
+		case slices.ContainsFunc(recording.States(f.Profile), (*recording.State).IsNewer):
+			warnings = append(warnings, problem.About(problem.Newf(problem.NewerFormat,
+				"a newer pgorefresh has written it, and this one cannot read all of it; upgrade pgorefresh"), []int{f.Index}))
+		case f.Memory != nil && f.State == nil && f.Role != Replaced:
+			warnings = append(warnings, problem.About(problem.Newf(problem.EditedElsewhere,
+				"another tool has edited it, so its samples now count as one new recording, and its settings stay; to keep recordings apart, add them with pgorefresh record"), []int{f.Index}))
 		}
 	}
 	return warnings
@@ -126,17 +187,6 @@ func (files Files) Profiles() []*profile.Profile {
 		}
 	}
 	return profiles
-}
-
-// StoredParts returns the parts that a file's state lists.
-func (f File) StoredParts() []recording.Part {
-	var parts []recording.Part
-	if f.State != nil {
-		for _, stored := range f.State.Parts {
-			parts = append(parts, stored.Part)
-		}
-	}
-	return parts
 }
 
 // Snapshots returns the evidence that a file's snapshots were made without, and

@@ -11,7 +11,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 )
 
@@ -21,7 +21,7 @@ type Alternatives struct {
 
 	// Choices starts with the one that the function has. The model says that each
 	// makes the compiler inline other calls.
-	Choices []recording.Choice
+	Choices []settings.Choice
 
 	// Promise estimates how much the choice matters, from 0 to 1. It is the share of the
 	// samples that fall in the function's code, and is less if little of that code is at stake.
@@ -47,7 +47,7 @@ func ListAlternatives(ctx context.Context, d draft.Draft) []Alternatives {
 	for e := range d.Edges().Hot() {
 		usual[e.Site()] = true
 	}
-	plans := map[string]map[recording.Choice]hostPlans{}
+	plans := map[string]map[settings.Choice]hostPlans{}
 	for _, host := range p.sortedHosts() {
 		name := linkname.Key(host.Name)
 		tree := p.Expand(host, func(n *inliner.Node) bool { return usual[keyOf(host, n)] })
@@ -55,11 +55,11 @@ func ListAlternatives(ctx context.Context, d draft.Draft) []Alternatives {
 			continue
 		}
 		if plans[name] == nil {
-			plans[name] = map[recording.Choice]hostPlans{}
+			plans[name] = map[settings.Choice]hostPlans{}
 		}
-		for _, choice := range recording.Choices {
+		for _, choice := range settings.Choices {
 			planned := tree
-			if choice != recording.Usual {
+			if choice != settings.Usual {
 				_, planned = p.plan(host, choice)
 			}
 			plans[name][choice] = append(plans[name][choice], planned)
@@ -69,12 +69,12 @@ func ListAlternatives(ctx context.Context, d draft.Draft) []Alternatives {
 	own := ownShares(d)
 	var list []Alternatives
 	for name, byChoice := range plans {
-		current := cmp.Or(d.Carried.Choices.Today[name], recording.Usual)
-		a := Alternatives{Function: name, Choices: distinctChoices(current, byChoice), Inlines: byChoice[recording.Full].callees()}
+		current := cmp.Or(d.Carried.Choices.Today[name], settings.Usual)
+		a := Alternatives{Function: name, Choices: distinctChoices(current, byChoice), Inlines: byChoice[settings.Full].callees()}
 		if len(a.Choices) > 1 {
-			most, least := byChoice[recording.Full].code(), byChoice[recording.None].code()
+			most, least := byChoice[settings.Full].code(), byChoice[settings.None].code()
 			stake := max(minStake, 1-float64(least)/float64(max(1, most)))
-			a.Promise = stake * min(1, own[name]+p.inlinedShare(byChoice[recording.Full]))
+			a.Promise = stake * min(1, own[name]+p.inlinedShare(byChoice[settings.Full]))
 			list = append(list, a)
 		}
 	}
@@ -85,10 +85,10 @@ func ListAlternatives(ctx context.Context, d draft.Draft) []Alternatives {
 }
 
 // distinctChoices returns the current choice, and then each whose plan differs from those before it.
-func distinctChoices(current recording.Choice, plans map[recording.Choice]hostPlans) []recording.Choice {
-	distinct := []recording.Choice{current}
-	for _, choice := range recording.Choices {
-		same := func(other recording.Choice) bool { return slices.Equal(plans[choice].keys(), plans[other].keys()) }
+func distinctChoices(current settings.Choice, plans map[settings.Choice]hostPlans) []settings.Choice {
+	distinct := []settings.Choice{current}
+	for _, choice := range settings.Choices {
+		same := func(other settings.Choice) bool { return slices.Equal(plans[choice].keys(), plans[other].keys()) }
 		if !slices.ContainsFunc(distinct, same) {
 			distinct = append(distinct, choice)
 		}

@@ -25,7 +25,7 @@ type chain struct {
 // overwrites its frames.
 func chains(carried carry.Set) iter.Seq[chain] {
 	return func(yield func(chain) bool) {
-		for _, c := range carried.Recordings {
+		for _, c := range carried.Builds {
 			for stack := range c.Stacks() {
 				if stack.Weight > 0 && len(stack.Recorded) > 0 && !yield(newChain(c, stack)) {
 					return

@@ -21,12 +21,12 @@ const extraCalls = 2
 // to another. A thorough recording has an edge for nearly every such call that matters.
 func deepen(_ context.Context, d draft.Draft) draft.Draft {
 	thin := map[*carry.Carried]bool{}
-	for _, c := range d.Carried.Recordings {
+	for _, c := range d.Carried.Builds {
 		var samples int64
-		for _, part := range c.Recording.Parts {
+		for _, part := range c.Build.Parts {
 			samples = count.Add(samples, part.Samples)
 		}
-		thin[c] = c.Recording.Parts[0].Batch != "" && edges.Of(c.Recording.Unscaled().Profile).Thin(samples)
+		thin[c] = c.Build.Parts[0].Recording != "" && recording.Suffice(samples, edges.Of(c.Build.Unscaled().Profile)).TooFew
 	}
 	if !slices.Contains(slices.Collect(maps.Values(thin)), true) {
 		return d

@@ -50,11 +50,11 @@ type duplicatedCall struct {
 // stack is divided, which is the nearest to the leaf.
 func duplicatedCalls(carried carry.Set) []duplicatedCall {
 	var found []duplicatedCall
-	for _, c := range carried.Recordings {
+	for _, c := range carried.Builds {
 		for stack := range c.Stacks() {
 			for i, frame := range slices.Backward(stack.Placed) {
 				if frame.Also != nil && stack.Weight > 0 {
-					found = append(found, duplicatedCall{draft.StackID{Recording: c, Index: stack.Index}, i, frame, stack.Weight})
+					found = append(found, duplicatedCall{draft.StackID{Build: c, Index: stack.Index}, i, frame, stack.Weight})
 					break
 				}
 			}

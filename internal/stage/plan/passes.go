@@ -15,7 +15,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 )
@@ -23,7 +23,7 @@ import (
 // A pass is one row of the table.
 type pass struct {
 	run     func(context.Context, draft.Draft) draft.Draft
-	enabled func(recording.Settings) bool
+	enabled func(settings.Settings) bool
 }
 
 // inOrder lists the passes in the order in which they run.
@@ -34,32 +34,32 @@ var inOrder = []pass{
 	{bar, always},
 
 	// These propose all the edges that would make the compiler inline a hot call.
-	{guess, func(s recording.Settings) bool { return s.Guess }},
-	{deepen, func(s recording.Settings) bool { return s.Guess }},
-	{nest, func(s recording.Settings) bool { return s.Nested }},
+	{guess, func(s settings.Settings) bool { return s.Guess }},
+	{deepen, func(s settings.Settings) bool { return s.Guess }},
+	{nest, func(s settings.Settings) bool { return s.Nested }},
 
 	// Whether inlining a call pays depends on all else that goes into the same function.
-	{screen, func(s recording.Settings) bool { return (s.Guess || s.Nested) && !s.Withholds() }},
-	{withhold, recording.Settings.Withholds},
+	{screen, func(s settings.Settings) bool { return (s.Guess || s.Nested) && !s.Withhold }},
+	{withhold, func(s settings.Settings) bool { return s.Withhold }},
 
 	// Every added edge moves the hot cut, so all the proposals are judged together.
 	{admit, always},
 
 	// A choice for one function must leave the others as they were measured, so it amends the finished plan.
-	{tune, func(s recording.Settings) bool { return len(s.Choices) > 0 }},
+	{tune, func(s settings.Settings) bool { return len(s.Choices) > 0 }},
 }
 
-func always(recording.Settings) bool { return true }
+func always(settings.Settings) bool { return true }
 
 // Run runs the passes that the settings ask for. With a release of Go that has not
 // been verified, it runs none that relies on how the compiler inlines. It gives up
 // when ctx ends, which the caller must check.
-func Run(ctx context.Context, d draft.Draft, settings recording.Settings) draft.Draft {
+func Run(ctx context.Context, d draft.Draft, chosen settings.Settings) draft.Draft {
 	if !d.Carried.Today.Release().Verified() {
-		settings = recording.Settings{}
+		chosen = settings.Settings{}
 	}
 	for _, p := range inOrder {
-		if p.enabled(settings) && ctx.Err() == nil {
+		if p.enabled(chosen) && ctx.Err() == nil {
 			d = p.run(ctx, d)
 		}
 	}
@@ -67,8 +67,8 @@ func Run(ctx context.Context, d draft.Draft, settings recording.Settings) draft.
 }
 
 // Warnings says so if [Run] ignores some of the settings with a release of Go.
-func Warnings(settings recording.Settings, release compiler.Release) []*problem.Error {
-	if !settings.Plans() || release.Verified() {
+func Warnings(chosen settings.Settings, release compiler.Release) []*problem.Error {
+	if !chosen.Plans() || release.Verified() {
 		return nil
 	}
 	return []*problem.Error{problem.Newf(problem.UnverifiedRelease,

@@ -9,6 +9,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -21,7 +22,7 @@ func tune(ctx context.Context, d draft.Draft) draft.Draft {
 	d.Inferred, d.Withheld = slices.Clone(d.Inferred), slices.Clone(d.Withheld)
 	for _, host := range p.sortedHosts() {
 		choice := d.Carried.Choices.Today[linkname.Key(host.Name)]
-		if !slices.Contains(recording.Choices, choice) { // A later release may have stored one that this one does not know.
+		if !slices.Contains(settings.Choices, choice) { // A later release may have stored one that this one does not know.
 			continue
 		}
 		t, _ := p.plan(host, choice)
@@ -72,16 +73,16 @@ var noneRule = rule{
 
 // plan trims a host as a choice says. No choice lets a buffer into its frame, since
 // CPU time does not show what that costs.
-func (p planner) plan(host inliner.Instance, choice recording.Choice) (*trimmer, *inliner.Node) {
+func (p planner) plan(host inliner.Instance, choice settings.Choice) (*trimmer, *inliner.Node) {
 	t, rules := p.restarted(), []rule{bufferRule}
 	switch choice {
-	case recording.Limited:
+	case settings.Limited:
 		rules = p.limits
-	case recording.Flat:
+	case settings.Flat:
 		for _, key := range p.nested {
 			t.cold[key] = true
 		}
-	case recording.None:
+	case settings.None:
 		rules = []rule{noneRule}
 	}
 	return t, t.trimHost(host, rules)
@@ -92,7 +93,7 @@ func (p planner) plan(host inliner.Instance, choice recording.Choice) (*trimmer,
 const minResemblance = 0.6
 
 // review compares each tuned function with the version that its choice was made for.
-func (p planner) review(ctx context.Context, d draft.Draft) map[string]recording.Tuned {
+func (p planner) review(ctx context.Context, d draft.Draft) map[string]settings.Tuned {
 	code := d.Carried.Today
 	reviewed := maps.Clone(d.Tuned)
 	for name, tuned := range reviewed {
@@ -129,7 +130,7 @@ func (p planner) named(program *ssacfg.Program, names []string) []*ssacfg.Func {
 	return funcs
 }
 
-func sketch(bodies map[*ssacfg.Func]*ssacfg.Func) recording.Sketch {
+func sketch(bodies map[*ssacfg.Func]*ssacfg.Func) settings.Sketch {
 	var hashes []uint16
 	for _, f := range bodies {
 		for _, l := range f.Lines {
@@ -138,5 +139,5 @@ func sketch(bodies map[*ssacfg.Func]*ssacfg.Func) recording.Sketch {
 			}
 		}
 	}
-	return recording.NewSketch(hashes)
+	return settings.NewSketch(hashes)
 }

@@ -1,0 +1,3 @@
+package workload
+
+var olderChangingCalls []uint32

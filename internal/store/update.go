@@ -1,0 +1,130 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+)
+
+// maxTries is how often an update starts again because something that takes no lock, such as git, has written the file meanwhile.
+const maxTries = 3
+
+var errChanged = errors.New("not written, since something else keeps changing it; run the command again when that has finished")
+
+// Update refreshes a profile, and writes it if there is a reason to.
+func Update(ctx context.Context, req Request) (Result, error) {
+	if req.Output != "" && !pgofile.SamePlace(req.Output, req.Home) {
+		return export(ctx, req)
+	}
+	unlock, err := req.lock(ctx, req.Home)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	for range maxTries {
+		if r, err := req.updateHome(ctx); !errors.Is(err, errChanged) {
+			return r, err
+		}
+	}
+	return Result{}, fmt.Errorf("%s: %w", req.Home, errChanged)
+}
+
+// updateHome reads Home, refreshes it and replaces it.
+func (req Request) updateHome(ctx context.Context) (Result, error) {
+	held := readContent(ctx, req.Home)
+	r, err := req.refresh(ctx, held, true)
+	if err == nil {
+		err = r.admit()
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	r.Output = cmp.Or(req.Output, req.Home)
+	isOnDisk := !r.JoinsSides && held.versions != nil && r.Refreshed == held.versions[0].Profile
+	if isOnDisk && req.Output == "" {
+		return r, nil
+	}
+	if err := r.gate(held.versions, req.Replace); err != nil || req.DryRun {
+		return r, err
+	}
+	err = r.write(func() error {
+		// What cannot be read has no bytes, as before.
+		if now, _ := pgofile.Load(req.Home); !bytes.Equal(now, held.data) {
+			return errChanged
+		}
+		return nil
+	})
+	return r, err
+}
+
+// export writes the result to another file than Home. Nothing of that file carries over.
+func export(ctx context.Context, req Request) (Result, error) {
+	r, err := Preview(ctx, req)
+	if err == nil && pgofile.IsDefault(req.Output) {
+		err = r.supersede(ctx, req.Output)
+	}
+	if r.Output = req.Output; err != nil || req.DryRun {
+		return r, err
+	}
+	if !pgofile.IsStream(req.Output) {
+		unlock, err := req.lock(ctx, req.Output)
+		if err != nil {
+			return Result{}, err
+		}
+		defer unlock()
+	}
+	err = r.write(func() error { return nil })
+	return r, err
+}
+
+// lock waits until no other run is writing to a file's folder, and removes what a killed one has left there.
+func (req Request) lock(ctx context.Context, file string) (unlock func(), err error) {
+	dir := filepath.Dir(pgofile.Resolve(file))
+	if req.DryRun || !exists(dir) { // Without the folder, the write fails and says so.
+		return func() {}, nil
+	}
+	if req.Options.Progress != nil {
+		req.Options.Progress("waiting for other runs")
+	}
+	locked := make(chan error, 1)
+	var release func()
+	go func() {
+		var err error
+		release, err = lockFolder(dir)
+		locked <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err() // The process is about to end, which releases the lock.
+	case err := <-locked:
+		if err != nil {
+			return nil, fmt.Errorf("%s: its folder cannot be locked against other runs: %w; write elsewhere with -o", file, err)
+		}
+	}
+	pgofile.RemoveLeftovers(file)
+	return release, nil
+}
+
+// write replaces r.Output, unless veto objects at the last moment.
+func (r *Result) write(veto func() error) error {
+	before := fileSize(r.Output)
+	if err := pgofile.WriteUnless(r.Output, r.Refreshed, veto); err != nil {
+		return err
+	}
+	r.Written, r.Size = true, &FileSize{Before: before, After: fileSize(r.Output)}
+	return nil
+}
+
+// fileSize returns the bytes of a regular file, or 0.
+func fileSize(file string) int64 {
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+		return info.Size()
+	}
+	return 0
+}
