@@ -111,8 +111,8 @@ runs:
             exit 2
             ;;
         esac
-        if [[ -n $INPUT_MAX_STALE ]]; then args+=(-max-stale "$INPUT_MAX_STALE"); fi
-        if [[ -n $INPUT_MAX_LOST ]]; then args+=(-max-lost "$INPUT_MAX_LOST"); fi
+        if [[ -n $INPUT_MAX_STALE && $INPUT_COMMAND == check ]]; then args+=(-max-stale "$INPUT_MAX_STALE"); fi
+        if [[ -n $INPUT_MAX_LOST && $INPUT_COMMAND == check ]]; then args+=(-max-lost "$INPUT_MAX_LOST"); fi
         if [[ -n $INPUT_BENCH ]]; then args+=(-bench "$INPUT_BENCH"); fi
         if [[ -n $INPUT_BUDGET ]]; then args+=(-budget "$INPUT_BUDGET"); fi
         if [[ -n $INPUT_HTML ]]; then args+=(-html "$INPUT_HTML"); fi
