@@ -57,7 +57,10 @@ func TestRecordingsKeepTheirTimes(t *testing.T) {
 		}
 		var got []recording.Part
 		for _, r := range recording.Open(out, recording.ReadState(out)) {
-			got = append(got, r.Parts...)
+			for _, part := range r.Parts {
+				part.Idle = 0 // It depends on the toolchain.
+				got = append(got, part)
+			}
 		}
 		slices.SortFunc(got, func(x, y recording.Part) int { return cmp.Compare(x.DurationNanos, y.DurationNanos) })
 		if !slices.Equal(got, want) {

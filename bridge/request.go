@@ -24,7 +24,7 @@ import (
 type request struct {
 	opts  Options
 	first *profile.Profile // the first input
-	files input.Files      // the inputs that have samples
+	files input.Files      // the inputs that have samples or settings
 	given input.Files      // those whose recordings are used
 
 	// selected opens the recordings on its first call, which a run that finds nothing to do never makes.

@@ -16,7 +16,7 @@ import (
 // A Target holds the settings that select the files of a build: GOOS, GOARCH, CGOEnabled, Tags and FIPS140.
 type Target = gocmd.Target
 
-// A ChangedSetting is a setting of an input that the result has otherwise. Its Name is the flag
+// A ChangedSetting is a setting of a held or replaced input that the result has otherwise. Its Name is the flag
 // that sets it, and its Old or its New value is empty if it is off or not set.
 type ChangedSetting struct {
 	settings.Difference
@@ -74,7 +74,7 @@ func withoutObsoleteRenames(renames, remembered map[string]string, left input.Se
 func (req *request) changedSettings() []ChangedSetting {
 	files := slices.DeleteFunc(req.files.With(Held, New, Replaced), func(f input.File) bool { return f.Memory == nil })
 	var list []ChangedSetting
-	for _, f := range files {
+	for _, f := range files.With(Held, Replaced) {
 		for _, change := range settings.Differences(f.Memory.Settings.Values(), req.Settings.Values()) {
 			hasNewValue := func(other input.File) bool { return other.Memory.Settings.Values()[change.Name] == change.New }
 			changed := ChangedSetting{Difference: change}

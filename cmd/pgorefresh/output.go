@@ -10,6 +10,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/outfile"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 )
 
@@ -24,7 +25,7 @@ func (c *command) print(result report.Result) error {
 	for _, w := range result.Warnings {
 		switch {
 		case w.Kind == bridge.OtherEnvironment && w.Subject != "" && underGenerate(): // It sets GOOS and GOARCH itself.
-		case w.Kind == bridge.OtherEnvironment, w.Kind == bridge.Repeated:
+		case w.Kind == bridge.OtherEnvironment, w.Kind == bridge.Repeated, w.Kind == problem.SharedFile:
 			c.note(w.Error())
 		default:
 			c.warn(w.Error())

@@ -72,13 +72,13 @@ var reportStart = regexp.MustCompile(`(?s)\A(### pgorefresh: |tool: pgorefresh\n
 
 const reportStartSize = 4096
 
-// replaceable reports whether a file holds nothing but an earlier output of its kind. A default.pgo is the store's to judge.
+// replaceable reports whether a file holds nothing but an earlier output of its kind.
 func (f File) replaceable() bool {
 	if info, err := os.Stat(f.Path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return true
 	}
 	if f.Profile {
-		return pgofile.IsDefault(f.Path) || pgofile.IsProfile(f.Path)
+		return pgofile.IsProfile(f.Path)
 	}
 	file, err := os.Open(f.Path)
 	if err != nil {

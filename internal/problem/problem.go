@@ -44,8 +44,9 @@ const (
 	OtherEnvironment  Kind = "other-environment"
 	WorseFit          Kind = "worse-fit"
 
-	// Usage is a mistake on the command line. The library has no such errors.
-	Usage Kind = "usage"
+	// These are the command's, and the library has no such problems.
+	Usage      Kind = "usage"       // a mistake on the command line
+	SharedFile Kind = "shared-file" // several commands have one profile
 )
 
 // An Error is a failure or a warning.

@@ -20,6 +20,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
@@ -137,6 +138,9 @@ func rescue(sources []store.Source, err error) error {
 	}
 	if saveErr != nil {
 		return fmt.Errorf("%w; the new samples could not be kept either: %w", err, saveErr)
+	}
+	if p, ok := errors.AsType[*problem.Error](err); ok && p.Kind == problem.Unrelated {
+		return fmt.Errorf("%w; the samples are kept in %s", err, dir)
 	}
 	return fmt.Errorf("%w; the new samples are kept, and pgorefresh record %s adds them", err, strings.Join(flags, " "))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
 
 // admit refuses a result that rests on a new recording without samples in this program. Such a
@@ -22,6 +23,9 @@ func (r Result) admit() error {
 		switch {
 		case w.Kind != bridge.Unrelated:
 		case slices.ContainsFunc(w.Inputs(), func(i int) bool { return r.Given[i].Role == bridge.New }):
+			if i := slices.IndexFunc(r.Warnings, func(w *bridge.Error) bool { return w.Kind == problem.SharedFile }); i >= 0 {
+				return fmt.Errorf("%w (%w; replace the link with a file of its own)", w, r.Warnings[i])
+			}
 			return w
 		case r.JoinsSides:
 			return fmt.Errorf("%w; or %s", w, takeOneSide)

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -33,8 +31,11 @@ func (r Result) gate(old []Source, replace bool) error {
 				return unexplained(s, "recording "+part.RecordingID())
 			}
 		}
+		if oldValues == nil {
+			continue
+		}
 		for _, change := range settings.Differences(oldValues, values) {
-			if !slices.ContainsFunc(r.Settings, func(c bridge.ChangedSetting) bool { return c.Difference == change }) && oldValues != nil {
+			if !slices.ContainsFunc(r.Settings, func(c bridge.ChangedSetting) bool { return c.Difference == change }) {
 				return unexplained(s, "the setting "+string(change.Name))
 			}
 		}
@@ -56,32 +57,4 @@ func holdings(p *profile.Profile) (parts []recording.Part, values map[settings.K
 
 func unexplained(s Source, lost string) error {
 	return fmt.Errorf("%s: not written, since it would lose %s for no reason; please report this as a bug", s.Name, lost)
-}
-
-// supersede prepares to write over the default.pgo of another command. The user has asked
-// for that, so it only admits the result, and adds what that file loses to the report.
-func (r *Result) supersede(ctx context.Context, file string) error {
-	other := readContent(ctx, file)
-	if err := cmp.Or(other.err, r.admit()); err != nil {
-		return err
-	}
-	kept, values := holdings(r.Refreshed)
-	for _, s := range other.versions {
-		if slices.ContainsFunc(recording.States(s.Profile), (*recording.State).IsNewer) || (kept == nil && len(s.Profile.Sample) > 0) {
-			return fmt.Errorf("%s: not written, since it holds more than this result can replace; remove it first if that is meant", s.Name)
-		}
-		parts, oldValues := holdings(s.Profile)
-		for _, lost := range recording.Of(parts) {
-			if !slices.ContainsFunc(kept, func(k recording.Part) bool { return k.ID == lost.ID }) {
-				lost.Share, lost.Dropped = 0, bridge.DroppedReplaced
-				r.Dropped = append(r.Dropped, lost)
-			}
-		}
-		for _, change := range settings.Differences(oldValues, values) {
-			if oldValues != nil {
-				r.Settings = append(r.Settings, bridge.ChangedSetting{Difference: change, Why: bridge.SettingMerged})
-			}
-		}
-	}
-	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
@@ -15,11 +17,11 @@ import (
 // Commands share a profile when the default.pgo of one is a symbolic link to another's, or when both link to one file.
 // It can follow only one command's code, and that must be the same whichever of them a run names.
 
-// owner returns the folder of the command that the file is refreshed for, or "" if that is home's own.
-// It is the one that was profiled, and failing that the one whose folder holds the file.
-func (c content) owner(home string) string {
+// owner returns the folder of the command that home is refreshed for, or "" if that is home's own.
+// It is the one that p was recorded from, and failing that the one whose folder holds the file.
+func owner(home string, p *profile.Profile) string {
 	own, err := filepath.Abs(filepath.Dir(home))
-	if err != nil || c.versions == nil {
+	if err != nil || home == "" {
 		return ""
 	}
 	top := own
@@ -27,7 +29,7 @@ func (c content) owner(home string) string {
 		top = filepath.Dir(top)
 	}
 	var recorded []string
-	for _, f := range c.versions[0].Profile.Function {
+	for _, f := range p.Function {
 		if linkname.Package(f.Name) == "main" {
 			recorded = append(recorded, path.Dir(strings.ReplaceAll(f.Filename, `\`, "/")))
 		}

@@ -13,6 +13,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,16 +107,18 @@ func (req Request) refresh(ctx context.Context, held content, inPlace bool) (Res
 			r.Inputs = append(r.Inputs, s.Name)
 		}
 	}
-	if owner := held.owner(req.Home); owner != "" {
-		r.Options.Package = owner
-	}
+	owner := owner(req.Home, sources[0].Profile)
+	r.Options.Package = cmp.Or(owner, r.Options.Package)
 	if r.JoinsSides && r.Options.Blend == nil && req.Inputs == nil {
 		r.Options.Blend = new(bridge.Blend)
 	}
-	if err := r.merge(ctx); err != nil || req.Retune == nil {
-		return r, err
+	if err = r.merge(ctx); err == nil && req.Retune != nil {
+		r, err = r.Retuned(ctx, req.Retune)
 	}
-	return r.Retuned(ctx, req.Retune)
+	if err == nil && owner != "" {
+		r.Warnings = append(r.Warnings, problem.Newf(problem.SharedFile, "%s is also the profile of %s, and follows that command's code", req.Home, r.Package))
+	}
+	return r, err
 }
 
 // sources returns the inputs of the refresh, with their roles.
@@ -136,7 +139,7 @@ func (req Request) sources(held content, inPlace bool) ([]Source, error) {
 		if req.isHome(s) {
 			continue
 		}
-		// A refreshed profile has been admitted once. That is done again only if it is to be committed anew.
+		// A refreshed profile keeps what it holds, unless it goes into another default.pgo.
 		if inPlace || recording.States(s.Profile) == nil {
 			s.Role = bridge.New
 		}
@@ -149,6 +152,7 @@ func (req Request) sources(held content, inPlace bool) ([]Source, error) {
 			s.Role = bridge.Replaced
 			sources = append(sources, s)
 		}
+		sources = append(sources, held.ancestor...)
 	}
 	now := time.Now()
 	for i, s := range sources {

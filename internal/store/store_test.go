@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -206,7 +207,7 @@ func (p project) add(n int, blend bool) {
 // set changes a random setting.
 func (p project) set() {
 	req, on := p.request(), p.random.IntN(2) == 0
-	switch o := &req.Options; p.random.IntN(5) {
+	switch o := &req.Options; p.random.IntN(6) {
 	case 0:
 		o.Tags = new(fmt.Sprint("tag", p.random.IntN(9)))
 	case 1:
@@ -215,6 +216,8 @@ func (p project) set() {
 		o.NoInline = map[string]bool{"main.mix": true}
 	case 3:
 		o.Blend = &bridge.Blend{HalfLife: time.Duration(30+p.random.IntN(90)) * 24 * time.Hour}
+	case 5:
+		o.Compact = &on
 	case 4:
 		req.Retune = map[string]bridge.Choice{"main.work": bridge.InlineFlat}
 	}
@@ -335,4 +338,78 @@ func TestNearlyIdleRecordingReplacesNothing(t *testing.T) {
 	if p.mustRun([]diff.Content{p.content()}, req); len(p.content().Recordings) != 1 {
 		t.Errorf("when that was asked for, the file holds %+v", p.content().Recordings)
 	}
+}
+
+// inLibrary returns an input whose samples lie under three frames of the standard library.
+func inLibrary(k kind, r *rand.Rand) store.Source {
+	in := newInput(k, r)
+	in.Profile.TimeNanos = time.Now().Add(-time.Hour).UnixNano()
+	in.Profile.Sample[0].Value = []int64{7000, 7000e7}
+	for _, name := range []string{"sort.Ints", "sort.Sort", "sort.pdqsort"} {
+		f := &profile.Function{ID: uint64(len(in.Profile.Function) + 1), Name: name, StartLine: 1}
+		loc := &profile.Location{ID: f.ID, Address: f.ID, Line: []profile.Line{{Function: f, Line: 2}}}
+		in.Profile.Function, in.Profile.Location = append(in.Profile.Function, f), append(in.Profile.Location, loc)
+		in.Profile.Sample[0].Location = slices.Insert(in.Profile.Sample[0].Location, 0, loc)
+	}
+	return in
+}
+
+func TestCompactFileKeepsItsWeight(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 1)
+	req := p.record(inLibrary(good, p.random))
+	req.Options.Compact = new(true)
+	p.mustRun(nil, req)
+	p.mustRun(nil, p.record(inLibrary(good, p.random)))
+	if kept := p.content().Recordings; len(kept) != 2 || math.Abs(kept[0].Share-50) > 2 {
+		t.Errorf("the file holds %+v, want equal shares", kept)
+	}
+}
+
+func TestQuietInstanceAndStandardLibraryAreAdmitted(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 1)
+	req, standby := p.record(inLibrary(idle, p.random)), newInput(idle, p.random)
+	standby.SameRecording = true
+	req.Inputs = append(req.Inputs, standby)
+	if p.mustRun(nil, req); len(p.content().Recordings) != 1 {
+		t.Errorf("the file holds %+v, want one recording of both instances", p.content().Recordings)
+	}
+}
+
+func TestSettingsOutlastOtherFiles(t *testing.T) {
+	t.Parallel()
+	p, other := newProject(t, 1), newProject(t, 2)
+	req := p.record(newInput(good, p.random))
+	req.Options.Tags = new("prod")
+	p.mustRun(nil, req)
+	want := p.content().Settings
+
+	req = other.record(inLibrary(good, other.random))
+	req.Options.Nested = new(false)
+	other.mustRun(nil, req)
+	added, err := store.Read(other.home)
+	scenario.Must(t, err)
+	p.mustRun(nil, p.record(added))
+
+	emptied, err := pgofile.Read(p.home)
+	scenario.Must(t, err)
+	emptied.Sample = nil
+	scenario.Must(t, pgofile.Write(p.home, emptied))
+	if p.mustRun(nil, p.record(newInput(good, p.random))); !maps.Equal(p.content().Settings, want) {
+		t.Errorf("the settings are %v, want %v", p.content().Settings, want)
+	}
+}
+
+func TestOutputIntoAnotherCommandIsGuarded(t *testing.T) {
+	t.Parallel()
+	p, other := newProject(t, 1), newProject(t, 2)
+	other.mustRun(nil, other.record(newInput(good, other.random)))
+	req := p.request()
+	req.Inputs, req.Output = []store.Source{newInput(idle, p.random)}, other.home
+	if other.run([]diff.Content{other.content()}, req) != 1 {
+		t.Error("an idle recording has replaced another command's profile")
+	}
+	req.Inputs = []store.Source{newInput(misdated, p.random)}
+	other.mustRun([]diff.Content{other.content()}, req)
 }

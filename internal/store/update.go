@@ -6,10 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/build"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/git"
 )
 
 // maxTries is how often an update starts again because something that takes no lock, such as git, has written the file meanwhile.
@@ -20,7 +23,18 @@ var errChanged = errors.New("not written, since something else keeps changing it
 // Update refreshes a profile, and writes it if there is a reason to.
 func Update(ctx context.Context, req Request) (Result, error) {
 	if req.Output != "" && !pgofile.SamePlace(req.Output, req.Home) {
-		return export(ctx, req)
+		if !isCommitted(ctx, req.Output) {
+			return export(ctx, req)
+		}
+		// This command's profile is then a new input for the other's.
+		if req.Inputs == nil || (req.Options.Blend != nil && !req.Replace) {
+			own := readContent(ctx, req.Home)
+			if own.err != nil || (own.versions == nil && req.Inputs == nil) {
+				return Result{}, cmp.Or(own.err, fmt.Errorf("%s: %w", req.Home, ErrNoProfile))
+			}
+			req.Inputs = slices.Concat(own.versions, req.Inputs)
+		}
+		req.Home = req.Output
 	}
 	unlock, err := req.lock(ctx, req.Home)
 	if err != nil {
@@ -33,6 +47,12 @@ func Update(ctx context.Context, req Request) (Result, error) {
 		}
 	}
 	return Result{}, fmt.Errorf("%s: %w", req.Home, errChanged)
+}
+
+// isCommitted reports whether a file is some command's default.pgo, and not one that is made for a single build.
+func isCommitted(ctx context.Context, file string) bool {
+	pkg, _ := build.ImportDir(filepath.Dir(file), 0) // Its name is known even if its files have errors.
+	return pgofile.IsDefault(file) && (pkg.Name == "main" || git.Tracked(ctx, file))
 }
 
 // updateHome reads Home, refreshes it and replaces it.
@@ -66,9 +86,6 @@ func (req Request) updateHome(ctx context.Context) (Result, error) {
 // export writes the result to another file than Home. Nothing of that file carries over.
 func export(ctx context.Context, req Request) (Result, error) {
 	r, err := Preview(ctx, req)
-	if err == nil && pgofile.IsDefault(req.Output) {
-		err = r.supersede(ctx, req.Output)
-	}
 	if r.Output = req.Output; err != nil || req.DryRun {
 		return r, err
 	}

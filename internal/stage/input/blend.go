@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
@@ -66,7 +65,7 @@ func nameRecordings(builds []Build, files Files) {
 }
 
 // blend drops the recordings that are not to be kept, and sets the scales of the others.
-func (s *Selection) blend(builds []Build, b Blend, code *today.Code) ([]Build, error) {
+func (s *Selection) blend(builds []Build, b Blend) ([]Build, error) {
 	halfLife := cmp.Or(b.HalfLife, defaultHalfLife)
 	if halfLife < minHalfLife {
 		return nil, problem.Newf(problem.BadHalfLife, "%v would drop every recording but the newest; give days or weeks, as in 90d for three months", halfLife)
@@ -78,7 +77,7 @@ func (s *Selection) blend(builds []Build, b Blend, code *today.Code) ([]Build, e
 	if builds = s.drop(builds, asked); builds == nil {
 		return nil, problem.Newf(problem.BadDrop, "%s: no recording would be left; add a new one first, or remove the file", strings.Join(b.Drop, ", "))
 	}
-	kept, tooLight := choose(weigh(builds, halfLife, code))
+	kept, tooLight := choose(weigh(partsOf(builds), halfLife))
 	for _, b := range builds {
 		if id := b.Parts[0].Recording; b.New && tooLight[id] != "" {
 			s.Warnings = append(s.Warnings, problem.About(problem.Newf(problem.Misdated,
@@ -117,22 +116,18 @@ type weighed struct {
 	weight float64
 }
 
-// weigh returns the recordings, newest first. Age is measured from the newest, so today's date plays no part.
-func weigh(builds []Build, halfLife time.Duration, code *today.Code) []weighed {
-	inProgram := map[string]float64{}
-	for _, b := range builds {
-		for i, part := range b.Parts {
-			inProgram[part.Recording] += float64(samplesInProgram(b.OnePart(i), code))
-		}
-	}
+// weigh returns the recordings, newest first. Age is measured from the newest, so today's
+// date plays no part. One without a time is as old as the oldest.
+func weigh(parts []recording.Part, halfLife time.Duration) []weighed {
 	var all []weighed
-	recordings := recording.Of(partsOf(builds))
+	var age time.Duration
+	recordings := recording.Of(parts)
 	for _, r := range recordings {
-		age := recordings[0].Time.Sub(r.Time)
-		if r.Time.IsZero() {
-			age = 0
+		if !r.Time.IsZero() {
+			age = recordings[0].Time.Sub(r.Time)
 		}
-		all = append(all, weighed{r, math.Exp2(-float64(age)/float64(halfLife)) * min(1, inProgram[r.ID]/fullSamples)})
+		own := slices.DeleteFunc(slices.Clone(parts), func(p recording.Part) bool { return p.Recording != r.ID })
+		all = append(all, weighed{r, math.Exp2(-float64(age)/float64(halfLife)) * min(1, float64(inProgram(own))/fullSamples)})
 	}
 	return all
 }

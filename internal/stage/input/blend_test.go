@@ -90,6 +90,7 @@ func TestShares(t *testing.T) {
 	instance := recorded(0, one("c", 4500))
 	instance.SameRecording = true
 	misdated, undated := recorded(-3650*day, one("a", 3000)), recorded(0, one("b", 3000))
+	undated.Role = New
 	undated.Profile.TimeNanos, undated.Now, misdated.Now = 0, newest.Add(day), newest.Add(day)
 	mostlyIdle := one("b", 300)
 	mostlyIdle["runtime.netpoll"] = 2700

@@ -53,10 +53,10 @@ type File struct {
 	builds func() []recording.Build
 }
 
-// Files are the profiles of one refresh, each of which has samples.
+// Files are the profiles of one refresh. Each has samples, unless its role is [Replaced].
 type Files []File
 
-// Check returns the given files that have samples, with their states. It fails
+// Check returns the given files that have samples or settings, with their states. It fails
 // if one is not a usable CPU profile.
 func Check(given []File) (Files, error) {
 	if len(given) == 0 || slices.ContainsFunc(given, func(f File) bool { return f.Profile == nil }) {
@@ -64,7 +64,15 @@ func Check(given []File) (Files, error) {
 	}
 	var files Files
 	for i, f := range given {
+		f.Index = i
+		for _, state := range recording.States(f.Profile) {
+			f.Memory = mergeMemories(nil, f.Memory, &state.Memory)
+		}
 		if len(f.Profile.Sample) == 0 {
+			if f.Memory != nil && f.Role != Ancestor { // Another tool has emptied it, and left its settings.
+				f.Role, f.builds = Replaced, func() []recording.Build { return nil }
+				files = append(files, f)
+			}
 			continue
 		}
 		if err := pgofile.Check(f.Profile); err != nil {
@@ -73,10 +81,7 @@ func Check(given []File) (Files, error) {
 		if _, readable := edges.ValueIndex(f.Profile); !readable {
 			f.Profile = Standardize(f.Profile)
 		}
-		f.Index, f.State = i, recording.ReadState(f.Profile)
-		for _, state := range recording.States(f.Profile) {
-			f.Memory = mergeMemories(nil, f.Memory, &state.Memory)
-		}
+		f.State = recording.ReadState(f.Profile)
 		f.builds = sync.OnceValue(f.open)
 		files = append(files, f)
 	}
@@ -114,17 +119,24 @@ func (files Files) With(roles ...Role) Files {
 	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !slices.Contains(roles, f.Role) })
 }
 
-// Memory returns the settings of all the files, merged key by key, or nil if none has any.
-// Where two have chosen different values, the earlier file's holds.
+// Memory returns the settings of the files, or nil if none has any. Those of one role are merged key
+// by key, and where two have chosen different values, the earlier file's holds. New files bring only their
+// bars into a profile that is held. If they replace it, it keeps the settings that they have not chosen.
 func (files Files) Memory() *settings.Memory {
-	var base, merged *settings.Memory
-	for _, f := range files.With(Ancestor) {
-		base = f.Memory
+	merge := func(base *settings.Memory, role Role) (merged *settings.Memory) {
+		for _, f := range files.With(role) {
+			merged = mergeMemories(base, merged, f.Memory)
+		}
+		return merged
 	}
-	for _, f := range files.With(Held, New, Replaced) {
-		merged = mergeMemories(base, merged, f.Memory)
+	base, incoming := merge(nil, Ancestor), merge(nil, New)
+	held := merge(base, Held)
+	if held != nil && incoming != nil {
+		bars := settings.Memory{Bars: incoming.Bars, Settings: settings.Default()}
+		bars.Settings.NoInline = incoming.Settings.NoInline
+		incoming = &bars
 	}
-	return merged
+	return mergeMemories(nil, mergeMemories(nil, held, incoming), merge(base, Replaced))
 }
 
 // mergeMemories is [settings.Merge] for memories that may be nil.

@@ -72,11 +72,11 @@ func (files Files) Select(opts Options) (Selection, error) {
 	s.prepare(builds, used, opts)
 	if blend != nil {
 		var err error
-		if builds, err = s.blend(builds, *blend, opts.Today); err != nil {
+		if builds, err = s.blend(builds, *blend); err != nil {
 			return s, err
 		}
 	} else if replaced := files.With(Replaced); len(replaced) > 0 {
-		s.warnOfSlightReplacement(builds, replaced, opts.Today)
+		s.warnOfSlightReplacement(builds, replaced)
 	}
 	// To join a build that has a snapshot costs another search for the old code.
 	// That pays only in a blend, where it saves the space of many snapshots.
