@@ -18,8 +18,8 @@ type Choice = settings.Choice
 // The choices.
 const (
 	InlineUsual   = settings.Usual   // what the other options give
-	InlineFull    = settings.Full    // every hot call, without the limits of Options.Withhold on code and recursion
-	InlineLimited = settings.Limited // the hot calls within those limits
+	InlineFull    = settings.Full    // every hot call, whatever it costs
+	InlineLimited = settings.Limited // the hot calls that pay, as with Options.Withhold
 	InlineFlat    = settings.Flat    // the function's own hot calls, and none inside their bodies
 	InlineNone    = settings.None    // no hot call
 )
@@ -55,10 +55,8 @@ func ListAlternatives(ctx context.Context, inputs []Input, opts Options) ([]Alte
 		return nil, err
 	}
 	defer carried.Close()
-	untuned := req.Settings
-	untuned.Choices = nil
 	var list []Alternatives
-	for _, a := range plan.ListAlternatives(ctx, plan.Run(ctx, draft.New(carried), untuned)) {
+	for _, a := range plan.ListAlternatives(ctx, draft.New(carried), req.Settings) {
 		list = append(list, Alternatives(a))
 	}
 	return list, ctx.Err()

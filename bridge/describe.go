@@ -24,21 +24,23 @@ import (
 // result, and has the given parts.
 func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts []recording.Part) *Report {
 	r := &Report{
-		Version:     ReportVersion,
-		Package:     req.Today.MainPath(),
-		Why:         outcome.Reason,
-		Changed:     out != req.first,
-		Recordings:  recording.Of(parts),
-		Dropped:     req.dropped,
-		Target:      req.Settings.Target,
-		Settings:    req.changedSettings(),
-		Refreshes:   req.given.Refreshes(),
-		Before:      outcome.Before.Percent(),
-		After:       outcome.After.Percent(),
-		StaleNested: outcome.StaleKeys,
-		Hot:         weights(outcome.After.Hot),
-		Modules:     modules(outcome),
-		Losses:      losses(req.Today, outcome.After.Lost, out),
+		Version:      ReportVersion,
+		Package:      req.Today.MainPath(),
+		Why:          outcome.Reason,
+		Changed:      out != req.first,
+		Recordings:   recording.Of(parts),
+		Dropped:      req.dropped,
+		Target:       req.Settings.Target,
+		Settings:     req.changedSettings(),
+		Refreshes:    req.given.Refreshes(),
+		Before:       outcome.Before.Percent(),
+		After:        outcome.After.Percent(),
+		StaleNested:  outcome.StaleKeys,
+		Hot:          weights(outcome.After.Hot),
+		Modules:      modules(outcome),
+		LoadsPlugins: req.Today.LoadsPlugins(),
+		Withheld:     withheldCalls(out),
+		Losses:       losses(req.Today, outcome.After.Lost, out),
 	}
 	if len(r.Recordings) > 0 {
 		r.Recorded = r.Recordings[0].Time
@@ -104,12 +106,9 @@ func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*
 	return slices.Concat(warnings, carried.Warnings, plan.Warnings(req.Settings, req.Today.Release()))
 }
 
-// setPlanned fills in what the passes have added and withheld, and what the user may yet add.
+// setPlanned fills in what the plan has added, and what the user may yet add.
 func (r *Report) setPlanned(totals recording.Totals) {
 	r.Inferred = Inferred{Flow: totals.Flow, Nested: totals.Nested}
-	for _, w := range totals.Withheld {
-		r.Withheld = append(r.Withheld, Withheld{Site{w.Caller, w.Offset, w.Callee}, WithheldReason(w.Reason), w.Weight})
-	}
 	for _, l := range totals.Likely {
 		r.Likely = append(r.Likely, Likely(l))
 	}

@@ -163,3 +163,15 @@ func disassembly(b *machine.Binary, f *ssacfg.Func, samples map[uint64]int64) []
 	}
 	return blocks
 }
+
+// withheldCalls returns [Report.Withheld].
+func withheldCalls(p *profile.Profile) []Withheld {
+	var list []Withheld
+	for _, c := range recording.Calls(p) {
+		if c.Withheld != "" && c.Hot && !c.Parked && c.Inferred == "" {
+			list = append(list, Withheld{Site(c.Edge), WithheldReason(c.Withheld), c.Weight})
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Withheld) int { return cmp.Compare(b.Weight, a.Weight) })
+	return list
+}

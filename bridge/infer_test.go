@@ -185,7 +185,7 @@ var sink *string
 func main() {
 	for i := range 50 {
 		outer(i)
-		other(i)
+		other(buffered(i))
 	}
 }
 
@@ -197,6 +197,8 @@ func outer(n int) int {
 }
 
 func other(n int) int { sink = new(string); `+costly()+`return n }
+
+func buffered(n int) int `+withBuffer(4096)+`
 -- middle.go --
 package main
 
@@ -236,11 +238,11 @@ func TestNested(t *testing.T) {
 	}
 }
 
-func TestNestedLeavesOtherCallsCold(t *testing.T) {
+func TestNestedKeyHarmsNoOtherCall(t *testing.T) {
 	t.Parallel()
 	// The call of inner is on line 15 of its file, and so is the line after the call of middle.
 	const key = "main.outer +2 main.inner"
-	for extra, want := range map[string]bool{"": true, "if n == -1 { other(n) }": false, "if f := other; n == -1 { f(n) }": false} {
+	for extra, want := range map[string]bool{"": true, "if n == -1 { buffered(n) }": false, "if f := other; n == -1 { f(n) }": false} {
 		dir := nestedProgram(t, extra)
 		out, _ := refresh(t, record(t, dir), bridge.Options{Dir: dir, Nested: new(true)})
 		if got := inferred(out, "nested"); slices.Contains(got, key) != want {

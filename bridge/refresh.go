@@ -80,7 +80,7 @@ func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile,
 		return nil, nil, err
 	}
 	defer carried.Close()
-	planned := plan.Run(ctx, draft.New(carried), req.Settings)
+	planned := plan.Make(ctx, draft.New(carried), req.Settings).Draft
 	outcome := decide.Judge(ctx, req.prior, req.given, planned, req.Config, opts.Exact)
 	out, err := req.encode(ctx, planned, outcome)
 	if err != nil {

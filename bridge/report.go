@@ -54,6 +54,9 @@ type Report struct {
 	// profiled source. A refresh that has it may lose less.
 	Incomplete bool `json:"incomplete,omitempty"`
 
+	// LoadsPlugins says that the program imports package plugin. Its plugins must be built with the same profile.
+	LoadsPlugins bool `json:"-"`
+
 	// The lists are heaviest first. If the profile was already refreshed for this
 	// very code, only Modules, Losses, Likely and Withheld are filled in, unless Options.Detail is
 	// set or the old code is looked at again. Those four always describe the
@@ -211,7 +214,10 @@ type WithheldReason string
 const (
 	WithheldNoInline WithheldReason = "noinline" // the callee is barred
 	WithheldFrame    WithheldReason = "frame"    // the caller's stack frame would grow too much
-	WithheldSize     WithheldReason = "size"     // the caller's code would grow too much
+	WithheldSize     WithheldReason = "size"     // the copy would cost more than it gains
+	WithheldCheap    WithheldReason = "cheap"    // the caller would no longer be cheap enough to be inlined everywhere
+	WithheldNoSplit  WithheldReason = "nosplit"  // the caller has no stack check, and the link could fail
+	WithheldGuard    WithheldReason = "guard"    // a test for the callee of an indirect call would not pay
 	WithheldTuned    WithheldReason = "tuned"    // the caller has the choice [InlineNone]
 )
 

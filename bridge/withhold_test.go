@@ -90,8 +90,8 @@ func large(n int) int `+withBuffer(4096)+`
 func small(n int) int `+withBuffer(64), func(t trial) {
 		t.wantCopies("as recorded", t.recorded, map[string]int64{"large": 1, "small": 1})
 		out, report := t.refresh(t.recorded, bridge.Options{Withhold: new(true)})
-		t.wantCopies("with -withhold", out, map[string]int64{"large": 0, "small": 1, "create": 1})
-		same(t.T, "withheld calls", []string{"main.serve -> main.large: frame"}, withheldCalls(report))
+		t.wantCopies("with -withhold", out, map[string]int64{"large": 0, "small": 1, "create": 0})
+		same(t.T, "withheld calls", []string{"main.serve -> main.create: frame", "main.serve -> main.large: frame"}, withheldCalls(report))
 		if report.Hot.Precise != report.Hot.Checked() || len(report.Losses) > 0 {
 			t.Errorf("the hot weight is %+v with losses %v, want all of it precise", report.Hot, report.Losses)
 		}
@@ -155,22 +155,9 @@ func TestWithholdDropsLightestCallsOfLargeHost(t *testing.T) {
 		t.wantCopies("as recorded", t.recorded, map[string]int64{"step0": 1, "step11": 1})
 		out, report := t.refresh(t.recorded, bridge.Options{Withhold: new(true)})
 		t.wantCopies("with -withhold", out, map[string]int64{"step0": 1, "step11": 0})
-		if got := withheldCalls(report); !slices.Contains(got, "main.run -> main.step11: size") {
-			t.Errorf("the withheld calls are %q, want the lightest among them for its size", got)
+		if got := withheldCalls(report); !slices.ContainsFunc(got, func(call string) bool { return strings.HasPrefix(call, "main.run -> main.step11:") }) {
+			t.Errorf("the withheld calls are %q, want the lightest among them", got)
 		}
-	})
-}
-
-// The heavy call would fit alone, but the callee's own code would then be in the cache beside its copy.
-func TestWithholdTakesAllCopiesOfCallee(t *testing.T) {
-	const lightCalls = 11
-	calls := "for range 20 { n = step(n) }\n" + strings.Repeat("for range 5 { n = step(n) }\n", lightCalls)
-	source := "func main() { run(1) }\n\n//go:noinline\nfunc run(n int) int {\n" + calls + "return n }\n" +
-		"func step(n int) int { sink = new(string); " + strings.Repeat(costly(), 8) + " return n }\n"
-	onEachRelease(t, source, func(t trial) {
-		t.wantCopies("as recorded", t.recorded, map[string]int64{"step": 1 + lightCalls})
-		out, _ := t.refresh(t.recorded, bridge.Options{Withhold: new(true)})
-		t.wantCopies("with -withhold", out, map[string]int64{"step": 0})
 	})
 }
 

@@ -26,7 +26,10 @@ func (r Release) Before(other Release) bool {
 }
 
 // verified lists the releases whose compilers the tests are run against.
-var verified = []string{"go1.26", "go1.27"}
+var verified = []string{string(OldestVerified), "go1.27"}
+
+// OldestVerified is the first of those releases.
+const OldestVerified Release = "go1.26"
 
 // Verified reports whether r is known to use a profile in the way that this
 // package describes. Go documents little of that, so it can change at any release.

@@ -146,7 +146,10 @@ func (r Result) inferred() string {
 var withheldMeanings = map[bridge.WithheldReason]string{
 	bridge.WithheldNoInline: "the callee is barred",
 	bridge.WithheldFrame:    "the stack frame would grow too much",
-	bridge.WithheldSize:     "the caller would grow too large",
+	bridge.WithheldSize:     "it is not worth its size",
+	bridge.WithheldCheap:    "the caller is to stay small enough to be inlined itself",
+	bridge.WithheldNoSplit:  "the caller has no stack check",
+	bridge.WithheldGuard:    "testing for this callee would not pay",
 	bridge.WithheldTuned:    "tuning found the caller faster without",
 }
 

@@ -107,18 +107,29 @@ func (req Request) refresh(ctx context.Context, held content, inPlace bool) (Res
 			r.Inputs = append(r.Inputs, s.Name)
 		}
 	}
-	owner := owner(req.Home, sources[0].Profile)
-	r.Options.Package = cmp.Or(owner, r.Options.Package)
 	if r.JoinsSides && r.Options.Blend == nil && req.Inputs == nil {
 		r.Options.Blend = new(bridge.Blend)
 	}
-	if err = r.merge(ctx); err == nil && req.Retune != nil {
+	if err = r.mergeForOwner(ctx, req.Home); err == nil && req.Retune != nil {
 		r, err = r.Retuned(ctx, req.Retune)
 	}
-	if err == nil && owner != "" {
+	if err == nil && r.Options.Package != req.Options.Package {
 		r.Warnings = append(r.Warnings, problem.Newf(problem.SharedFile, "%s is also the profile of %s, and follows that command's code", req.Home, r.Package))
 	}
 	return r, err
+}
+
+// mergeForOwner runs the refresh for the command that home belongs to, which need not be the one in its folder.
+func (r *Result) mergeForOwner(ctx context.Context, home string) error {
+	asked, recorded := r.Options.Package, r.Given[0].Profile
+	linked := owner(home, recorded, pgofile.SamePlace)
+	if original := owner(home, recorded, sameBytes); original != "" && linked == "" {
+		if r.Options.Package = original; r.merge(ctx) == nil && r.LoadsPlugins {
+			return nil
+		}
+	}
+	r.Options.Package = cmp.Or(linked, asked)
+	return r.merge(ctx)
 }
 
 // sources returns the inputs of the refresh, with their roles.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/git"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
 
 // maxTries is how often an update starts again because something that takes no lock, such as git, has written the file meanwhile.
@@ -73,14 +74,33 @@ func (req Request) updateHome(ctx context.Context) (Result, error) {
 	if err := r.gate(held.versions, req.Replace); err != nil || req.DryRun {
 		return r, err
 	}
-	err = r.write(func() error {
+	var copies []string
+	if r.LoadsPlugins {
+		if copies, err = copiesOf(req.Home); err != nil {
+			return r, err
+		}
+	}
+	if err := r.write(held.stillIn(req.Home)); err != nil {
+		return r, err
+	}
+	for _, file := range copies {
+		if err := pgofile.WriteUnless(file, r.Refreshed, held.stillIn(file)); err != nil {
+			return r, fmt.Errorf("%s; a plugin loads only with its host's profile, so copy %s there", err.Error(), req.Home)
+		}
+		r.Warnings = append(r.Warnings, problem.Newf(problem.SharedFile, "%s was a copy of %s, and has been kept so, since a plugin needs its host's profile", file, req.Home))
+	}
+	return r, nil
+}
+
+// stillIn returns a veto against replacing a file that no longer holds c.
+func (c content) stillIn(file string) func() error {
+	return func() error {
 		// What cannot be read has no bytes, as before.
-		if now, _ := pgofile.Load(req.Home); !bytes.Equal(now, held.data) {
+		if now, _ := pgofile.Load(file); !bytes.Equal(now, c.data) {
 			return errChanged
 		}
 		return nil
-	})
-	return r, err
+	}
 }
 
 // export writes the result to another file than Home. Nothing of that file carries over.

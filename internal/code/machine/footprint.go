@@ -1,6 +1,12 @@
 package machine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+)
 
 // A Footprint is the room that a physical function takes, together with the
 // calls that are inlined in it.
@@ -42,4 +48,49 @@ func (b *Binary) Inlined(key string) bool {
 		return false
 	}
 	return slices.ContainsFunc(f.copies, func(c copyOf) bool { return c.node > 0 })
+}
+
+// InstructionsByLine returns how many instructions a physical function has for each of its lines, by offset.
+// Those of an inlined call count for the call's line. It leaves out guards, and is empty if no function has that full link name.
+func (b *Binary) InstructionsByLine(name string) map[int]int {
+	counts := map[int]int{}
+	if c := b.codeNamed(name); c != nil {
+		for _, in := range c.insts {
+			if !in.guard && !in.bad {
+				counts[c.offsetIn(in, 0)]++
+			}
+		}
+	}
+	return counts
+}
+
+// smallFrame is the size below which a function that calls nothing needs no stack check.
+const smallFrame = 128
+
+// IsNoSplit reports whether a physical function lacks the stack check that it would have without //go:nosplit.
+func (b *Binary) IsNoSplit(name string) bool {
+	c := b.codeNamed(name)
+	if c == nil {
+		return false
+	}
+	needsCheck := slices.ContainsFunc(c.Func.StackDepths(), func(run pclntab.Run) bool { return run.Value >= smallFrame })
+	for i, in := range c.insts {
+		if c.role(i) == compiler.RoleStackCheck {
+			return false
+		}
+		needsCheck = needsCheck || in.flow == flowCallIndirect || (in.flow == flowCall && c.role(i) == compiler.RoleNone)
+	}
+	return needsCheck
+}
+
+// codeNamed decodes the physical function with a full link name, or returns nil.
+func (b *Binary) codeNamed(name string) *code {
+	if f := b.index().byKey[linkname.Key(name)]; f != nil {
+		for _, c := range f.copies {
+			if c.node == 0 && c.host.Name == name {
+				return b.code(c.host)
+			}
+		}
+	}
+	return nil
 }

@@ -80,3 +80,33 @@ func TestInlined(t *testing.T) {
 		})
 	}
 }
+
+func TestStackChecksAndLines(t *testing.T) {
+	for _, goarch := range []string{"amd64", "arm64"} {
+		t.Run(goarch, func(t *testing.T) {
+			b := target{goos: "linux", goarch: goarch}.stripped().open(t)
+			// A leaf needs no check, and a function that is only inlined has no frame.
+			for name, want := range map[string]bool{"runtime.typedmemmove": true, "main.work": false, "main.loop": false, "main.inner": false} {
+				if got := b.IsNoSplit(name); got != want {
+					t.Errorf("IsNoSplit(%q) = %v, want %v", name, got, want)
+				}
+			}
+			listing, _ := b.Disassemble("main.loop")
+			want := map[int]int{}
+			for _, block := range listing.Blocks {
+				for _, in := range block.Insts {
+					want[in.Offset]++
+				}
+			}
+			got := b.InstructionsByLine("main.loop")
+			for offset, n := range got {
+				if n > want[offset] {
+					t.Errorf("line %+d has %d instructions, and only %d in the listing", offset, n, want[offset])
+				}
+			}
+			if len(got) != len(want) {
+				t.Errorf("the instructions are on the lines %v, want those of %v", got, want)
+			}
+		})
+	}
+}

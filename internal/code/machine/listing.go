@@ -126,13 +126,9 @@ func (b *Binary) Disassemble(linkNameOrKey string) (Listing, bool) {
 // list describes instruction i, which lies within the given node.
 func (b *Binary) list(c *code, i, node int) Inst {
 	in, addr := c.insts[i], c.addr(i)
-	line := in.line
-	for n := int(in.node); n != node; n = c.Tree.Nodes[n].Parent {
-		line = c.Lines.At(c.Tree.Nodes[n].Call)
-	}
 	return Inst{
 		Addr: addr, Text: b.arch.syntax(b.image.at(addr)[:in.size], addr, b.symbol),
-		File: c.Func.FileName(c.Files.At(in.offset)), Line: int(in.line), Offset: int(line) - c.Tree.Nodes[node].Start,
+		File: c.Func.FileName(c.Files.At(in.offset)), Line: int(in.line), Offset: c.offsetIn(in, node),
 	}
 }
 
@@ -141,4 +137,13 @@ func (b *Binary) symbol(addr uint64) (string, uint64) {
 		return f.Name, f.Entry
 	}
 	return "", 0
+}
+
+// offsetIn returns the offset of the line that an instruction runs for, in a node that it lies within.
+func (c *code) offsetIn(in inst, node int) int {
+	line := in.line
+	for n := int(in.node); n != node; n = c.Tree.Nodes[n].Parent {
+		line = c.Lines.At(c.Tree.Nodes[n].Call)
+	}
+	return int(line) - c.Tree.Nodes[node].Start
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
@@ -69,6 +70,7 @@ func (c *check) describe(declared *ssacfg.Func, d *decl, syntax map[extent][]ast
 			continue
 		}
 		src := inliner.Source{Node: syntax[at][0], Info: c.ssa.Info, Sizes: sizes}
+		src.Offset = func(pos token.Pos) int { return c.ssa.Fset.Position(pos).Line - f.Start }
 		syntax[at] = syntax[at][1:]
 		if f == declared && d.file != nil {
 			src.Directives = d.file.Funcs[d.index].Directives

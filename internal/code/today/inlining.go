@@ -8,7 +8,6 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -91,10 +90,15 @@ func (c *Code) Describe(f *ssacfg.Func) (inliner.Body, bool) {
 		return inliner.Body{Obstacle: inliner.NoBody}, true
 	case len(f.Lines) == 0:
 		return inliner.Body{}, false
-	case c.Tree == nil:
-		return c.describeMachineCode(f), true
+	case c.Tree != nil:
+		return c.Loader.Describe(f)
+	case c.described == nil:
+		c.described, c.footprints = map[*ssacfg.Func]inliner.Body{}, c.Binary.Footprints()
 	}
-	return c.Loader.Describe(f)
+	if _, known := c.described[f]; !known {
+		c.described[f] = c.describeMachineCode(f)
+	}
+	return c.described[f], true
 }
 
 // nodesPerLine is the mean cost of a line that has machine code.
@@ -103,7 +107,10 @@ const nodesPerLine = 7
 // describeMachineCode estimates a body from the executable. That shows no
 // directives, but it shows what the compiler did without them.
 func (c *Code) describeMachineCode(f *ssacfg.Func) inliner.Body {
-	body := inliner.Body{Nodes: nodesPerLine * len(f.Lines)}
+	body := inliner.Body{Nodes: nodesPerLine * len(f.Lines), Lines: map[int]inliner.Line{}}
+	for _, l := range f.Lines {
+		body.Lines[l.Offset] = inliner.Line{Nodes: nodesPerLine}
+	}
 	calls := 0
 	for s := range sites(f) {
 		switch {
@@ -123,14 +130,12 @@ func (c *Code) describeMachineCode(f *ssacfg.Func) inliner.Body {
 		body.Obstacle = inliner.Directive // Nothing else keeps so small a function from being inlined.
 	}
 
-	if c.footprints == nil {
-		c.footprints = c.Binary.Footprints()
-	}
 	for _, name := range c.Binary.Instances(f.Name) {
 		body.Memory = max(body.Memory, c.footprints[name].Frame)
+		body.NoSplit = body.NoSplit || c.Binary.IsNoSplit(name)
 	}
 	body.Buffer = body.Memory
-	// Next to all functions without a stack check are in the runtime and in package syscall.
-	body.NoSplit = compiler.InRuntime(f.Name) || linkname.Package(f.Name) == "syscall"
+	// Only the runtime may forbid write barriers, and an executable does not show where it does.
+	body.NoWriteBarrier = compiler.InRuntime(f.Name)
 	return body
 }

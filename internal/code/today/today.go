@@ -15,6 +15,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -31,7 +32,10 @@ type Code struct {
 
 	workspaceNote *problem.Error // says what has become of a personal go.work
 	program       *ssacfg.Program
-	footprints    map[string]machine.Footprint // see describeMachineCode
+
+	// Without source, these hold what Describe has read from the executable.
+	footprints map[string]machine.Footprint
+	described  map[*ssacfg.Func]inliner.Body
 }
 
 // Program returns the functions, without bodies until Model is asked for them.
@@ -111,6 +115,14 @@ func (c *Code) MainPath() string {
 		return c.Tree.Main.Path
 	}
 	return c.Binary.Info.Path
+}
+
+// LoadsPlugins reports whether the program imports package plugin.
+func (c *Code) LoadsPlugins() bool {
+	if c.Tree != nil {
+		return c.Tree.Package("plugin") != nil
+	}
+	return c.Binary.Has("plugin.open")
 }
 
 // WithClosures returns funcs and the closures within them.

@@ -25,8 +25,25 @@ type Body struct {
 	// Buffer is the size of the largest.
 	Memory, Buffer int
 
+	// ElementSize is the largest element of a slice whose length it is given. Such a
+	// slice becomes a buffer in the frame where the function is inlined with a constant length.
+	ElementSize int
+
+	// Returned are the offsets of the allocations that it returns. Once it is inlined, those may stay on the stack.
+	Returned []int
+
 	// NoSplit says that it has no stack check, so the linker limits its frame.
-	NoSplit bool
+	// NoWriteBarrier says that the compiler refuses a write of a pointer in it.
+	NoSplit, NoWriteBarrier bool
+
+	// Lines describes the statements, by the offsets at which they start.
+	Lines map[int]Line
+}
+
+// A Line is the statements that start on one line, without those within them.
+type Line struct {
+	Nodes    int
+	Constant int // the largest integer constant that they pass to a function
 }
 
 // An Obstacle is a reason why a function is never inlined, whatever it costs.
@@ -51,12 +68,15 @@ type Source struct {
 	Directives []string // such as "noinline"
 	Info       *types.Info
 	Sizes      types.Sizes
+	Offset     func(token.Pos) int // of a position's line from that of Node
 }
 
 // Describe returns the body of a function. The closures within it are not part of it.
 func Describe(src Source) Body {
 	c := &counter{Source: src, dead: compiler.DeadCode{Info: src.Info}}
+	c.body.Lines = map[int]Line{}
 	c.body.NoSplit = slices.Contains(src.Directives, "nosplit")
+	c.body.NoWriteBarrier = slices.Contains(src.Directives, "nowritebarrier")
 	if slices.ContainsFunc(src.Directives, func(d string) bool { return slices.Contains(barringDirectives, d) }) {
 		c.body.Obstacle = Directive
 	}
@@ -72,6 +92,7 @@ func Describe(src Source) Body {
 		c.block = n.Body
 	}
 	c.statements(c.block.List)
+	c.body.Returned = c.returnedAllocations()
 	return c.body
 }
 
@@ -89,6 +110,16 @@ type counter struct {
 	dead  compiler.DeadCode
 	block *ast.BlockStmt
 	body  Body
+
+	line    int // the offset of the statement that is being counted
+	charged int // the nodes that have been given to a line
+}
+
+// moveTo gives the nodes since the last call to the current line, and makes another the current one.
+func (c *counter) moveTo(line int) {
+	l := c.body.Lines[c.line]
+	l.Nodes += c.body.Nodes - c.charged
+	c.body.Lines[c.line], c.charged, c.line = l, c.body.Nodes, line
 }
 
 func (c *counter) bar(why Obstacle) {
@@ -105,8 +136,13 @@ func (c *counter) statements(list []ast.Stmt) {
 }
 
 func (c *counter) statement(s ast.Stmt) {
+	if s == nil {
+		return
+	}
+	defer c.moveTo(c.line)
+	c.moveTo(c.Offset(s.Pos()))
 	switch s := s.(type) {
-	case nil, *ast.EmptyStmt:
+	case *ast.EmptyStmt:
 	case *ast.BlockStmt:
 		c.statements(s.List)
 	case *ast.ExprStmt:
@@ -218,11 +254,7 @@ func (c *counter) declaration(d *ast.GenDecl) {
 
 func (c *counter) assignment(lhs, rhs []ast.Expr) {
 	c.node(lhs...)
-	for i, e := range rhs {
-		// What is stored anywhere but in a local variable escapes to the heap.
-		if name, ok := lhs[min(i, len(lhs)-1)].(*ast.Ident); ok && c.isLocal(name) {
-			c.allocate(name, c.allocation(e))
-		}
+	for _, e := range rhs {
 		// A literal is built in the variable that it is assigned to, and needs no memory of its own.
 		if lit, ok := e.(*ast.CompositeLit); ok {
 			c.literal(lit)

@@ -3,6 +3,8 @@ package inliner
 import (
 	"iter"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -20,6 +22,10 @@ type Node struct {
 
 	// NeedsHeat says that the copy is made only because its line is hot.
 	NeedsHeat bool
+
+	// Closure says that the node is a closure within its parent, and no call. Wherever the parent is
+	// inlined the compiler copies it, and it inlines one that is called once if that costs up to 800.
+	Closure bool
 
 	// Size estimates what the node and all the copies within it add to the host.
 	Size Size
@@ -57,6 +63,17 @@ const (
 // maxCopies bounds the copies in one host, which can grow exponentially with the depth.
 const maxCopies = 5000
 
+// Compile returns a host with all that the model's profile makes the compiler inline into it.
+// It returns nil if the host's body is not known. The caller must not change the result.
+func (m *Model) Compile(host Instance) *Node {
+	tree, done := m.compiled[host.Name]
+	if !done {
+		tree = m.Expand(host, func(n *Node) bool { return m.Hot(edges.Site{Caller: host.Name, Offset: n.Key}) })
+		m.compiled[host.Name] = tree
+	}
+	return tree
+}
+
 // Expand returns a host with all that the compiler inlines into it, given which
 // keys are hot in it. It returns nil if the host's body is not known.
 func (m *Model) Expand(host Instance, hot func(*Node) bool) *Node {
@@ -83,9 +100,63 @@ func (m *Model) Expand(host Instance, hot func(*Node) bool) *Node {
 			n.Copies = append(n.Copies, inner)
 			n.Size = n.Size.plus(inner.Size)
 		}
+		for _, f := range n.Func.Closures {
+			if inner := m.closureIn(n, f); inner != nil {
+				expand(inner)
+				n.Copies = append(n.Copies, inner)
+				n.Size = n.Size.plus(inner.Size)
+			}
+		}
 	}
 	expand(root)
 	return root
+}
+
+// closureIn returns the node for a closure in parent, or nil if that is never inlined.
+func (m *Model) closureIn(parent *Node, f *ssacfg.Func) *Node {
+	body, known := m.code.Describe(f)
+	if !known || body.Obstacle != "" || body.Nodes > closureBudget {
+		return nil
+	}
+	closure := Instance{linkname.Instantiate(f.Name, parent.TypeArgs, f.MethodTypeParams), f, parent.TypeArgs}
+	return &Node{Instance: closure, Body: body, Parent: parent, Call: Call{Offset: f.Start - parent.Func.Start, Callee: closure}, Closure: true}
+}
+
+// Host returns the function that n is or lies in.
+func (n *Node) Host() *Node {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n
+}
+
+// NeedsProfile reports whether the call is inlined only because of the profile.
+func (n *Node) NeedsProfile() bool { return n.NeedsHeat || n.Call.Devirtualized }
+
+// Cause returns the innermost copy that needs the profile, of n and those around it. It returns nil if n is there without one.
+func (n *Node) Cause() *Node {
+	for n != nil && !n.NeedsProfile() {
+		n = n.Parent
+	}
+	return n
+}
+
+// Added returns what a copy adds to its host, without the copies within it and less the call that it replaces.
+func (n *Node) Added() Size {
+	own := n.Size.plus(Size{Calls: -1})
+	for _, inner := range n.Copies {
+		own = own.plus(Size{-inner.Size.Nodes, -inner.Size.Calls, -inner.Size.Memory})
+	}
+	return own
+}
+
+// Buffer returns the size of the largest variable that a copy brings into its host's frame, without the copies within it.
+func (n *Node) Buffer() int {
+	length := 0
+	for inner := n; inner.Parent != nil && n.Body.ElementSize > 0; inner = inner.Parent {
+		length = max(length, inner.Parent.Body.Lines[inner.Call.Offset].Constant)
+	}
+	return max(n.Body.Buffer, length*n.Body.ElementSize)
 }
 
 func insertedCalls(f *ssacfg.Func) int {

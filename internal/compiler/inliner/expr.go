@@ -58,6 +58,7 @@ func (c *counter) expr(e ast.Expr) {
 		if lit, ok := e.X.(*ast.CompositeLit); ok && e.Op == token.AND {
 			c.node()
 			c.literal(lit)
+			c.allocate(c.sizeOf(c.Info.TypeOf(lit)))
 		} else {
 			c.node(e.X)
 			c.body.Nodes -= c.addressDiscount(e)
@@ -144,6 +145,7 @@ func (c *counter) call(call *ast.CallExpr) {
 	}
 
 	c.node(call.Args...)
+	c.noteConstants(call.Args)
 	c.callee(fun)
 	if len(call.Args) == 1 {
 		c.tuple(call.Args[0])
@@ -207,6 +209,8 @@ func (c *counter) builtin(call *ast.CallExpr, fun ast.Expr) {
 	switch name.Name {
 	case "recover":
 		c.bar(Recovers)
+	case "new", "make":
+		c.allocateBy(call)
 	case "panic":
 		c.node()
 	}

@@ -2,14 +2,14 @@ package inliner_test
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
-	"github.com/pgorefresh/pgorefresh/gotool"
-	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/dev/stagetest"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -66,8 +66,7 @@ var verdict = regexp.MustCompile(`(can|cannot) inline (\w+)(?: with cost (\d+)|:
 func TestCostsAgreeWithCompiler(t *testing.T) {
 	const functions, tolerance = 11, 0.15
 	dir := scenario.Extract(t, program)
-	code, err := today.Load(t.Context(), new(today.Workspace), today.Request{Command: gotool.Command{Dir: dir}})
-	scenario.Must(t, err)
+	code := stagetest.Load(t, dir)
 	for _, toolchain := range []compiletest.Toolchain{"", compiletest.Next} {
 		t.Run(string(toolchain), func(t *testing.T) {
 			verdicts := verdict.FindAllStringSubmatch(toolchain.Compile(t, dir, "", "-m=2"), -1)
@@ -93,5 +92,38 @@ func TestCostsAgreeWithCompiler(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAllocations(t *testing.T) {
+	code := stagetest.Load(t, scenario.Extract(t, program+`
+var kept *node
+
+func direct() *[2048]byte { return new([2048]byte) }
+
+func through() (map[int]int, error) {
+	kept = &node{}
+	m := make(map[int]int)
+	return m, nil
+}
+
+func sized(n int) []int64 { return make([]int64, n) }
+func constant() int       { return len(sized(512)) }
+`))
+	model := inliner.New(code, nil)
+	for name, want := range map[string]struct {
+		returned []int
+		buffer   int
+	}{"direct": {[]int{0}, 2048}, "through": {[]int{2}, 0}, "constant": {nil, 4096}} {
+		f := code.Program().Func("main." + name)
+		code.ForInliner(t.Context(), []*ssacfg.Func{f})
+		tree := model.Compile(inliner.Instance{Name: f.Name, Func: f})
+		buffer := tree.Buffer()
+		for n := range tree.All() {
+			buffer = max(buffer, n.Buffer())
+		}
+		if !slices.Equal(tree.Body.Returned, want.returned) || buffer != want.buffer {
+			t.Errorf("%s returns the allocations at %v and has a buffer of %d, want %+v", name, tree.Body.Returned, buffer, want)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package inliner
 import (
 	"go/ast"
 	"go/constant"
-	"go/token"
 	"go/types"
 )
 
@@ -45,60 +44,53 @@ func (c *counter) reserve(t types.Type) {
 	}
 }
 
-// isLocal reports whether a name is that of a variable in a function.
-func (c *counter) isLocal(name *ast.Ident) bool {
-	v, ok := c.Info.ObjectOf(name).(*types.Var)
-	return ok && v.Kind() != types.PackageVar
-}
-
-// allocation returns the size of what an expression allocates, if that is a constant, and otherwise 0.
-func (c *counter) allocation(e ast.Expr) int64 {
-	if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
-		if lit, ok := address.X.(*ast.CompositeLit); ok {
-			return c.sizeOf(c.Info.TypeOf(lit))
-		}
-	}
-	call, ok := e.(*ast.CallExpr)
-	if !ok || !c.Info.Types[call.Fun].IsBuiltin() || len(call.Args) == 0 {
-		return 0
-	}
-	switch t := c.underlying(call).(type) {
-	case *types.Pointer:
-		if types.ExprString(call.Fun) == "new" {
-			return c.sizeOf(t.Elem())
-		}
-	case *types.Slice:
-		if capacity := c.Info.Types[call.Args[len(call.Args)-1]].Value; capacity != nil && types.ExprString(call.Fun) == "make" {
-			n, _ := constant.Int64Val(constant.ToInt(capacity))
-			return min(n, maxStackVariable) * c.sizeOf(t.Elem())
-		}
-	}
-	return 0
-}
-
-// allocate notes what new, make or a literal's address allocates for a variable.
-// What the function returns is on the heap, and at best inlining saves that allocation.
-func (c *counter) allocate(variable *ast.Ident, size int64) {
-	if minStackAllocation <= size && size <= maxStackAllocation && !c.returns(c.Info.ObjectOf(variable)) {
+// allocate notes what new, make or a literal's address allocates. Even what the function
+// returns or stores may stay in the frame once the function is inlined.
+func (c *counter) allocate(size int64) {
+	if minStackAllocation <= size && size <= maxStackAllocation {
 		c.occupy(size)
 	}
 }
 
-// returns reports whether a variable is one of the function's results.
-func (c *counter) returns(variable types.Object) bool {
-	if variable.(*types.Var).Kind() == types.ResultVar {
-		return true
-	}
-	for n := range ast.Preorder(c.block) {
-		if s, ok := n.(*ast.ReturnStmt); ok {
-			for _, result := range s.Results {
-				if name, ok := result.(*ast.Ident); ok && c.Info.ObjectOf(name) == variable {
-					return true
-				}
-			}
+// allocateBy notes what a call of new or make allocates.
+func (c *counter) allocateBy(call *ast.CallExpr) {
+	switch t := c.underlying(call).(type) {
+	case *types.Pointer:
+		c.allocate(c.sizeOf(t.Elem()))
+	case *types.Slice:
+		capacity := call.Args[len(call.Args)-1]
+		if n, known := c.integer(capacity); known {
+			c.allocate(int64(n) * c.sizeOf(t.Elem()))
+		} else if name, ok := capacity.(*ast.Ident); ok && c.isParameter(name) {
+			c.body.ElementSize = max(c.body.ElementSize, int(c.sizeOf(t.Elem())))
 		}
 	}
-	return false
+}
+
+func (c *counter) isParameter(name *ast.Ident) bool {
+	v, ok := c.Info.Uses[name].(*types.Var)
+	return ok && v.Kind() == types.ParamVar
+}
+
+// integer returns the value of a constant. It stops counting just above maxStackAllocation.
+func (c *counter) integer(e ast.Expr) (n int, known bool) {
+	value := c.Info.Types[e].Value
+	if value == nil {
+		return 0, false
+	}
+	exact, known := constant.Int64Val(constant.ToInt(value))
+	return int(min(exact, maxStackAllocation+1)), known
+}
+
+// noteConstants notes the constant arguments of a call that could be the length of a buffer.
+func (c *counter) noteConstants(args []ast.Expr) {
+	for _, arg := range args {
+		if n, known := c.integer(arg); known && n <= maxStackAllocation {
+			l := c.body.Lines[c.line]
+			l.Constant = max(l.Constant, n)
+			c.body.Lines[c.line] = l
+		}
+	}
 }
 
 func (c *counter) occupy(size int64) {

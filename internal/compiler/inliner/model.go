@@ -13,6 +13,9 @@ const (
 	Budget    = 80   // the most that a callee may cost
 	hotBudget = 2000 // the most that it may cost at a hot call
 
+	// closureBudget is the most that a closure may cost if it is called once.
+	closureBudget = 800
+
 	// bigNodes is the size from which a host is big. Only the cheapest callees are
 	// then inlined into it, however hot a call is.
 	bigNodes  = 5000
@@ -51,27 +54,32 @@ type Model struct {
 	hotSites   map[edges.Site]bool
 	hotCallees map[string]bool
 	targets    map[edges.Site][]edges.Edge // heaviest first
-	weights    edges.Weights
 
-	calls map[string][]Call // by the caller's link name
-	costs map[string]int
+	calls    map[string][]Call // by the caller's link name
+	costs    map[string]int
+	compiled map[string]*Node
 }
 
 // New returns a model of the compiler with a profile that has the given edges.
 // The functions that it is asked about must not get bodies while it is in use.
 func New(code Code, profile edges.Weights) *Model {
+	sites, callees := map[edges.Site]bool{}, map[string]bool{}
+	for e := range profile.Hot() {
+		sites[e.Site()], callees[e.Callee] = true, true
+	}
+	return Suppose(code, profile, sites, callees)
+}
+
+// Suppose is like [New], but is told which lines and callees are hot. The profile decides only the indirect calls.
+func Suppose(code Code, profile edges.Weights, hotSites map[edges.Site]bool, hotCallees map[string]bool) *Model {
 	m := &Model{
 		code:       code,
-		hotSites:   map[edges.Site]bool{},
-		hotCallees: map[string]bool{},
+		hotSites:   hotSites,
+		hotCallees: hotCallees,
 		targets:    map[edges.Site][]edges.Edge{},
-		weights:    profile,
 		calls:      map[string][]Call{},
 		costs:      map[string]int{},
-	}
-	for e := range profile.Hot() {
-		m.hotSites[e.Site()] = true
-		m.hotCallees[e.Callee] = true
+		compiled:   map[string]*Node{},
 	}
 	for _, e := range profile.Sorted() {
 		m.targets[e.Site()] = append(m.targets[e.Site()], e)
@@ -93,6 +101,9 @@ type Call struct {
 	// compiler test for Callee. It does that only in the function's own code, and
 	// not where the function is inlined.
 	Devirtualized bool
+
+	// Site is the call in the model of the source.
+	Site *ssacfg.Site
 }
 
 // Calls returns the calls of a function that are not intrinsics.
@@ -101,15 +112,16 @@ func (m *Model) Calls(caller Instance) []Call {
 	if ok {
 		return calls
 	}
+	m.calls[caller.Name] = nil // Finding a target may lead back here.
 	for _, l := range caller.Func.Lines {
 		for _, s := range l.Sites {
 			switch {
 			case s.Deferred || s.Kind == ssacfg.Inserted:
 			case s.Kind != ssacfg.Static:
 				target := m.target(caller, s)
-				calls = append(calls, Call{Offset: l.Offset, Callee: target, Devirtualized: target.Func != nil})
+				calls = append(calls, Call{Offset: l.Offset, Callee: target, Devirtualized: target.Func != nil, Site: s})
 			case !IsIntrinsic(s.Callee):
-				calls = append(calls, Call{Offset: l.Offset, Callee: m.static(caller, s)})
+				calls = append(calls, Call{Offset: l.Offset, Callee: m.static(caller, s), Site: s})
 			}
 		}
 	}
@@ -129,25 +141,57 @@ func (m *Model) static(caller Instance, s *ssacfg.Site) Instance {
 
 // target returns the function that an indirect call is devirtualized to, or the
 // zero Instance. That is the heaviest callee on its line that the call can reach,
-// however light it is. A heavier one that the compiler cannot see blocks it.
+// however light it is. A heavier one that the compiler cannot use blocks it.
 func (m *Model) target(caller Instance, s *ssacfg.Site) Instance {
 	for _, e := range m.targets[edges.Site{Caller: caller.Name, Offset: s.Offset}] {
-		f := m.code.Program().Func(e.Callee) // It is nil for closures and for generic functions.
-		if f == nil || compiler.MayInsert(caller.Name, e.Callee) || !m.code.Sees(caller.Func, f) {
-			break
-		}
-		isMethod := linkname.Local(f.Name) != linkname.Bare(f.Name)
-		reachable := isMethod && linkname.Bare(f.Name) == s.Callee
-		if s.Kind == ssacfg.Dynamic {
-			reachable = !isMethod && f.Parent == nil && f.Signature == s.Signature
-		}
-		if body, known := m.code.Describe(f); reachable && known && body.Obstacle != Directive {
-			return Instance{Name: f.Name, Func: f}
-		} else if reachable {
-			break
+		switch f, reach := m.Reach(caller, s, e.Callee); reach {
+		case Usable:
+			return f
+		case Blocks:
+			return Instance{}
 		}
 	}
 	return Instance{}
+}
+
+// A Reach says what the compiler makes of a callee on the line of an indirect call.
+type Reach uint8
+
+// The reaches.
+const (
+	Skipped Reach = iota // the call cannot lead there, so the next callee is tried
+	Usable               // the call can be devirtualized to it
+	Blocks               // it cannot, and no lighter callee is tried
+)
+
+// Reach judges a callee for an indirect call; see cmd/compile/internal/devirtualize/pgo.go.
+func (m *Model) Reach(caller Instance, s *ssacfg.Site, callee string) (Instance, Reach) {
+	f := m.code.Program().Func(callee) // It is nil for closures and for generic functions.
+	if name := linkname.Parse(callee); name.IsClosure() && s.Kind == ssacfg.Interface && name.Package == linkname.Package(caller.Name) {
+		return Instance{}, Skipped // The compiler knows a closure of the package at hand, and sees that it is no method.
+	}
+	if f == nil || compiler.MayInsert(caller.Name, callee) || !m.code.Sees(caller.Func, f) {
+		return Instance{}, Blocks
+	}
+	isMethod := linkname.Local(f.Name) != linkname.Bare(f.Name)
+	reachable := isMethod && linkname.Bare(f.Name) == s.Callee
+	if s.Kind == ssacfg.Dynamic {
+		reachable = !isMethod && f.Parent == nil && f.Signature == s.Signature
+	}
+	if !reachable {
+		return Instance{}, Skipped
+	}
+	target := Instance{Name: f.Name, Func: f}
+	if body, known := m.code.Describe(f); !known || body.Obstacle == Directive {
+		return Instance{}, Blocks
+	}
+	// Of another package's functions, the compiler has only the bodies that it can inline.
+	if linkname.Package(f.Name) != linkname.Package(caller.Name) {
+		if _, inlinable := m.Cost(target); !inlinable {
+			return Instance{}, Blocks
+		}
+	}
+	return target, Usable
 }
 
 // never is the cost of a function that cannot be inlined.
@@ -155,12 +199,27 @@ const never = runtimeBudget + 1
 
 // Cost returns what a function costs, and whether the compiler can inline it anywhere.
 func (m *Model) Cost(f Instance) (cost int, inlinable bool) {
-	cost = m.cost(f)
-	budget := hotBudget
+	return m.cost(f), m.IsCheap(f) || (m.hotCallees[f.Name] && !m.IsTooLarge(f))
+}
+
+// IsCheap reports whether a function is inlined even where it is cold.
+func (m *Model) IsCheap(f Instance) bool { return m.cost(f) <= Budget }
+
+// IsTooLarge reports whether a function costs more than any call may.
+func (m *Model) IsTooLarge(f Instance) bool {
 	if compiler.InRuntime(f.Name) {
-		budget = runtimeBudget
+		return m.cost(f) > runtimeBudget
 	}
-	return cost, cost <= Budget || (cost <= budget && m.hotCallees[f.Name])
+	return m.cost(f) > hotBudget
+}
+
+// MayNeedHeat reports whether a hot line could decide if a callee, which may be zero, is inlined, even if its cost is far from the estimate.
+func (m *Model) MayNeedHeat(f Instance) bool {
+	if f.Func == nil {
+		return false
+	}
+	body, known := m.code.Describe(f.Func)
+	return !known || (body.Obstacle == "" && m.cost(f) > Budget/2)
 }
 
 // runtimeBudget stands for hotBudget in the runtime, where the model's costs run

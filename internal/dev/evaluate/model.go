@@ -190,7 +190,7 @@ func (c compilation) judge(ctx context.Context, code *today.Code, profile edges.
 	for _, f := range funcs {
 		want, known := c.verdicts[declaration{filepath.Base(f.File), f.Start, linkname.Bare(f.Name)}]
 		host := inliner.Instance{Name: f.Name, Func: f}
-		tree := model.Expand(host, func(n *inliner.Node) bool { return model.Hot(edges.Site{Caller: f.Name, Offset: n.Key}) })
+		tree := model.Compile(host)
 		if !known || f.Generic || tree == nil {
 			continue
 		}

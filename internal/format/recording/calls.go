@@ -34,14 +34,19 @@ func Calls(p *profile.Profile) []Call {
 	hot, parkedWeight, refreshed := all.Hot(), parked(p), ReadState(p) != nil
 	calls := make(map[edges.Edge]Call, len(all))
 	for _, s := range p.Sample {
+		reasons := s.Label[WithheldLabel]
 		edges.Walk(s, func(caller, callee edges.Frame) {
 			written := edges.At(s, caller, callee)
+			withheld := withheldReason(written, reasons)
+			if withheld != "" && len(reasons) > 1 { // Versions 1 and 2 give only the first.
+				reasons = reasons[1:]
+			}
 			if all[written] == 0 {
 				return
 			}
 			c, seen := calls[written]
 			if !seen {
-				c = Call{Edge: Revealed(written), Weight: all[written], Hot: hot[written] > 0, Parked: parkedWeight[written] > 0, Withheld: withheldReason(s, written)}
+				c = Call{Edge: Revealed(written), Weight: all[written], Hot: hot[written] > 0, Parked: parkedWeight[written] > 0, Withheld: withheld}
 				c.Inferred = Inference(strings.Join(s.Label[InferredLabel], ""))
 			}
 			recorded := c.Edge
@@ -59,15 +64,17 @@ func Calls(p *profile.Profile) []Call {
 	})
 }
 
-// withheldReason says why an edge of a sample is hidden from the compiler, or returns "".
-func withheldReason(s *profile.Sample, written edges.Edge) Reason {
+// withheldReason says why an edge is hidden from the compiler, given the reasons that its sample has left. It returns "" if it is not.
+func withheldReason(written edges.Edge, reasons []string) Reason {
 	switch {
 	case strings.HasPrefix(written.Callee, BarredPrefix):
 		return Barred
-	case Revealed(written).Offset != written.Offset:
-		return cmp.Or(Reason(strings.Join(s.Label[WithheldLabel], "")), LargeCode)
+	case Revealed(written).Offset == written.Offset:
+		return ""
+	case len(reasons) == 0:
+		return LargeCode
 	}
-	return ""
+	return Reason(reasons[0])
 }
 
 // recordedEdge returns an edge of a refreshed profile as it was recorded. A frame that was added keeps its name.

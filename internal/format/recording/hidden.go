@@ -36,22 +36,19 @@ type Reason string
 
 // The reasons.
 const (
-	Barred     Reason = "noinline" // the user has barred the callee
-	LargeFrame Reason = "frame"    // the caller's stack frame would grow too much
-	LargeCode  Reason = "size"     // the caller's hot code would grow too much
-	Chosen     Reason = "tuned"    // the program was measured to be faster without it
+	Barred      Reason = "noinline" // the user has barred the callee
+	LargeFrame  Reason = "frame"    // the caller's stack frame would grow too much
+	LargeCode   Reason = "size"     // the copy would cost more than it gains
+	CheapCaller Reason = "cheap"    // the caller would no longer be cheap enough to be inlined everywhere
+	NoSplit     Reason = "nosplit"  // the caller has no stack check, and the link could fail
+	Guard       Reason = "guard"    // a test for the likeliest callee would cost more than it gains
+	Chosen      Reason = "tuned"    // the program was measured to be faster without it
 )
 
-// A Withheld is a hot call that the compiler is kept from inlining.
-type Withheld struct {
-	Caller string `json:"caller"`
-	Offset int    `json:"offset"`
-	Callee string `json:"callee"`
-	Reason Reason `json:"reason"`
-	Weight int64  `json:"weight"`
-}
+// Reasons is a list of reasons that can be compared.
+type Reasons string
 
-// Edge returns the call's edge, as it is when it is not hidden.
-func (w Withheld) Edge() edges.Edge {
-	return edges.Edge{Caller: w.Caller, Offset: w.Offset, Callee: w.Callee}
+// With returns the list with one more reason, unless that is empty.
+func (list Reasons) With(r Reason) Reasons {
+	return Reasons(strings.TrimSpace(string(list) + " " + string(r)))
 }

@@ -17,7 +17,7 @@ const (
 	InferredLabel  = labelPrefix + "inferred"  // the sample was never recorded
 	UncheckedLabel = labelPrefix + "unchecked" // one of its edges passed through
 	InheritedLabel = labelPrefix + "inherited" // its quality in a file that another tool then edited
-	WithheldLabel  = labelPrefix + "withheld"  // why one of its calls is withheld
+	WithheldLabel  = labelPrefix + "withheld"  // why each of its withheld calls is so, from the outermost
 	partLabel      = labelPrefix + "part"      // which of several parts it is from, counting from 1
 )
 
@@ -35,8 +35,8 @@ const (
 type Mark struct {
 	Quality   quality.Quality
 	Unchecked bool
-	Withheld  Reason // empty if no call is
-	Part      int    // counting from 1 over the whole file; 0 if it has only one
+	Withheld  Reasons
+	Part      int // counting from 1 over the whole file; 0 if it has only one
 }
 
 // Labels returns the labels that stand for m.
@@ -46,7 +46,7 @@ func (m Mark) Labels() map[string][]string {
 		labels[UncheckedLabel] = []string{"true"}
 	}
 	if m.Withheld != "" {
-		labels[WithheldLabel] = []string{string(m.Withheld)}
+		labels[WithheldLabel] = strings.Fields(string(m.Withheld))
 	}
 	if m.Part > 0 {
 		labels[partLabel] = []string{strconv.Itoa(m.Part)}

@@ -64,12 +64,11 @@ type storedPart struct {
 
 // Totals are a profile's weights.
 type Totals struct {
-	Hot      ByQuality            `json:"hot"`               // of the measured edges that are hot
-	Modules  map[string]ByQuality `json:"modules,omitempty"` // Hot, by the module of the caller
-	Flow     int64                `json:"flow,omitempty"`
-	Nested   int64                `json:"nested,omitempty"`
-	Withheld []Withheld           `json:"withheld,omitempty"` // heaviest first
-	Likely   []Likely             `json:"likely,omitempty"`   // heaviest first
+	Hot     ByQuality            `json:"hot"`               // of the measured edges that are hot
+	Modules map[string]ByQuality `json:"modules,omitempty"` // Hot, by the module of the caller
+	Flow    int64                `json:"flow,omitempty"`
+	Nested  int64                `json:"nested,omitempty"`
+	Likely  []Likely             `json:"likely,omitempty"` // heaviest first
 }
 
 // A Likely is a rename that the matcher has refused, and that would bring back some hot weight.

@@ -32,7 +32,7 @@ func Default() Settings {
 	return Settings{NameDistance: 2, Guess: true, Nested: true, Withhold: true}
 }
 
-// Plans reports whether a pass is on whose result depends on more code than the
+// Plans reports whether inlining is planned, which depends on more code than the
 // functions that make the measured calls.
 func (s Settings) Plans() bool { return s.Guess || s.Nested || s.Withhold || len(s.Choices) > 0 }
 

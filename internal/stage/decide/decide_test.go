@@ -30,15 +30,17 @@ func TestEffectOfEdits(t *testing.T) {
 		want  Reason
 	}{
 		{"the same code, matched again", comparison{current: true}, 30, true, ""},
-		{"an edit has moved calls", comparison{sameWithheld: true}, 0, false, CallsMoved},
-		{"an edit has moved none", comparison{sameCalls: true, sameKeys: true, sameWithheld: true}, 0, true, ""},
-		{"excerpts match a little worse", comparison{sameWithheld: true}, -3, false, ""},
-		{"an edit elsewhere", comparison{unedited: true, sameWithheld: true}, 0, false, ""},
+		{"an edit has moved calls", comparison{}, 0, false, CallsMoved},
+		{"an edit has moved none", comparison{sameCalls: true, samePlan: true}, 0, true, ""},
+		{"excerpts match a little worse", comparison{}, -3, false, ""},
+		{"an edit elsewhere", comparison{unedited: true}, 0, false, ""},
 		{"an edit elsewhere has brought a callee back", comparison{unedited: true}, 3, false, CallsMoved},
-		{"a few nested keys have moved", comparison{sameCalls: true, sameWithheld: true, staleKeys: 10}, 0, false, ""},
-		{"a few, before a build", comparison{sameCalls: true, sameWithheld: true, staleKeys: 10}, 0, true, KeysMoved},
-		{"many have", comparison{sameCalls: true, sameWithheld: true, staleKeys: 30}, 0, false, KeysMoved},
-		{"a type has grown into a buffer", comparison{unedited: true}, 0, false, NewPlan},
+		{"a few nested keys have moved", comparison{sameCalls: true, staleKeys: 10}, 0, false, ""},
+		{"a few, before a build", comparison{sameCalls: true, staleKeys: 10}, 0, true, KeysMoved},
+		{"many have", comparison{sameCalls: true, staleKeys: 30}, 0, false, KeysMoved},
+		{"a type has grown into a buffer", comparison{unedited: true, sameCalls: true, unsafe: true}, 0, false, NewPlan},
+		{"a close call has gone the other way", comparison{sameCalls: true}, 0, false, ""},
+		{"a close call, before a build", comparison{sameCalls: true}, 0, true, NewPlan},
 	} {
 		if got := c.with.effectOfEdits(c.gain, c.exact); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)

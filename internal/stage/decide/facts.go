@@ -116,7 +116,7 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 
 	if prior.OtherInputs == "" {
 		f.OtherCode = c.effectOfEdits(f.Gain, exact)
-		switch differs := !c.sameCalls || !c.sameKeys; {
+		switch differs := !c.samePlan; {
 		case c.blind:
 			f = Facts{}
 		case prior.OlderMatcher && differs:
@@ -141,9 +141,13 @@ type comparison struct {
 	// in the profile has changed, so its edges still fit as well as they did.
 	current, unedited bool
 
-	// sameCalls says that the edges are the same, parked ones and nested keys aside.
-	sameCalls, sameKeys, sameWithheld bool
-	staleKeys                         float64 // see [Outcome]
+	// sameCalls says that the edges are the same, parked ones and the plan aside. samePlan
+	// says that the same of them are withheld, and that the nested keys are the same too.
+	sameCalls, samePlan bool
+	staleKeys           float64 // see [Outcome]
+
+	// unsafe says that the profile lets the compiler inline a call that the draft withholds for safety.
+	unsafe bool
 
 	// blind says that the draft would move calls in code that cannot be read. It has
 	// them as they were recorded, and so would undo what the last refresh did.
@@ -153,17 +157,26 @@ type comparison struct {
 func compare(given input.File, d draft.Draft, current bool) comparison {
 	was, now := recording.ToldBy(given.Profile), d.Told()
 	c := comparison{
-		current:      current,
-		unedited:     current || unmoved(given.State, edges.Of(given.Profile), d),
-		sameCalls:    maps.Equal(was.Calls, now.Calls),
-		sameKeys:     maps.Equal(was.Nested, now.Nested),
-		sameWithheld: maps.Equal(callSet(given.State.Totals.Withheld), callSet(d.Withheld)),
-		blind:        d.Carried.Today.Unread() != nil && movesUnchecked(d, recording.Measured(given.Profile)),
+		current:   current,
+		unedited:  current || unmoved(given.State, edges.Of(given.Profile), d),
+		sameCalls: maps.Equal(revealed(was.Calls), revealed(now.Calls)),
+		samePlan:  maps.Equal(was.Calls, now.Calls) && maps.Equal(was.Nested, now.Nested),
+		unsafe:    d.Forbids(edges.Of(given.Profile)),
+		blind:     d.Carried.Today.Unread() != nil && movesUnchecked(d, recording.Measured(given.Profile)),
 	}
 	if !current {
 		c.staleKeys = percentMissing(now.Nested, was.Nested)
 	}
 	return c
+}
+
+// revealed returns edges as they are before any is withheld.
+func revealed(written edges.Weights) edges.Weights {
+	all := make(edges.Weights, len(written))
+	for e, weight := range written {
+		all[recording.Revealed(e)] = weight
+	}
+	return all
 }
 
 // effectOfEdits returns [Facts.OtherCode].
@@ -175,7 +188,7 @@ func (c comparison) effectOfEdits(gain float64, exact bool) Reason {
 		return CallsMoved
 	case c.staleKeys > MaxStaleKeys || (exact && c.staleKeys > 0):
 		return KeysMoved
-	case !FitsLess(gain) && (!c.sameWithheld || (exact && (!c.sameCalls || !c.sameKeys))):
+	case c.unsafe || (exact && !c.samePlan && !FitsLess(gain)):
 		return NewPlan // An edit to a type or a constant can change the plan without touching any function.
 	}
 	return ""
@@ -190,14 +203,6 @@ func movesUnchecked(d draft.Draft, given edges.Weights) bool {
 		}
 	}
 	return false
-}
-
-func callSet(withheld []recording.Withheld) map[edges.Edge]bool {
-	set := map[edges.Edge]bool{}
-	for _, w := range withheld {
-		set[w.Edge()] = true
-	}
-	return set
 }
 
 // percentMissing returns the percentage of the wanted edges that are not among those at hand.

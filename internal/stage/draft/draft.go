@@ -1,7 +1,7 @@
 // Package draft holds a refreshed profile before it is written.
 //
-// A [Draft] is the carried recordings together with what the passes have decided.
-// It is a value: a pass takes one and returns another. A draft tells the edges
+// A [Draft] is the carried recordings together with what the plan adds and withholds.
+// It is a value: a step takes one and returns another. A draft tells the edges
 // that the compiler would read from it and how well they fit today's code, and
 // [Draft.Encode] makes a pprof profile of it.
 package draft
@@ -23,19 +23,14 @@ import (
 type Draft struct {
 	Carried carry.Set
 
-	// Proposed are edges that passes would like to add, each with an estimate of
-	// its weight. Inferred are those that were admitted, with the weights to write.
-	Proposed, Inferred []Inferred
-
-	// Considered are all the edges that have been proposed, whatever became of them.
-	Considered []Inferred
+	// Inferred are the edges to add, with the weights to write.
+	Inferred []Inferred
 
 	// Tuned is what the profile is to remember of the functions that have a choice.
 	Tuned map[string]settings.Tuned
 
-	// Withheld are the hot calls that the compiler is kept from inlining, heaviest
-	// first. Unless its callee is barred, withholding a call hides its whole line.
-	Withheld []recording.Withheld
+	// Withheld are the lines whose measured calls are hidden from the compiler.
+	Withheld map[edges.Site]recording.Reason
 
 	divisions Divisions
 	measured  func() Qualities // works them out on first use
@@ -53,8 +48,8 @@ type Inferred struct {
 	Hidden bool
 }
 
-// written returns the edge as the compiler reads it.
-func (e Inferred) written() edges.Edge {
+// Written returns the edge as the compiler reads it.
+func (e Inferred) Written() edges.Edge {
 	if e.Hidden {
 		e.Offset = -recording.WithheldShift
 	}
@@ -97,7 +92,7 @@ func (d Draft) Edges() edges.Weights {
 		all[hidden.apply(e)] = by.Total()
 	}
 	for _, e := range d.Inferred {
-		all[e.written()] = count.Add(all[e.written()], e.Weight)
+		all[e.Written()] = count.Add(all[e.Written()], e.Weight)
 	}
 	return all
 }
@@ -115,7 +110,7 @@ func (d Draft) Told() recording.Told {
 		if e.By == recording.Nested {
 			weights = told.Nested
 		}
-		weights[e.written()] = count.Add(weights[e.written()], e.Weight)
+		weights[e.Written()] = count.Add(weights[e.Written()], e.Weight)
 	}
 	return told
 }
@@ -124,12 +119,11 @@ func (d Draft) Told() recording.Told {
 func (d Draft) Totals() recording.Totals {
 	fit := d.Fit()
 	return recording.Totals{
-		Hot:      fit.Hot,
-		Modules:  fit.Modules,
-		Flow:     d.inferredWeight(recording.Flow),
-		Nested:   d.inferredWeight(recording.Nested),
-		Withheld: d.Withheld,
-		Likely:   d.likely(fit),
+		Hot:     fit.Hot,
+		Modules: fit.Modules,
+		Flow:    d.inferredWeight(recording.Flow),
+		Nested:  d.inferredWeight(recording.Nested),
+		Likely:  d.likely(fit),
 	}
 }
 

@@ -81,7 +81,7 @@ func inferredSample(b *recording.Builder, e Inferred) *profile.Sample {
 		// The addresses differ, since equal frames would give no edge.
 		Location: []*profile.Location{
 			location(1, e.Callee, e.To.File, e.To.Start, 0),
-			location(2, e.Caller, e.From.File, callerStart, e.written().Offset),
+			location(2, e.Caller, e.From.File, callerStart, e.Written().Offset),
 		},
 		Value: make([]int64, len(b.Profile.SampleType)),
 		Label: labels,

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func (s writtenStack) walk(visit func(edges.Edge, match.Quality)) {
 func (s writtenStack) mark(hidden hiding) recording.Mark {
 	m := recording.Mark{Quality: s.ceiling}
 	s.walk(func(e edges.Edge, quality match.Quality) {
-		m.Withheld = cmp.Or(m.Withheld, hidden.reason(e))
+		m.Withheld = m.Withheld.With(hidden.reason(e))
 		m.Unchecked = m.Unchecked || quality == match.Unchecked
 		m.Quality = min(m.Quality, quality)
 	})

@@ -14,15 +14,7 @@ type hiding struct {
 	sites  map[edges.Site]recording.Reason
 }
 
-func (d Draft) hiding() hiding {
-	h := hiding{d.Carried.Bars.Today, map[edges.Site]recording.Reason{}}
-	for _, w := range d.Withheld {
-		if w.Reason != recording.Barred {
-			h.sites[w.Edge().Site()] = w.Reason
-		}
-	}
-	return h
-}
+func (d Draft) hiding() hiding { return hiding{d.Carried.Bars.Today, d.Withheld} }
 
 // reason says why a written edge is hidden, or returns "".
 func (h hiding) reason(written edges.Edge) recording.Reason {
@@ -47,4 +39,14 @@ func (h hiding) apply(e edges.Edge) edges.Edge {
 	}
 	e.Caller, e.Callee = h.name(e.Caller), h.name(e.Callee)
 	return e
+}
+
+// Forbids reports whether some of a profile's edges are on a line that d withholds for safety.
+func (d Draft) Forbids(profile edges.Weights) bool {
+	for e := range profile {
+		if why := d.Withheld[e.Site()]; why == recording.LargeFrame || why == recording.NoSplit {
+			return true
+		}
+	}
+	return false
 }

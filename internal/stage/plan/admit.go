@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"math"
 	"slices"
@@ -15,19 +14,6 @@ import (
 // maxDisplaced is the share of the measured weight that inferred edges may push
 // out of the hot set.
 const maxDisplaced = 0.005
-
-// admit decides which of the proposed edges are written.
-func admit(_ context.Context, d draft.Draft) draft.Draft {
-	proposed := d.Proposed
-	if b := d.Carried.Today.Binary; b != nil {
-		proposed = slices.DeleteFunc(slices.Clone(proposed), func(e draft.Inferred) bool { return !b.Has(e.Caller) || !b.Has(e.Callee) })
-	}
-	if len(proposed) > 0 {
-		d.Inferred = slices.Concat(d.Inferred, admissible(d.Edges(), proposed))
-	}
-	d.Proposed = nil
-	return d
-}
 
 // admissible returns the proposals to add to the measured edges, with their final
 // weights. An edge is of use only if it is hot. So one whose estimate is below the

@@ -5,20 +5,25 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// This file holds the questions about stacks and calls that several passes ask.
+// This file holds the questions about stacks and calls that several steps ask.
 
 // A chain is a placed stack without the frames of calls that were inlined by hand.
 type chain struct {
 	recording *carry.Carried
 	frames    []match.Placed // the outermost first
 	firstRead int            // the index of the outermost frame that the compiler reads
+	leaf      int            // the index of the outermost frame of the function that was running
 	weight    int64
+	sample    *profile.Sample
 }
 
 // chains yields a chain for each distinct stack that has weight. The next one
@@ -42,7 +47,9 @@ func newChain(c *carry.Carried, stack carry.Stack) chain {
 	}
 	frames := slices.DeleteFunc(stack.Placed, func(f match.Placed) bool { return f.Folded })
 	firstRead := slices.IndexFunc(frames, func(f match.Placed) bool { return f.From >= first })
-	return chain{c, frames, firstRead, stack.Weight}
+	running := len(stack.Recorded) - sampled.Depth(stack.Sample.Location[0])
+	leaf := slices.IndexFunc(frames, func(f match.Placed) bool { return f.From >= running })
+	return chain{c, frames, firstRead, leaf, stack.Weight, stack.Sample}
 }
 
 // isPlacedCall reports whether two frames are a call of Go code that was seen in today's.

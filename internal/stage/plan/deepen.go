@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"context"
 	"maps"
 	"slices"
 
@@ -19,7 +18,7 @@ const extraCalls = 2
 // deepen proposes calls from further up the stacks of a thin recording in a blend. A few
 // hundred samples miss many hot calls at the leaf, but pass through most of them on the way
 // to another. A thorough recording has an edge for nearly every such call that matters.
-func deepen(_ context.Context, d draft.Draft) draft.Draft {
+func deepen(d draft.Draft) []draft.Inferred {
 	thin := map[*carry.Carried]bool{}
 	for _, c := range d.Carried.Builds {
 		var samples int64
@@ -29,7 +28,7 @@ func deepen(_ context.Context, d draft.Draft) draft.Draft {
 		thin[c] = c.Build.Parts[0].Recording != "" && recording.Suffice(samples, edges.Of(c.Build.Unscaled().Profile)).TooFew
 	}
 	if !slices.Contains(slices.Collect(maps.Values(thin)), true) {
-		return d
+		return nil
 	}
 	barred := d.Carried.Bars.Today
 	found := map[edges.Edge]draft.Inferred{}
@@ -43,5 +42,5 @@ func deepen(_ context.Context, d draft.Draft) draft.Draft {
 			found[e] = draft.Inferred{Edge: e, From: caller.Func, To: callee.Func, Weight: count.Add(found[e].Weight, c.weight), By: recording.Flow}
 		}
 	}
-	return propose(d, slices.SortedFunc(maps.Values(found), strongestFirst))
+	return slices.SortedFunc(maps.Values(found), strongestFirst)
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"context"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/count"
@@ -12,7 +11,7 @@ import (
 
 // divide shares out the weight of each call that has been duplicated into
 // several branches, in proportion to how often the branches are inferred to run.
-func divide(_ context.Context, d draft.Draft) draft.Draft {
+func divide(d draft.Draft) draft.Draft {
 	duplicated := duplicatedCalls(d.Carried)
 	if len(duplicated) == 0 {
 		return d

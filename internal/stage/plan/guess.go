@@ -32,7 +32,7 @@ const (
 
 // guess proposes the new calls in hot blocks, and the calls that the new functions and
 // closures reached from them are likely to make. Each has its block's count as weight.
-func guess(ctx context.Context, d draft.Draft) draft.Draft {
+func guess(ctx context.Context, d draft.Draft) []draft.Inferred {
 	code := d.Carried.Today
 	g := &guesser{program: code.Program(), barred: d.Carried.Bars.Today, least: minFlow * d.Carried.Unit(), reached: map[string]*instance{}}
 	done := sampledInstances(d.Carried)
@@ -55,7 +55,7 @@ func guess(ctx context.Context, d draft.Draft) draft.Draft {
 			}
 		}
 	}
-	return propose(d, g.found)
+	return g.found
 }
 
 func byName(instances map[string]*instance) []*instance {
