@@ -3,7 +3,7 @@
   description: Carry each default.pgo to today's code.
   entry: pgorefresh
   language: golang
-  files: (\.go|go\.mod|default\.pgo)$
+  always_run: true # The framework would not run it for a commit that only deletes files.
   pass_filenames: false
 
 - id: pgorefresh-check
@@ -11,5 +11,5 @@
   description: Fail if a default.pgo is too stale.
   entry: pgorefresh check
   language: golang
-  files: (\.go|go\.mod|default\.pgo)$
+  always_run: true # The framework would not run it for a commit that only deletes files.
   pass_filenames: false

@@ -8,13 +8,13 @@ inputs:
   command:
     description: >-
       check fails if the profile is too stale. refresh rewrites default.pgo.
-      release writes the refreshed profile outside the work tree.
+      release writes the refreshed profiles outside the work tree.
       verify asks the compiler what a refresh changes.
       bench measures the CPU time that each profile saves.
       diff shows how the profiles differ from those of base.
     default: check
   packages:
-    description: Main packages, separated by spaces. By default "." if that is one, else "./...". release and bench take one, and diff none.
+    description: Main packages, separated by spaces. By default "." if that is one, else "./...". bench takes one, and diff none.
     default: ""
   working-directory:
     description: The folder to run in.
@@ -24,6 +24,9 @@ inputs:
     default: ""
   max-lost:
     description: For check, the percentage of the hot weight that may be lost for good.
+    default: ""
+  require:
+    description: For check, "true" fails if one of the main packages has no default.pgo.
     default: ""
   bench:
     description: For bench, a regular expression for the benchmarks to run.
@@ -35,8 +38,8 @@ inputs:
     description: For bench, how long to measure, as in 90s.
     default: ""
   base:
-    description: For diff, the commit, branch or tag to compare with. It is fetched if the checkout lacks it.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: For diff, the commit, branch or tag to compare with. It is fetched if the checkout lacks it. By default it is what the pull request is merged into.
+    default: ""
   html:
     description: A file to write the HTML report to. The report holds source code.
     default: ""
@@ -46,8 +49,11 @@ inputs:
 
 outputs:
   profile:
-    description: For release, the refreshed profile's path, to give to go build -pgo.
+    description: For release of one package, the refreshed profile's path, to give to go build -pgo.
     value: ${{ steps.run.outputs.profile }}
+  profiles:
+    description: For release, the folder with a profile for each package, such as cmd/app/default.pgo.
+    value: ${{ steps.run.outputs.profiles }}
 
 runs:
   using: composite
@@ -79,6 +85,8 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_REQUIRE: ${{ inputs.require }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha }}
         INPUT_HTML: ${{ inputs.html }}
         INPUT_FLAGS: ${{ inputs.flags }}
       run: |
@@ -88,12 +96,16 @@ runs:
             # Without -trimpath, go build stamps this path into the executable, so it is the same in every run.
             n=1
             while [[ -e $RUNNER_TEMP/pgorefresh-$n ]]; do n=$((n + 1)); done
-            mkdir "$RUNNER_TEMP/pgorefresh-$n"
-            profile=$RUNNER_TEMP/pgorefresh-$n/default.pgo
-            args=(refresh -o "$profile")
-            echo "profile=$profile" >>"$GITHUB_OUTPUT"
+            profiles=$RUNNER_TEMP/pgorefresh-$n
+            mkdir "$profiles"
+            args=(refresh -o "$profiles/")
             ;;
           diff)
+            # A pull request is checked out as a merge. Its first parent is what it was merged into, and the event's base can be older.
+            if [[ -z $INPUT_BASE && $GITHUB_REF == refs/pull/*/merge && $(git cat-file commit HEAD | sed -n 3p) == parent* ]]; then
+              INPUT_BASE=$(git cat-file commit HEAD | sed -n '2s/^parent //p')
+            fi
+            INPUT_BASE=${INPUT_BASE:-$EVENT_BASE}
             if [[ -z $INPUT_BASE || -n $INPUT_PACKAGES ]]; then
               echo "::error::pgorefresh: diff needs a pull request or a base, and takes a working-directory in place of packages"
               exit 2
@@ -113,8 +125,14 @@ runs:
         esac
         if [[ -n $INPUT_MAX_STALE && $INPUT_COMMAND == check ]]; then args+=(-max-stale "$INPUT_MAX_STALE"); fi
         if [[ -n $INPUT_MAX_LOST && $INPUT_COMMAND == check ]]; then args+=(-max-lost "$INPUT_MAX_LOST"); fi
+        if [[ $INPUT_REQUIRE == true && $INPUT_COMMAND == check ]]; then args+=(-require); fi
         if [[ -n $INPUT_BENCH ]]; then args+=(-bench "$INPUT_BENCH"); fi
         if [[ -n $INPUT_BUDGET ]]; then args+=(-budget "$INPUT_BUDGET"); fi
         if [[ -n $INPUT_HTML ]]; then args+=(-html "$INPUT_HTML"); fi
         set -f # the last three are split into words, but not matched against files
         "$RUNNER_TEMP/pgorefresh-bin/pgorefresh" "${args[@]}" -markdown "$GITHUB_STEP_SUMMARY" $INPUT_FLAGS $INPUT_PACKAGES ${INPUT_ARGS:+-- $INPUT_ARGS}
+        if [[ $INPUT_COMMAND == release ]]; then
+          echo "profiles=$profiles" >>"$GITHUB_OUTPUT"
+          written=$(find "$profiles" -name default.pgo)
+          if [[ $written != *$'\n'* ]]; then echo "profile=$written" >>"$GITHUB_OUTPUT"; fi
+        fi

@@ -31,7 +31,7 @@ type answer struct {
 }
 
 func answerOf(t *testing.T, out *profile.Profile, r *bridge.Report) answer {
-	return answer{encode(t, out), r.Changed, r.Stale(), r.Lost(), r.Hot, r.Modules, r.Losses, fmt.Sprint(r.Warnings)}
+	return answer{encode(t, out), r.Changed, r.Stale, r.Lost, r.Hot, r.Modules, r.Losses, fmt.Sprint(r.Warnings)}
 }
 
 // A project is a folder whose code is edited, and the versions that it has had.
@@ -109,8 +109,8 @@ func TestOneAnswer(t *testing.T) {
 			history = append(history, "a refresh")
 			for _, old := range []string{opts.Old, ""} {
 				_, report := refreshEveryWay(t, file, bridge.Options{Dir: p.dir, Old: old, Workspace: opts.Workspace}, history)
-				if report.Changed || report.Stale() > 0 {
-					t.Fatalf("after %q, with Old=%q: changed is %v, and %.1f%% is stale", history, old, report.Changed, report.Stale())
+				if report.Changed || report.Stale > 0 {
+					t.Fatalf("after %q, with Old=%q: changed is %v, and %.1f%% is stale", history, old, report.Changed, report.Stale)
 				}
 				if old == "" {
 					break

@@ -12,7 +12,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
-	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -22,25 +21,31 @@ import (
 
 // summary returns the part of the report that needs no matching. The profile out is the
 // result, and has the given parts.
-func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts []recording.Part) *Report {
+func (req *request) summary(outcome decide.Outcome, predicted prediction, out *profile.Profile, parts []recording.Part) *Report {
 	r := &Report{
-		Version:      ReportVersion,
-		Package:      req.Today.MainPath(),
-		Why:          outcome.Reason,
-		Changed:      out != req.first,
-		Recordings:   recording.Of(parts),
-		Dropped:      req.dropped,
-		Target:       req.Settings.Target,
-		Settings:     req.changedSettings(),
-		Refreshes:    req.given.Refreshes(),
-		Before:       outcome.Before.Percent(),
-		After:        outcome.After.Percent(),
-		StaleNested:  outcome.StaleKeys,
-		Hot:          weights(outcome.After.Hot),
-		Modules:      modules(outcome),
-		LoadsPlugins: req.Today.LoadsPlugins(),
-		Withheld:     withheldCalls(out),
-		Losses:       losses(req.Today, outcome.After.Lost, out),
+		Version:     ReportVersion,
+		Package:     req.Today.MainPath(),
+		Why:         outcome.Reason,
+		Changed:     out != req.first,
+		Recordings:  recording.Of(parts),
+		Dropped:     req.dropped,
+		Target:      req.Settings.Target,
+		Settings:    req.changedSettings(),
+		Refreshes:   req.given.Refreshes(),
+		Optimized:   predicted.Optimized,
+		Stale:       predicted.stale,
+		Before:      outcome.Before.Percent(),
+		After:       outcome.After.Percent(),
+		StaleNested: outcome.StaleKeys,
+		Hot:         weights(outcome.After.Hot),
+		Modules:     modules(outcome),
+		Withheld:    withheldCalls(out),
+		Losses:      losses(req.Today, outcome.After.Lost, predicted.Harmless, out),
+	}
+	for _, l := range r.Losses {
+		if !l.Harmless {
+			r.Lost += 100 * float64(l.Weight) / float64(max(1, r.Hot.Checked()))
+		}
 	}
 	if len(r.Recordings) > 0 {
 		r.Recorded = r.Recordings[0].Time
@@ -57,9 +62,10 @@ func (req *request) summary(outcome decide.Outcome, out *profile.Profile, parts 
 }
 
 // report returns the whole report.
-func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Outcome, out *profile.Profile) *Report {
+func (req *request) report(ctx context.Context, planned plan.Plan, outcome decide.Outcome, predicted prediction, out *profile.Profile) *Report {
+	d := planned.Draft
 	selection, _ := req.selected() // The draft was made from it.
-	r := req.summary(outcome, out, selection.Parts())
+	r := req.summary(outcome, predicted, out, selection.Parts())
 	if req.opts.Blend != nil {
 		r.Record = selection.Added
 	}
@@ -77,7 +83,8 @@ func (req *request) report(ctx context.Context, d draft.Draft, outcome decide.Ou
 		r.warn(req.matchWarnings(d.Carried, outcome))
 	}
 	if req.opts.Detail {
-		r.Functions = describeFunctions(ctx, d.Carried)
+		r.Plan = plannedCalls(req.Today, planned.Calls(ctx))
+		r.Functions = describeFunctions(ctx, d.Carried, req.opts.Select)
 		r.InferredCalls = inferredCalls(out)
 	}
 	return r

@@ -16,17 +16,33 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// describeFunctions returns [Report.Functions].
-func describeFunctions(ctx context.Context, carried carry.Set) []Function {
+// describeFunctions returns [Report.Functions]. The selection may be nil.
+func describeFunctions(ctx context.Context, carried carry.Set, selection func([]Function) []Function) []Function {
 	moduleOf := carried.Modules()
 	var list []Function
 	for _, c := range carried.Builds {
-		d := newDescriber(ctx, carried.Today, c)
+		d := describer{c, carried.Today, newTally(c)}
+		var funcs []Function
+		sampled := map[string]*match.Sampled{}
 		for _, f := range c.Samples.Funcs {
 			fn := d.function(f)
-			fn.Module = moduleOf(f.Name)
-			list = append(list, fn)
+			fn.Module, sampled[f.Name] = moduleOf(f.Name), f
+			funcs = append(funcs, fn)
 		}
+		if selection != nil {
+			funcs = selection(funcs)
+		}
+		var settled []*ssacfg.Func // They were matched without their bodies.
+		for _, fn := range funcs {
+			if f := sampled[fn.Name].Settled; f != nil {
+				settled = append(settled, f)
+			}
+		}
+		bodies := carried.Today.Bodies(ctx, settled)
+		for i, fn := range funcs {
+			funcs[i].Old, funcs[i].New = d.versions(sampled[fn.Name], bodies)
+		}
+		list = append(list, funcs...)
 	}
 	slices.SortStableFunc(list, func(a, b Function) int {
 		return cmp.Or(cmp.Compare(b.Weight.Checked(), a.Weight.Checked()), cmp.Compare(b.Samples, a.Samples))
@@ -48,21 +64,11 @@ func inferredCalls(p *profile.Profile) []InferredCall {
 // A describer describes the functions of one recording.
 type describer struct {
 	*carry.Carried
-	code   *today.Code
-	tally  tally
-	bodies map[*ssacfg.Func]*ssacfg.Func // of the settled functions, which were matched without them
+	code  *today.Code
+	tally tally
 }
 
-func newDescriber(ctx context.Context, code *today.Code, c *carry.Carried) describer {
-	var settled []*ssacfg.Func
-	for _, f := range c.Samples.Funcs {
-		if f.Settled != nil {
-			settled = append(settled, f.Settled)
-		}
-	}
-	return describer{c, code, newTally(c), code.Bodies(ctx, settled)}
-}
-
+// function describes a function without its code.
 func (d describer) function(f *match.Sampled) Function {
 	m := d.Matches.Match(f)
 	fn := Function{
@@ -82,8 +88,16 @@ func (d describer) function(f *match.Sampled) Function {
 		by[c.Quality] += c.Weight
 	}
 	fn.Weight = weights(by)
+	if into := d.tally.placedIn[f]; m.Func == nil && into != nil {
+		fn.MovedInto = into.Name
+	}
+	return fn
+}
 
-	old, now := cmp.Or(f.Old, d.bodies[f.Settled]), cmp.Or(d.bodies[m.Func], m.Func)
+// versions describes a function as it was profiled and as it is today, given the bodies of the settled functions.
+func (d describer) versions(f *match.Sampled, bodies map[*ssacfg.Func]*ssacfg.Func) (was, is *Code) {
+	matched := cmp.Or(d.Matches.Match(f).Func, d.tally.placedIn[f])
+	old, now := cmp.Or(f.Old, bodies[f.Settled]), cmp.Or(bodies[matched], matched)
 	forward, back := d.Matches.Blocks(f), map[*ssacfg.Block]*ssacfg.Block{}
 	if old != nil && old == now {
 		forward = map[*ssacfg.Block]*ssacfg.Block{}
@@ -92,18 +106,18 @@ func (d describer) function(f *match.Sampled) Function {
 		}
 	}
 	if old != nil {
-		fn.Old = d.version(old, d.tally.oldLines[f], forward)
-		fn.Old.Machine = disassembly(d.OldBinary, old, d.tally.addresses)
+		was = d.version(old, d.tally.oldLines[f], forward)
+		was.Machine = disassembly(d.OldBinary, old, d.tally.addresses)
 		// Of several old blocks with one counterpart, the first is shown.
 		for _, b := range slices.Backward(old.Blocks) {
 			back[forward[b]] = b
 		}
 	}
 	if now != nil && !now.External {
-		fn.New = d.version(now, d.tally.newLines[m.Func], back)
-		fn.New.Machine = disassembly(d.code.Binary, now, nil)
+		is = d.version(now, d.tally.newLines[matched], back)
+		is.Machine = disassembly(d.code.Binary, now, nil)
 	}
-	return fn
+	return was, is
 }
 
 func candidate(c match.Candidate) *Candidate {

@@ -14,23 +14,25 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// losses adds up the lost edges of a profile between each two recorded functions.
-func losses(code *today.Code, lost edges.Weights, p *profile.Profile) []Loss {
+// losses adds up the lost edges of a profile between each two recorded functions. It is given [recording.Effect.Harmless].
+func losses(code *today.Code, lost edges.Weights, harmless []string, p *profile.Profile) []Loss {
 	if len(lost) == 0 {
 		return nil
 	}
 	recorded := recording.RecordedNames(p)
 	merged, causes := edges.Weights{}, map[edges.Edge]Cause{}
+	harmful := map[edges.Edge]bool{}
 	for _, e := range lost.Sorted() {
 		call := cmp.Or(recorded[e], e)
 		call.Offset = 0
 		merged[call] += lost[e]
+		harmful[call] = harmful[call] || !slices.Contains(harmless, e.Callee)
 		causes[call] = cmp.Or(causes[call], causeOf(code.Program(), e))
 	}
 	var list []Loss
 	for _, e := range merged.Sorted() {
 		toolchain := compiler.InRuntime(e.Callee) || (code.InStd(e.Caller) && code.InStd(e.Callee))
-		list = append(list, Loss{Caller: e.Caller, Callee: e.Callee, Cause: causes[e], Weight: merged[e], Toolchain: toolchain})
+		list = append(list, Loss{Caller: e.Caller, Callee: e.Callee, Cause: causes[e], Weight: merged[e], Toolchain: toolchain, Harmless: !harmful[e]})
 	}
 	return list
 }

@@ -67,9 +67,12 @@ type Options struct {
 	// Exact, a profile is kept while only a few of its nested keys have moved.
 	Exact bool
 
-	// Detail asks for [Report.Functions], which takes longer. It changes neither
+	// Detail asks for [Report.Functions] and [Report.Plan], which takes longer. It changes neither
 	// the profile nor the figures.
 	Detail bool
+
+	// Select, if set, picks some of [Report.Functions] before their code is described, which is the slow part.
+	Select func([]Function) []Function
 
 	// Workspace, if set, shares loaded packages between calls.
 	Workspace *Workspace

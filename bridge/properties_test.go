@@ -259,8 +259,8 @@ func TestUnrelatedEditKeepsTheBetterMatch(t *testing.T) {
 	if slices.Equal(scenario.Calls(worse), scenario.Calls(good)) {
 		t.Fatal("the profile alone is as good as the old source here")
 	}
-	if out, report := refresh(t, good, bridge.Options{Dir: dir, Old: "none"}); report.Changed || report.Stale() > 0 {
-		t.Errorf("got %q with %.1f%% stale, want %q kept", scenario.Calls(out), report.Stale(), scenario.Calls(good))
+	if out, report := refresh(t, good, bridge.Options{Dir: dir, Old: "none"}); report.Changed || report.Stale > 0 {
+		t.Errorf("got %q with %.1f%% stale, want %q kept", scenario.Calls(out), report.Stale, scenario.Calls(good))
 	}
 }
 

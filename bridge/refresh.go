@@ -80,11 +80,12 @@ func Merge(ctx context.Context, inputs []Input, opts Options) (*profile.Profile,
 		return nil, nil, err
 	}
 	defer carried.Close()
-	planned := plan.Make(ctx, draft.New(carried), req.Settings).Draft
+	planned := plan.Make(ctx, draft.New(carried), req.Settings)
 	outcome := decide.Judge(ctx, req.prior, req.given, planned, req.Config, opts.Exact)
-	out, err := req.encode(ctx, planned, outcome)
+	predicted := req.predict(ctx, planned.Draft, outcome)
+	out, err := req.encode(ctx, planned.Draft, outcome, predicted.Effect)
 	if err != nil {
 		return nil, nil, err
 	}
-	return out, req.report(ctx, planned, outcome, out), nil
+	return out, req.report(ctx, planned, outcome, predicted, out), nil
 }

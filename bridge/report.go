@@ -1,8 +1,10 @@
 package bridge
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -37,6 +39,14 @@ type Report struct {
 	Target   Target           `json:"target,omitzero"`
 	Settings []ChangedSetting `json:"settings,omitempty"`
 
+	// Optimized counts what the compiler is predicted to inline and devirtualize with the given profile and with the returned one.
+	Optimized Optimized `json:"optimized"`
+
+	// Stale is the percentage of the hot weight that the refresh brings back, and Lost that which has
+	// no place in today's code. Both count only the calls whose code a profile can change.
+	Stale float64 `json:"stale"`
+	Lost  float64 `json:"lost"`
+
 	// Before and After are the percentages of the hot weight that land on their
 	// calls in today's code, in the given and in the returned profile. Weight
 	// that cannot be checked is left out.
@@ -54,9 +64,6 @@ type Report struct {
 	// profiled source. A refresh that has it may lose less.
 	Incomplete bool `json:"incomplete,omitempty"`
 
-	// LoadsPlugins says that the program imports package plugin. Its plugins must be built with the same profile.
-	LoadsPlugins bool `json:"-"`
-
 	// The lists are heaviest first. If the profile was already refreshed for this
 	// very code, only Modules, Losses, Likely and Withheld are filled in, unless Options.Detail is
 	// set or the old code is looked at again. Those four always describe the
@@ -73,6 +80,9 @@ type Report struct {
 	// InferredCalls make up Inferred. They are listed by caller, and only with Options.Detail.
 	InferredCalls []InferredCall `json:"inferredCalls,omitempty"`
 
+	// Plan has the decision for each hot call, by the function that is compiled. It is listed only with Options.Detail.
+	Plan []PlannedCall `json:"plan,omitempty"`
+
 	// Tuned lists the functions that have a choice, by name.
 	Tuned []Tuned `json:"tuned,omitempty"`
 
@@ -82,11 +92,11 @@ type Report struct {
 	Warnings []*Error `json:"warnings,omitempty"` // strings in JSON
 }
 
-// Stale returns the percentage of the hot weight that the refresh brings back.
-func (r *Report) Stale() float64 { return max(0, r.After-r.Before) }
-
-// Lost returns the percentage of the hot weight that has no place in today's code.
-func (r *Report) Lost() float64 { return 100 - max(r.Before, r.After) }
+// Optimized and ByOrigin hold the numbers of inlinings and devirtualizations. A call that gets both counts twice.
+type (
+	Optimized = recording.Optimized
+	ByOrigin  = recording.ByOrigin
+)
 
 // A Why is the main reason for which a profile has changed. Later releases may add reasons.
 type Why = decide.Reason
@@ -179,6 +189,9 @@ type Loss struct {
 
 	// Toolchain says that the call lay within the standard library, or that the compiler inserted it.
 	Toolchain bool `json:"toolchain,omitempty"`
+
+	// Harmless says that no profile could have optimized the call.
+	Harmless bool `json:"harmless,omitempty"`
 }
 
 // A Likely is a rename that the matcher could not be sure of. If it is right, giving
@@ -233,6 +246,9 @@ type Function struct {
 	RunnerUp *Candidate `json:"runnerUp,omitempty"`
 	TiedWith *Candidate `json:"tiedWith,omitempty"` // about as good as the runner-up, so that neither was chosen
 
+	// MovedInto names the function of today's that has the body of one without a match.
+	MovedInto string `json:"movedInto,omitempty"`
+
 	// Rule is the rule that accepted the match, or that refused the runner-up in its place.
 	Rule match.Rule `json:"rule,omitempty"`
 
@@ -242,6 +258,14 @@ type Function struct {
 
 	Old *Code `json:"old,omitempty"` // nil if only the samples are known
 	New *Code `json:"new,omitempty"`
+}
+
+// TodayName returns the name that the function has in the refreshed profile.
+func (f Function) TodayName() string {
+	if f.Match != nil {
+		return f.Match.Name
+	}
+	return cmp.Or(f.MovedInto, f.Name)
 }
 
 // A Candidate is one of today's functions, with the evidence that it is the

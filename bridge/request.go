@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
@@ -115,7 +116,7 @@ func (req *request) shortcut() (*profile.Profile, *Report) {
 		return req.first, &Report{Version: ReportVersion, Package: req.opts.Package, Before: 100, After: 100}
 	case req.prior.UpToDate() && !req.opts.Detail && !req.opts.noShortcuts:
 		kept := req.given[0]
-		return kept.Profile, req.summary(decide.UpToDate(kept), kept.Profile, kept.Parts())
+		return kept.Profile, req.summary(decide.UpToDate(kept), remembered(kept.State.Totals), kept.Profile, kept.Parts())
 	}
 	return nil, nil
 }
@@ -146,7 +147,7 @@ func (req *request) carry(ctx context.Context) (carry.Set, error) {
 }
 
 // encode returns the profile that the verdict asks for.
-func (req *request) encode(ctx context.Context, d draft.Draft, outcome decide.Outcome) (*profile.Profile, error) {
+func (req *request) encode(ctx context.Context, d draft.Draft, outcome decide.Outcome, effect recording.Effect) (*profile.Profile, error) {
 	// An interrupted stage gives up in silence, and leaves a draft that is not complete.
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -154,7 +155,7 @@ func (req *request) encode(ctx context.Context, d draft.Draft, outcome decide.Ou
 	switch outcome.Verdict {
 	case decide.Write:
 		req.opts.progress("writing")
-		out, err := d.Encode(decide.NextState(req.given, d, req.Config))
+		out, err := d.Encode(decide.NextState(req.given, d, req.Config), effect)
 		return out, problem.Wrap(problem.BadProfile, err)
 	case decide.Refuse:
 		return nil, problem.Newf(problem.WorseFit, "refused: only %.1f%% of the hot weight would fit today's code, and %.1f%% does now; "+

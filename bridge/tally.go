@@ -17,8 +17,9 @@ type tally struct {
 	samples   map[*match.Sampled]int64
 	oldLines  lineCounts[*match.Sampled]
 	newLines  lineCounts[*ssacfg.Func]
-	calls     map[*match.Sampled][]*Call // a call that went to several places is listed once for each
-	addresses map[uint64]int64           // in the profiled executable
+	calls     map[*match.Sampled][]*Call      // a call that went to several places is listed once for each
+	addresses map[uint64]int64                // in the profiled executable
+	placedIn  map[*match.Sampled]*ssacfg.Func // where the first of its frames went that has a function today
 }
 
 func newTally(c *carry.Carried) tally {
@@ -28,6 +29,7 @@ func newTally(c *carry.Carried) tally {
 		newLines:  lineCounts[*ssacfg.Func]{},
 		calls:     map[*match.Sampled][]*Call{},
 		addresses: map[uint64]int64{},
+		placedIn:  map[*match.Sampled]*ssacfg.Func{},
 	}
 	funcs, calls, addresses := once[*match.Sampled]{}, once[*Call]{}, once[uint64]{}
 	oldLines, newLines := once[line[*match.Sampled]]{}, once[line[*ssacfg.Func]]{}
@@ -41,6 +43,9 @@ func newTally(c *carry.Carried) tally {
 			}
 		}
 		for _, p := range stack.Placed {
+			if f := stack.Recorded[p.From].Func; !p.Added && t.placedIn[f] == nil {
+				t.placedIn[f] = p.Func
+			}
 			if l := (line[*ssacfg.Func]{p.Func, p.Offset}); p.Func != nil && p.Quality != match.Unmatched && newLines.first(l, stack) {
 				t.newLines.add(l, stack.Weight)
 			}

@@ -230,3 +230,36 @@ func TestNoInline(t *testing.T) {
 		t.wantCopies("once it is forgotten by its new name", forgotten, map[string]int64{"centre": 1})
 	})
 }
+
+// The profile's only edge to inner is a nested key, which no measured call would show to be unsafe.
+func TestKeyThatHasBecomeUnsafeIsRemoved(t *testing.T) {
+	t.Parallel()
+	source := strings.Replace(chain("", strings.Replace(withBuffer(64), "[64]", "[size]", 1)), "\t"+costly()+"\n", "", 1)
+	for old, with := range map[string]string{"size = 64": "size = 4096", "//go:noinline": "//go:nosplit\n//go:noinline"} {
+		dir := scenario.Extract(t, goMod+"-- main.go --\npackage main\n\nvar sink *string\n\nconst size = 64\n"+source)
+		safe, _ := refresh(t, record(t, dir), bridge.Options{Dir: dir, Old: ".", Withhold: new(true), Nested: new(true)})
+		copies := func(p *profile.Profile) int {
+			return strings.Count(compiletest.Compile(t, dir, scenario.Save(t, p), "-m"), "inlining call to inner")
+		}
+		before := copies(safe)
+		scenario.Replace(t, dir, old, with)
+		if out, _ := refresh(t, safe, bridge.Options{Dir: dir}); before != 1 || copies(out) != 0 {
+			t.Errorf("with %q, inner is inlined %d times, and was %d times", with, copies(out), before)
+		}
+	}
+}
+
+func TestBufferOfExecutableStaysOutOfFrames(t *testing.T) {
+	t.Parallel()
+	for _, allocation := range []string{"new([4096]byte)[:]", "make([]byte, 4096)"} {
+		source := strings.Replace(chain("", "{ return int(create(n)[1]) }"), "\t"+costly()+"\n", "", 1) +
+			"\nfunc create(n int) []byte {\nbuf := " + allocation + "\nsink = new(string)\n" + strings.ReplaceAll(costly(), ";", "\n") + "buf[n&7] = 1\nreturn buf\n}\n"
+		dir := scenario.Extract(t, goMod+"-- main.go --\npackage main\n\nvar sink *string\n"+source)
+		executable, _, err := buildAndRun(t, dir, "")
+		scenario.Must(t, err)
+		out, _ := refresh(t, record(t, dir), bridge.Options{Dir: t.TempDir(), Binary: executable, Withhold: new(true), Nested: new(true)})
+		if messages := compiletest.Compile(t, dir, scenario.Save(t, out), "-m"); strings.Contains(messages, "inlining call to create") {
+			t.Errorf("a callee that returns %s is inlined", allocation)
+		}
+	}
+}

@@ -33,3 +33,8 @@ func (w *Workspace) Packages(ctx context.Context, opts Options, patterns ...stri
 	}
 	return found, nil
 }
+
+// PluginHost returns the first of some absolute folders that holds a command which imports package plugin, or "".
+func (w *Workspace) PluginHost(ctx context.Context, opts Options, dirs []string) string {
+	return w.loaded.PluginHost(ctx, opts.Command(), dirs)
+}

@@ -25,7 +25,7 @@ func TestActionScript(t *testing.T) {
 	if err := os.Mkdir(bin, 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(bin, "pgorefresh"), []byte("#!/bin/sh\nprintf '[%s]' \"$@\"\n[ \"$1\" != check ] || exit 3\n"), 0o777); err != nil {
+	if err := os.WriteFile(filepath.Join(bin, "pgorefresh"), []byte("#!/bin/sh\nprintf '[%s]' \"$@\"\n[ \"$2\" != -o ] || for last; do [ \"${last#./}\" = \"$last\" ] || { mkdir \"$3$last\"; touch \"$3$last/default.pgo\"; }; done\n[ \"$1\" != check ] || exit 3\n"), 0o777); err != nil {
 		t.Fatal(err)
 	}
 	for _, test := range []struct {
@@ -33,10 +33,10 @@ func TestActionScript(t *testing.T) {
 		want   string
 		status int
 	}{
-		{[]string{"INPUT_COMMAND=check", "INPUT_MAX_STALE=2", "INPUT_HTML=a b.html"}, "[check][-max-stale][2][-html][a b.html][-markdown][summary]", exitStale},
+		{[]string{"INPUT_COMMAND=check", "INPUT_MAX_STALE=2", "INPUT_REQUIRE=true", "INPUT_HTML=a b.html"}, "[check][-max-stale][2][-require][-html][a b.html][-markdown][summary]", exitStale},
 		{[]string{"INPUT_COMMAND=refresh", "INPUT_FLAGS=-v\n$(false);", "INPUT_PACKAGES=* ./a"}, "[refresh][-markdown][summary][-v][$(false);][*][./a]", exitOK},
-		{[]string{"INPUT_COMMAND=release"}, "[refresh][-o][TEMP/pgorefresh-1/default.pgo][-markdown][summary]", exitOK},
-		{[]string{"INPUT_COMMAND=release"}, "[refresh][-o][TEMP/pgorefresh-2/default.pgo][-markdown][summary]", exitOK},
+		{[]string{"INPUT_COMMAND=release", "INPUT_PACKAGES=./a"}, "[refresh][-o][TEMP/pgorefresh-1/][-markdown][summary][./a]", exitOK},
+		{[]string{"INPUT_COMMAND=release", "INPUT_PACKAGES=./a ./b"}, "[refresh][-o][TEMP/pgorefresh-2/][-markdown][summary][./a][./b]", exitOK},
 		{[]string{"INPUT_COMMAND=bench", "INPUT_BENCH=A|B c", "INPUT_BUDGET=1m"}, "[bench][-bench][A|B c][-budget][1m][-markdown][summary]", exitOK},
 		{[]string{"INPUT_COMMAND=bench", "INPUT_PACKAGES=./a", "INPUT_ARGS=-n *"}, "[bench][-markdown][summary][./a][--][-n][*]", exitOK},
 		{[]string{"INPUT_COMMAND=other"}, "::error::pgorefresh: command must be check, refresh, release, verify, bench or diff\n", exitUsage},
@@ -49,7 +49,7 @@ func TestActionScript(t *testing.T) {
 			t.Errorf("%q: got %q (%v), want %q and status %d", test.inputs, got, err, test.want, test.status)
 		}
 	}
-	if got := strings.ReplaceAll(fileText(t, temp, "outputs"), temp, ""); got != "profile=/pgorefresh-1/default.pgo\nprofile=/pgorefresh-2/default.pgo\n" {
+	if got := strings.ReplaceAll(fileText(t, temp, "outputs"), temp, ""); got != "profiles=/pgorefresh-1\nprofile=/pgorefresh-1/a/default.pgo\nprofiles=/pgorefresh-2\n" {
 		t.Errorf("the step's outputs are %q", got)
 	}
 }

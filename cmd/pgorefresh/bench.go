@@ -34,6 +34,6 @@ func (c *command) bench() error {
 		}
 		result := report.Result{Result: r}
 		result.SetBench(comparison)
-		return c.print(result)
+		return c.summarize(result)
 	})
 }

@@ -24,6 +24,6 @@ func (c *command) check() error {
 		if !verdict.OK && c.status == exitOK {
 			c.status = exitStale
 		}
-		return c.print(report.Result{Result: r, Check: verdict})
+		return c.summarize(report.Result{Result: r, Check: verdict})
 	})
 }

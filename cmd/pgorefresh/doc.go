@@ -1,37 +1,31 @@
 /*
-Pgorefresh carries a stale default.pgo to today's code, and makes it build a
-faster program.
+Pgorefresh carries a stale default.pgo to today's code, and plans the inlining,
+so that go build makes a faster program.
 
-The compiler knows a hot call only by its caller's name, its line within the
-caller and its callee's name. An added line, a rename or a dependency bump
-therefore switches its optimization off. Pgorefresh finds where each profiled
-call has gone and rewrites the profile, so that no new recording is needed.
-It then predicts what the compiler will inline, and tells it what pays.
-
-Usage:
-
-	pgorefresh [refresh] [flags] [packages]           rewrite each main package's default.pgo
-	pgorefresh record    [flags] [package]            add a new recording to default.pgo, or make the first
-	pgorefresh check     [flags] [packages]           write nothing; fail when the profile is too stale
-	pgorefresh bench     [flags] [package] [-- args]  measure the CPU time that each profile saves
-	pgorefresh tune      [flags] [package] [-- args]  search for the profile that saves the most
-	pgorefresh diff      [flags] [old [new]]          compare two profiles: files or git revisions
-	pgorefresh show      [flags] file                 print a profile as stable text
-	pgorefresh explain   [flags] func [package]       say why a function was matched as it was
-	pgorefresh verify    [flags] [packages]           ask the compiler what a refresh changes
+	pgorefresh [refresh] [packages]  rewrite each main package's default.pgo
+	pgorefresh record [-- args]      add a recording, or make the first
+	pgorefresh check [packages]      exit with 3 if a profile is too stale
+	pgorefresh bench [-- args]       measure the CPU time that it saves
+	pgorefresh tune [-- args]        search for a profile that saves more
+	pgorefresh explain [func]        say why a hot call is not inlined
+	pgorefresh verify [packages]     ask the compiler what a refresh changes
+	pgorefresh diff [old [new]]      compare two files or git revisions
+	pgorefresh show file             print a profile as text
 	pgorefresh version
-	pgorefresh help      [command]
+	pgorefresh help [command]        list all of a command's flags
 
-With no packages it takes "." if that is a main package, and else "./...".
-Under go generate it is silent when there is nothing to do:
+The flags that most people need are:
 
-	//go:generate pgorefresh
-
-The exit status is 0 on success, 1 on failure, 2 for wrong usage, and 3 when
-check finds a profile too stale.
+	-n        write nothing; say what a refresh would gain
+	-o file   write there, for one build; "dir/" takes several packages
+	-q, -v    say less, or more
+	-html f   write a page that shows every function, old and new
 
 # Input
 
+Record, bench, tune and explain also take a package, after any function. With
+none, a command takes "." if that is a main package, and else "./...".
+The exit status is 0 on success, 1 on failure, and 2 for wrong usage.
 Each main package has its own default.pgo, which is the input.
 
 	-C dir             change to dir first
@@ -42,8 +36,10 @@ Each main package has its own default.pgo, which is the input.
 # Writing
 
 A profile that is up to date is left alone, since a new one recompiles everything.
+Under "//go:generate pgorefresh" nothing is then printed.
 
-	-o file            write file in place of default.pgo, even if nothing changes
+	-o file            write file in place of default.pgo, even if nothing changes;
+	                   "dir/" gets one for each package, as dir/cmd/app/default.pgo
 	-n                 write no profile
 	-keep-labels       keep the profiler's labels in new recordings; they may name users
 
@@ -98,11 +94,13 @@ ages, and less if it has under 3000 samples in the program.
 
 # Check
 
-Check fails if the profile is over one of these limits. The hot weight is the
-samples on the calls that the compiler optimizes.
+Check exits with status 3 if the profile is empty, or over one of these limits.
+Stale and lost count only the calls whose code a profile can change.
 
-	-max-stale percent    the hot weight that a refresh would bring back (default 5)
-	-max-lost percent     the hot weight that has no place in today's code (default 30)
+	-max-stale percent    the share of it that a refresh would bring back (default 5)
+	-max-lost percent     the share that has no place in today's code (default 30)
+	-max-decay percent    the planned calls that it does not optimize (default none)
+	-require              fail if one of the main packages has no default.pgo
 	-max-age duration     the age of the newest recording, as in 90d (default none)
 	-against file         compare with a new sample, which may be short
 	-max-missing percent  the calls in that sample that the profile lacks (default 25)
@@ -149,8 +147,9 @@ These select the benchmarks to run.
 
 These add to what a command prints, or give it in another form.
 
-	-v                 list modules, renames, recordings and all losses; for explain,
-	                   every function and block
+	-q                 print only warnings, and what fails a check
+	-v                 add the old code, modules, renames, recordings, and all lost and
+	                   withheld calls; for explain, every function and block
 	-json              print a JSON object for each package
 	-markdown file     write a summary for a pull request
 	-html file         write a page that shows every function, old and new

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"go/build"
 	"slices"
 	"strings"
 
@@ -12,34 +13,62 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
-// explain shows how the functions with a given name were matched.
+// explain says what becomes of the hot calls of the functions with a given name, and how those
+// were matched. Without a name it lists the calls that a change of the user's source would free.
 func (c *command) explain() error {
-	if len(c.args) == 0 || len(c.args) > 2 {
+	if len(c.args) > 2 {
 		return problem.Usagef("explain takes a function's old or new name, or part of one, and at most one package")
 	}
+	query, patterns := "", c.args
+	if len(patterns) > 0 && !c.namesFolder(patterns[0]) {
+		query, patterns = linkname.Key(patterns[0]), patterns[1:]
+	}
 	c.opts.Detail = true
-	query, found := c.args[0], false
-	err := c.each(c.args[1:], func(_ target, req store.Request) error {
+	c.opts.Select = func(all []bridge.Function) []bridge.Function { return named(all, query) }
+	found := query == ""
+	err := c.each(patterns, func(_ target, req store.Request) error {
 		r, err := store.Preview(c.ctx, req)
 		if err != nil {
 			return err
 		}
-		if r.Functions = named(r.Functions, query); r.Functions == nil {
+		if query == "" {
+			r.Plan = report.Freeable(r.Plan)
+			return c.print(report.Result{Result: r}, report.Printer.Remedies)
+		}
+		if r.Plan = callsIn(r.Plan, r.Functions, query); len(r.Functions)+len(r.Plan) == 0 {
 			return nil
 		}
 		found = true
-		return c.print(report.Result{Result: r})
+		return c.print(report.Result{Result: r}, report.Printer.Explain)
 	})
 	if err == nil && !found && c.status == exitOK {
-		return fmt.Errorf("no sampled function has %q in its old or new name; pgorefresh -n -v lists the renames and losses", query)
+		return fmt.Errorf("no hot function has %q in its old or new name; pgorefresh -n -v lists the renames and losses", query)
 	}
 	return err
+}
+
+// namesFolder reports whether an argument is a pattern such as ./cmd/app or ./..., and so no function.
+func (c *command) namesFolder(arg string) bool {
+	return build.IsLocalImport(arg) && exists(c.path(strings.TrimSuffix(arg, "...")))
+}
+
+// callsIn returns the planned calls of some sampled functions. Without any, it returns those of the functions that have the query in their names.
+func callsIn(plan []bridge.PlannedCall, functions []bridge.Function, query string) []bridge.PlannedCall {
+	return slices.DeleteFunc(plan, func(c bridge.PlannedCall) bool {
+		host := linkname.Key(c.Chain[0].Caller)
+		if functions == nil {
+			return !strings.Contains(bare(host), bare(query))
+		}
+		return !slices.ContainsFunc(functions, func(f bridge.Function) bool { return f.TodayName() == host })
+	})
 }
 
 // named returns the functions that the query fits best: as a whole name, as
 // the end of one, or as any part, in any case.
 func named(functions []bridge.Function, query string) []bridge.Function {
-	query = linkname.Key(query)
+	if query == "" {
+		return nil
+	}
 	for _, fits := range []func(name string) bool{
 		func(name string) bool { return name == query },
 		func(name string) bool {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"path/filepath"
@@ -12,13 +13,13 @@ import (
 
 // flags holds the command line. doc.go describes it.
 type flags struct {
-	opts           bridge.Options
-	inputs         []string
-	output         string
-	dryRun         bool
-	off, plain     bool
-	verbose, json  bool
-	markdown, html string
+	opts                 bridge.Options
+	inputs               []string
+	output               string
+	dryRun               bool
+	off, plain           bool
+	verbose, quiet, json bool
+	markdown, html       string
 
 	benchmarks string
 	in         []string
@@ -34,6 +35,7 @@ type flags struct {
 	drop          []string
 
 	against string
+	require bool
 	limits  check.Limits
 }
 
@@ -93,6 +95,8 @@ var checkFlags = &group{"Check", func(f *flags, fs *flag.FlagSet) {
 	f.limits = check.DefaultLimits
 	percentFlag(fs, "max-stale", &f.limits.Stale)
 	percentFlag(fs, "max-lost", &f.limits.Lost)
+	percentFlag(fs, "max-decay", &f.limits.Decay)
+	fs.BoolVar(&f.require, "require", false, "")
 	ageFlag(fs, "max-age", &f.limits.Age)
 	profileFlag(fs, "against", func(file string) { f.against = file })
 	percentFlag(fs, "max-missing", &f.limits.Missing)
@@ -122,6 +126,7 @@ var benchmarkFlags = &group{"Benchmarks", func(f *flags, fs *flag.FlagSet) {
 var reportFlags = &group{"Reports", func(f *flags, fs *flag.FlagSet) {
 	f.defineTextReports(fs)
 	fileFlag(fs, "html", &f.html)
+	fs.BoolVar(&f.quiet, "q", false, "")
 }}
 
 var diffFlags = &group{"Diff", func(f *flags, fs *flag.FlagSet) {
@@ -143,4 +148,17 @@ func (f *flags) path(name string) string {
 		return name
 	}
 	return filepath.Join(f.opts.Dir, name)
+}
+
+// absolute is like path, and returns an absolute one if the current folder is known.
+func (f *flags) absolute(name string) string {
+	path, _ := filepath.Abs(f.path(name))
+	return cmp.Or(path, f.path(name))
+}
+
+// below returns the path from the working folder to a file that is named from the current one.
+func (f *flags) below(file string) string {
+	absolute, _ := filepath.Abs(file) // Without the current folder, no file is below it.
+	relative, _ := filepath.Rel(f.absolute("."), absolute)
+	return relative
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +36,14 @@ func TestHelpListsFlagsAndCommands(t *testing.T) {
 	}
 }
 
+func TestMainHelpFitsOneScreen(t *testing.T) {
+	stdout, _ := runWanting(t, exitOK, "help")
+	lines := strings.Split(strings.ReplaceAll(stdout, "\t", "        "), "\n")
+	if len(lines) > 24 || slices.ContainsFunc(lines, func(l string) bool { return len(l) > 80 }) {
+		t.Errorf("the help has over 24 lines, or a long one:\n%s", stdout)
+	}
+}
+
 func TestEachCommandHasItsOwnHelp(t *testing.T) {
 	for name, s := range subcommands() {
 		stdout, _ := runWanting(t, exitOK, name, "-h")
@@ -61,6 +68,7 @@ func TestMistakes(t *testing.T) {
 		"-html -n":                  "want a file's name",
 		"-o -":                      "want a file's name",
 		"-max-stale 5":              "refresh takes no -max-stale, which is for check",
+		"bench -q":                  "-q is for refresh, record and check",
 		"check -n":                  "check takes no -n",
 		"-keep-labels":              "is for new recordings",
 		"record -half-life 3m":      "as in 90d or 13w for three months",
@@ -80,7 +88,7 @@ func TestMistakes(t *testing.T) {
 			t.Errorf("pgorefresh %s: got %q, want %q", args, stderr, want)
 		}
 	}
-	if _, stderr := runWanting(t, exitFailure, "-C", filepath.Dir(dir)); !strings.Contains(stderr, "is in no Go module") {
+	if _, stderr := runWanting(t, exitFailure, "-C", t.TempDir()); !strings.Contains(stderr, "is in no Go module") {
 		t.Errorf("outside a module: got %q", stderr)
 	}
 	if _, stderr := runWanting(t, exitFailure, "-C", dir, "-o", "app/main.go"); !strings.Contains(stderr, "would replace source") {
@@ -106,7 +114,7 @@ func TestMarkdownOfProfileThatIsUpToDate(t *testing.T) {
 	runWanting(t, exitOK, "-C", dir, "-old", "none")
 	runWanting(t, exitOK, "check", "-C", dir, "-markdown", "r.md")
 	text := fileText(t, dir, "r.md")
-	if !strings.Contains(text, "| adjusted | 100.0% |") || !strings.Contains(text, "| `example.com/app` | 100.0% |") {
+	if !strings.Contains(text, "100.0% adjusted") || !strings.Contains(text, "| 100.0% | `example.com/app` |") {
 		t.Errorf("-markdown lacks the qualities or the modules:\n%s", text)
 	}
 	if strings.Contains(text, "Old code") {

@@ -24,11 +24,12 @@ func (g *group) help() string {
 	return heading + body
 }
 
-// help returns the help for a subcommand, or the whole manual for any other name.
+// help returns the help for a subcommand, or the manual's first part for any other name.
 func help(name string) string {
 	s, ok := subcommands()[name]
 	if !ok {
-		return manual()
+		overview, _, _ := strings.Cut(manual(), "\n# ")
+		return overview
 	}
 	text := "Usage:\n\n" + regexp.MustCompile(`(?m)^\tpgorefresh \[?`+name+`\b.*\n`).FindString(manual())
 	for _, g := range s.groups {

@@ -77,3 +77,27 @@ func shellWord(file string) string {
 	}
 	return report.ShellWord(filepath.ToSlash(file))
 }
+
+// warnPassedOver warns of the profiles of commands below the working folder that a refresh or a check does not look at.
+func (c *command) warnPassedOver(targets []target) {
+	if !slices.Contains([]string{"refresh", "check", "verify"}, c.name) || underGenerate() || c.inputs != nil || c.opts.Binary != "" {
+		return
+	}
+	covered := map[string]bool{}
+	for _, t := range targets {
+		covered[pgofile.Resolve(t.home)] = true
+	}
+	top := c.absolute(".")
+	for _, file := range c.finder.Below(top) {
+		if covered[pgofile.Resolve(file)] {
+			continue
+		}
+		dir, wayOut := filepath.Dir(file), "name the packages ./..."
+		if pgofile.ModuleRoot(dir) != pgofile.ModuleRoot(top) || len(c.args) > 0 {
+			wayOut = "run again with -C " + shellWord(dir)
+		}
+		if pkg, _ := build.ImportDir(dir, 0); pkg.Name == "main" {
+			c.warn(shown(file) + " was not looked at; to include it, " + wayOut)
+		}
+	}
+}

@@ -2,10 +2,10 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
@@ -19,8 +19,23 @@ func (c *command) printer() report.Printer {
 	return report.Printer{W: c.stdout, Verbose: c.verbose, Color: ok && os.Getenv("NO_COLOR") == ""}
 }
 
-// print shows one package's result with its warnings, and keeps it for the reports in files.
-func (c *command) print(result report.Result) error {
+// summarize shows one package's result, as a row if it is one of several.
+func (c *command) summarize(result report.Result) error {
+	return c.print(result, func(p report.Printer, r report.Result) {
+		failed := r.Check != nil && !r.Check.OK
+		switch {
+		case c.quiet && !failed:
+		case c.name == "refresh" && underGenerate() && !r.Changed && !c.verbose:
+		case c.rowWidth > 0:
+			p.Row(r, c.rowWidth)
+		default:
+			p.Summary(r)
+		}
+	})
+}
+
+// print shows one package's warnings and its result, and keeps that for the reports in files.
+func (c *command) print(result report.Result, asText func(report.Printer, report.Result)) (err error) {
 	c.progress.Clear()
 	for _, w := range result.Warnings {
 		switch {
@@ -31,17 +46,34 @@ func (c *command) print(result report.Result) error {
 			c.warn(w.Error())
 		}
 	}
-	result.Refreshed, result.Given = nil, nil // No report needs the profiles, which are large.
-	c.results = append(c.results, result)
-	switch {
-	case c.json:
-		return report.JSON(c.stdout, result)
-	case c.name == "explain":
-		c.printer().Explain(result.Functions)
-	case c.name != "refresh" || !underGenerate() || result.Changed || c.verbose:
-		c.printer().Summary(result)
+	if c.tally.Add(result); c.json {
+		err = report.JSON(c.stdout, result)
+	} else {
+		asText(c.printer(), result)
 	}
-	return nil
+
+	// Over many packages, memory must not grow by what no report needs.
+	result.Refreshed, result.Given, result.Options = nil, nil, bridge.Options{}
+	if c.html == "" {
+		result.Functions, result.Plan, result.InferredCalls = nil, nil, nil
+	}
+	if c.html != "" || c.markdown != "" || c.benchstat != "" {
+		c.results = append(c.results, result)
+	}
+	return err
+}
+
+// writesFolder reports whether -o names a folder, which then gets a profile for each package.
+func (c *command) writesFolder() bool {
+	return c.output != "" && os.IsPathSeparator(c.output[len(c.output)-1])
+}
+
+// outputFor returns the file that -o names for a target. In a folder, it has the path that the target's own profile has from the working folder.
+func (c *command) outputFor(t target) string {
+	if !c.writesFolder() {
+		return c.path(c.output)
+	}
+	return filepath.Join(c.path(c.output), c.below(t.home))
 }
 
 // An output is a file that a flag names.
@@ -58,9 +90,11 @@ func (c *command) outputs() []output {
 			all = append(all, output{outfile.File{Flag: flag, Name: name, Path: c.path(name), Profile: render == nil}, render})
 		}
 	}
-	add("-o", c.output, nil)
+	if !c.writesFolder() {
+		add("-o", c.output, nil)
+	}
 	add("-markdown", c.markdown, func(w io.Writer, results []report.Result) error {
-		return cmp.Or(report.Markdown(w, results), report.DiffMarkdown(w, c.diffs))
+		return report.Markdown(w, results, c.diffs)
 	})
 	add("-html", c.html, report.HTML)
 	add("-benchstat", c.benchstat, report.Benchstat)
@@ -84,6 +118,11 @@ func (c *command) checkOutputs(targets []target) error {
 	var files []outfile.File
 	for _, o := range c.outputs() {
 		files = append(files, o.File)
+	}
+	for _, t := range targets {
+		if c.writesFolder() {
+			files = append(files, outfile.File{Flag: "-o", Name: c.outputFor(t), Path: c.outputFor(t), Profile: true})
+		}
 	}
 	return outfile.Check(files, inputs)
 }

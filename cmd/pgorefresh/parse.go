@@ -51,8 +51,11 @@ func (c *command) parse(args []string) error {
 		o, off := &c.opts, new(false)
 		o.Guess, o.Nested, o.Withhold = cmp.Or(o.Guess, off), cmp.Or(o.Nested, off), cmp.Or(o.Withhold, off)
 	}
-	// These reports list the functions, and for that even a profile that is up to date must be matched.
+	// These reports list the functions or the renames, and for that even a profile that is up to date must be matched.
 	c.opts.Detail = c.json || c.verbose || c.html != ""
+	if !c.json && c.html == "" {
+		c.opts.Select = func([]bridge.Function) []bridge.Function { return nil }
+	}
 	c.opts.Workspace = new(bridge.Workspace)
 	return nil
 }
@@ -111,6 +114,8 @@ func (c *command) checkFlagsHaveEffect(fs *flag.FlagSet) (err error) {
 		switch {
 		case f.Name == "max-missing" && c.against == "":
 			err = problem.Usagef("-max-missing is the limit for check -against; add that")
+		case f.Name == "q" && (c.verbose || (c.name != "refresh" && c.name != "check" && c.name != "record")):
+			err = problem.Usagef("-q is for refresh, record and check, without -v; drop it")
 		case f.Name == "keep-labels" && c.inputs == nil && c.urls == nil && c.benchmarks == "":
 			err = problem.Usagef("-keep-labels is for new recordings, and there is none; those in default.pgo keep their labels")
 		}

@@ -38,7 +38,7 @@ func (c *command) record() error {
 		if err != nil {
 			return c.withWayOut(err)
 		}
-		return c.print(report.Result{Result: r})
+		return c.summarize(report.Result{Result: r})
 	})
 }
 

@@ -81,7 +81,7 @@ func fileText(t *testing.T, elements ...string) string {
 
 func TestReportFiles(t *testing.T) {
 	dir := shiftedModule(t, []string{"a", "b"}, "main.<script>|`\x1b")
-	check := []string{"check", "-C", dir, "-old", "none", "-markdown", "r.md", "-html", "r.html"}
+	check := []string{"check", "-C", dir, "-old", "none", "-v", "-markdown", "r.md", "-html", "r.html"}
 	t.Setenv("GITHUB_STEP_SUMMARY", "")
 	stdout, stderr := runWanting(t, exitStale, check...)
 	runWanting(t, exitStale, check...)

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/google/pprof/profile"
 	"golang.org/x/term"
 
+	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/store"
@@ -18,11 +20,17 @@ import (
 
 // request returns the request for a target, with the profiles that -i names.
 func (c *command) request(t target) (store.Request, error) {
-	req := store.Request{Home: t.home, Options: c.opts, DryRun: c.dryRun}
+	req := store.Request{Home: t.home, DryRun: c.dryRun, Finder: c.finder}
+	req.Options = c.optionsIn(t.module)
 	req.Options.Package = t.pkg
 	req.Options.Progress = func(step string) { c.progress.Set(step + " (" + t.home + ")") }
 	if c.output != "" {
-		req.Output, req.Options.Exact = c.path(c.output), true
+		req.Output, req.Options.Exact = c.outputFor(t), true
+	}
+	if c.writesFolder() && !c.dryRun {
+		if err := os.MkdirAll(filepath.Dir(req.Output), 0o777); err != nil {
+			return req, fmt.Errorf("-o %s: %w; name a folder that can be written", c.output, err)
+		}
 	}
 	for _, name := range c.inputs {
 		s, err := c.readInput(name)
@@ -32,6 +40,21 @@ func (c *command) request(t target) (store.Request, error) {
 		req.Inputs = append(req.Inputs, s)
 	}
 	return req, nil
+}
+
+// optionsIn returns the options for a run in another module's folder, or as they are if that is empty.
+func (c *command) optionsIn(module string) bridge.Options {
+	opts := c.opts
+	if module == "" {
+		return opts
+	}
+	opts.Dir = module
+	for _, name := range []*string{&opts.Old, &opts.Binary, &opts.OldBinary} {
+		if *name != "" && exists(c.path(*name)) {
+			*name = c.absolute(*name)
+		}
+	}
+	return opts
 }
 
 // stdinName stands for standard input where a flag names a profile.

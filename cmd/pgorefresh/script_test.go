@@ -150,17 +150,19 @@ func recordProfile(ts *testscript.TestScript, args []string) {
 	save(ts, args[1], p)
 }
 
-// calls FILE prints the measured edges that are neither parked nor made by the runtime.
+// calls FILE prints the measured edges that are neither parked nor made by the runtime, whether or not they are withheld.
 func printCalls(ts *testscript.TestScript, args []string) {
 	p, err := pgofile.Read(ts.MkAbs(args[0]))
 	ts.Check(err)
-	p.Sample = slices.DeleteFunc(p.Sample, func(s *profile.Sample) bool { return s.Label[recording.InferredLabel] != nil })
-	fmt.Fprint(ts.Stdout(), "")
-	for _, call := range scenario.Calls(p) {
-		if !strings.HasPrefix(call, "runtime.") {
-			fmt.Fprintln(ts.Stdout(), call)
+	var calls []string
+	parked := recording.Parked(p)
+	for e, weight := range recording.Measured(p) {
+		if weight > parked[e] && !strings.HasPrefix(e.Caller, "runtime.") {
+			calls = append(calls, fmt.Sprintf("%s %+d %s\n", e.Caller, e.Offset, e.Callee))
 		}
 	}
+	slices.Sort(calls)
+	fmt.Fprint(ts.Stdout(), strings.Join(calls, ""))
 }
 
 // forge FILE OLD NEW replaces text in a profile's names, paths and comments.

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/build"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
@@ -18,54 +20,88 @@ const profileName = pgofile.DefaultName
 
 // A target is a main package.
 type target struct {
-	pkg  string // empty for the one in the folder, or to let the executable stand for it
-	home string // its default.pgo, as the user would write it from the current folder
+	pkg    string // empty for the one in the folder, or to let the executable stand for it
+	module string // the folder of its module, if the working folder is in none
+	home   string // its default.pgo, as the user would write it from the current folder
 }
 
-// targets finds the main packages that the patterns name and that have a profile.
+const everyPackage = "./..."
+
+// targets finds the main packages that the patterns name and that have a profile, or must have one.
 func (c *command) targets(patterns []string) ([]target, error) {
+	sweeps := len(patterns) == 0 || slices.Contains(patterns, everyPackage)
 	if len(patterns) == 0 {
 		here, _ := build.ImportDir(c.path("."), 0) // its name is known even if its files have errors
 		t := target{home: c.path(profileName)}
 		needsNoSource := c.opts.Binary != "" && c.opts.Old == ""
 		if here.Name == "main" || (needsNoSource && (c.inputs != nil || exists(t.home))) {
+			c.warnPassedOver([]target{t})
 			return []target{t}, nil
 		}
-		patterns = []string{"./..."}
+		patterns = []string{everyPackage}
 	}
-	c.progress.Set("loading packages")
-	packages, err := c.opts.Workspace.Packages(c.ctx, c.opts, patterns...)
+	mains, err := c.mainPackages(patterns)
 	if err != nil {
 		return nil, c.diagnose(patterns, problem.WithFlags(err))
 	}
-	var mains, profiled []target
-	for _, p := range packages {
-		if t := (target{pkg: p.ImportPath, home: shown(filepath.Join(p.Dir, profileName))}); p.Main {
-			mains = append(mains, t)
-			if exists(t.home) {
-				profiled = append(profiled, t)
-			}
-		}
+	if sweeps {
+		c.warnPassedOver(mains)
 	}
-	c.warnMisplaced(packages, mains)
-	asked := strings.Join(patterns, " ")
-	switch {
+	profiled := slices.DeleteFunc(slices.Clone(mains), func(t target) bool { return !exists(t.home) && !c.require })
+	outside := slices.IndexFunc(profiled, func(t target) bool { return !filepath.IsLocal(c.below(t.home)) })
+	switch asked := strings.Join(patterns, " "); {
 	case len(mains) != 1 && c.mayHoldSecret(patterns):
 		return nil, errStrayWord
 	case len(mains) == 0:
 		return nil, fmt.Errorf("no main package matches %s; only commands are built with a profile, so name one or run from the module's root", asked)
+	case c.writesFolder() && outside >= 0:
+		return nil, problem.Usagef("-o %s gets the paths below the working folder, and %s is not there; run from a folder above it", c.output, profiled[outside].home)
 	case len(mains) == 1:
 		return mains, nil
 	case c.name == "record" && len(profiled) != 1:
 		return nil, problem.Usagef("%s matches %d main packages, and record is for one; name it, as in pgorefresh record %s", asked, len(mains), mains[0].pkg)
-	case c.name != "record" && (c.inputs != nil || (c.output != "" && len(profiled) > 1)):
-		return nil, problem.Usagef("%s matches %d main packages, and -i and -o are for one; name it", asked, len(mains))
+	case c.name != "record" && c.inputs != nil:
+		return nil, problem.Usagef("%s matches %d main packages, and -i is for one; name it", asked, len(mains))
+	case c.output != "" && !c.writesFolder() && len(profiled) > 1:
+		return nil, problem.Usagef("%s matches %d main packages with a profile, and -o FILE is for one; name it, or give -o DIR/", asked, len(profiled))
 	case c.against != "" && len(profiled) > 1:
 		return nil, problem.Usagef("%s matches %d main packages with a profile, and -against is for one; name it", asked, len(profiled))
-	case profiled == nil:
+	case len(profiled) == 0:
 		return nil, fmt.Errorf("no main package in %s has a %s; %s", asked, profileName, howToRecord(mains[0]))
 	}
 	return profiled, nil
+}
+
+// mainPackages returns the main packages that the patterns name. In a folder that is in no
+// module, such as the top of a workspace, ./... stands for the modules below it that have a profile.
+func (c *command) mainPackages(patterns []string) ([]target, error) {
+	c.progress.Set("loading packages")
+	var modules []string
+	if top := c.absolute("."); slices.Equal(patterns, []string{everyPackage}) && pgofile.ModuleRoot(top) == "" {
+		for _, file := range c.finder.Below(top) {
+			if module := pgofile.ModuleRoot(filepath.Dir(file)); module != "" && !slices.Contains(modules, module) {
+				modules = append(modules, module)
+			}
+		}
+	}
+	if modules == nil {
+		modules = []string{""}
+	}
+	var all []bridge.Package
+	var mains []target
+	for _, module := range modules {
+		packages, err := c.opts.Workspace.Packages(c.ctx, c.optionsIn(module), patterns...)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range packages {
+			if all = append(all, p); p.Main {
+				mains = append(mains, target{pkg: p.ImportPath, module: module, home: shown(filepath.Join(p.Dir, profileName))})
+			}
+		}
+	}
+	c.warnMisplaced(all, mains)
+	return mains, nil
 }
 
 // shown shortens a path that lies below the current folder.
@@ -90,10 +126,18 @@ func (c *command) eachOf(targets []target, do func(target, store.Request) error)
 	if err := c.checkOutputs(targets); err != nil {
 		return err
 	}
+	if len(targets) > 1 && !c.json && (c.name == "refresh" || c.name == "check") {
+		for _, t := range targets {
+			if !c.verbose {
+				c.rowWidth = max(c.rowWidth, len(t.pkg))
+			}
+		}
+		defer c.printVerdict()
+	}
 	seen := map[string]target{}
 	for _, t := range targets {
 		file := pgofile.Resolve(t.home)
-		if first, shared := seen[file]; shared {
+		if first, shared := seen[file]; shared && !c.writesFolder() {
 			c.note(t.home + " is the same file as " + first.home)
 			continue
 		}
@@ -105,10 +149,17 @@ func (c *command) eachOf(targets []target, do func(target, store.Request) error)
 			}
 			return do(t, req)
 		})
+		if err != nil {
+			c.tally.Failed++
+		}
 		switch {
 		case err == nil:
 		case c.ctx.Err() != nil:
 			return err
+		case errors.Is(err, store.ErrNoProfile) && c.require:
+			status := cmp.Or(c.status, exitStale)
+			c.fail(fmt.Errorf("%s is missing, and -require asks for it; restore it from git, or %s", t.home, howToGetProfile(t)))
+			c.status = status
 		case errors.Is(err, store.ErrNoProfile):
 			c.fail(fmt.Errorf("%w; %s", err, howToGetProfile(t)))
 		case errors.Is(err, problem.ErrInternal):
@@ -118,6 +169,13 @@ func (c *command) eachOf(targets []target, do func(target, store.Request) error)
 		}
 	}
 	return nil
+}
+
+// printVerdict ends a run over several packages.
+func (c *command) printVerdict() {
+	if !c.quiet || c.status != exitOK {
+		c.printer().Verdict(c.tally)
+	}
 }
 
 // isolated calls do, and turns a panic into an error.

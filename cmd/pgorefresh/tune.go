@@ -34,6 +34,6 @@ func (c *command) tune() error {
 		if found == nil {
 			return c.withWayOut(err)
 		}
-		return cmp.Or(c.print(report.Result{Result: r, Tune: found}), c.withWayOut(err))
+		return cmp.Or(c.summarize(report.Result{Result: r, Tune: found}), c.withWayOut(err))
 	})
 }

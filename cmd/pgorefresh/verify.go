@@ -22,6 +22,6 @@ func (c *command) verify() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", strings.Join(r.Inputs, ", "), err)
 		}
-		return c.print(report.Result{Result: r, Verify: verified})
+		return c.summarize(report.Result{Result: r, Verify: verified})
 	})
 }

@@ -33,7 +33,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           pgorefresh diff -C cmd/app -markdown "$RUNNER_TEMP/diff.md"
-          git switch -c "pgo-$GITHUB_RUN_ID"
+          git switch -c "pgo-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT" # A re-run keeps its ID.
           git config user.name 'github-actions[bot]'
           git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
           git add cmd/app/default.pgo

@@ -2,33 +2,52 @@
 package check
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/stage/decide"
 )
 
-// Limits are what a check allows. The shares are in percent of the hot weight.
+// Limits are what a check allows. The shares are in percent.
 type Limits struct {
-	Stale, Lost float64
+	Stale, Lost float64       // of the hot weight
+	Decay       float64       // of the planned optimizations
 	Missing     float64       // of the calls in a new sample
 	Age         time.Duration // 0 for no limit
 }
 
 // DefaultLimits are those of a check without flags.
 var DefaultLimits = Limits{
-	Stale:   5,  // Small edits pass, since each rewritten profile makes the go command recompile everything.
-	Lost:    30, // Beyond it, close to a third of what the compiler optimizes for no longer exists.
-	Missing: 25, // It is twice what a second recording of any version pair lacks of the first.
+	Stale:   5,   // Small edits pass, since each rewritten profile makes the go command recompile everything.
+	Lost:    30,  // Beyond it, close to a third of what the compiler optimizes for no longer exists.
+	Decay:   100, // A comment can move half of a plan, and a release refreshes it anyway.
+	Missing: 25,  // It is twice what a second recording of any version pair lacks of the first.
 }
+
+// A Fault is a reason for a check to fail.
+type Fault string
+
+// The faults, from the one whose remedy is to be tried first.
+const (
+	Empty   Fault = "empty"   // the profile has no calls
+	Stale   Fault = "stale"   // a refresh brings back too much
+	Decayed Fault = "decayed" // too much of the plan is missing
+	Missing Fault = "missing" // it lacks too much of a new sample
+	Old     Fault = "old"
+	Lost    Fault = "lost" // too much has no place in today's code
+)
 
 // A Verdict is the result of a check.
 type Verdict struct {
-	OK       bool    `json:"ok"`
+	OK     bool    `json:"ok"`
+	Faults []Fault `json:"faults,omitempty"` // in the order of the constants
+
 	Stale    float64 `json:"stale"`
 	MaxStale float64 `json:"maxStale"`
 	Lost     float64 `json:"lost"`
 	MaxLost  float64 `json:"maxLost"`
+	Decay    float64 `json:"decay"`
+	MaxDecay float64 `json:"maxDecay"`
 
 	// These are set only if the age is limited.
 	AgeDays    float64 `json:"ageDays,omitempty"`
@@ -38,14 +57,11 @@ type Verdict struct {
 	Against    *Drift  `json:"against,omitempty"`
 	MaxMissing float64 `json:"maxMissing,omitempty"`
 
-	// MaxStaleKeys is the percentage of the nested keys that may have moved.
-	MaxStaleKeys float64 `json:"-"`
-
-	// Over says which limits are exceeded.
-	Over struct{ Stale, StaleKeys, Lost, Missing, Age bool } `json:"-"`
-
 	Now time.Time `json:"-"`
 }
+
+// Has reports whether the check has found a fault.
+func (v *Verdict) Has(f Fault) bool { return slices.Contains(v.Faults, f) }
 
 // Day is the unit of ages.
 const Day = 24 * time.Hour
@@ -53,25 +69,30 @@ const Day = 24 * time.Hour
 // Judge compares a report with the limits. The drift is nil if there is no new sample.
 func Judge(r *bridge.Report, against *Drift, limits Limits, now time.Time) *Verdict {
 	v := &Verdict{
-		Stale: r.Stale(), MaxStale: limits.Stale,
-		Lost: r.Lost(), MaxLost: limits.Lost,
-		MaxStaleKeys: max(decide.MaxStaleKeys, limits.Stale), // A check that allows any staleness allows this too.
-		Against:      against,
-		Now:          now,
+		Stale: r.Stale, MaxStale: limits.Stale,
+		Lost: r.Lost, MaxLost: limits.Lost,
+		Decay: 100 * float64(r.Optimized.Gained.Total()) / float64(max(1, r.Optimized.After.Total())), MaxDecay: limits.Decay,
+		Against: against, MaxAgeDays: float64(limits.Age) / float64(Day),
+		Now: now,
 	}
-	v.Over.Stale, v.Over.Lost, v.Over.StaleKeys = v.Stale > v.MaxStale, v.Lost > v.MaxLost, r.StaleNested > v.MaxStaleKeys
 	if against != nil {
 		v.MaxMissing = limits.Missing
-		v.Over.Missing = against.AtLeast > limits.Missing
 	}
-	if limits.Age > 0 {
-		v.MaxAgeDays = float64(limits.Age) / float64(Day)
-		if !r.Recorded.IsZero() {
-			v.AgeDays = max(0, float64(now.Sub(r.Recorded))/float64(Day))
+	if limits.Age > 0 && !r.Recorded.IsZero() {
+		v.AgeDays = max(0, float64(now.Sub(r.Recorded))/float64(Day))
+	}
+	failIf := func(failed bool, f Fault) {
+		if failed {
+			v.Faults = append(v.Faults, f)
 		}
-		// A profile without a time cannot show that it keeps to the limit.
-		v.Over.Age = r.Recorded.IsZero() || v.AgeDays > v.MaxAgeDays
 	}
-	v.OK = v.Over == Verdict{}.Over
+	failIf(r.Hot == bridge.Weights{}, Empty)
+	failIf(v.Stale > v.MaxStale, Stale)
+	failIf(v.Decay > v.MaxDecay, Decayed)
+	failIf(against != nil && against.AtLeast > v.MaxMissing, Missing)
+	// A profile without a time cannot show that it keeps to the limit.
+	failIf(limits.Age > 0 && (r.Recorded.IsZero() || v.AgeDays > v.MaxAgeDays), Old)
+	failIf(v.Lost > v.MaxLost, Lost)
+	v.OK = v.Faults == nil
 	return v
 }

@@ -16,6 +16,12 @@ const (
 	NewGoroutine = "runtime.newproc"
 )
 
+// The functions that allocate for new and for make.
+const (
+	NewObject = "runtime.newobject"
+	MakeSlice = "runtime.makeslice"
+)
+
 // A Role is what a call of the runtime means for the block that it is in.
 type Role uint8
 

@@ -5,6 +5,7 @@ package diff
 import (
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/format/settings"
@@ -16,6 +17,9 @@ type Content struct {
 	Settings   map[settings.Key]string // see [settings.Settings.Values]
 	Recordings []recording.Recording
 	Calls      []recording.Call
+
+	Effect recording.Effect // zero unless a refresh has written it
+	digest string           // of its edges
 }
 
 // Read returns the content of a CPU profile.
@@ -24,7 +28,10 @@ func Read(p *profile.Profile) (Content, error) {
 	if err != nil || len(files) == 0 {
 		return Content{}, err
 	}
-	c := Content{Calls: recording.Calls(files[0].Profile)}
+	c := Content{Calls: recording.Calls(files[0].Profile), digest: recording.Digest(edges.Usable(files[0].Profile))}
+	if state := files[0].State; state != nil {
+		c.Effect = state.Totals.Effect
+	}
 	if memory := files[0].Memory; memory != nil {
 		c.Settings = memory.Settings.Values()
 	}

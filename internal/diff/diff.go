@@ -4,14 +4,20 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 )
 
 // A Diff says how a profile has changed.
 type Diff struct {
+	// Optimized is what the refresh reported, if one has made the new profile from the old. Otherwise it has the count of
+	// each profile for the code that it was written for, and no gains. It is nil if one of the profiles does not tell.
+	Optimized *recording.Optimized `json:"optimized,omitempty"`
+
 	Functions  []ChangedFunction     `json:"functions,omitempty"` // heaviest first
 	Inferred   InferredCalls         `json:"inferred"`
 	Recordings []ChangedRecording    `json:"recordings,omitempty"`
@@ -25,7 +31,8 @@ func (d Diff) Empty() bool {
 
 // A ChangedFunction holds the changed calls of one caller.
 type ChangedFunction struct {
-	Name  string        `json:"name"` // in the new profile, if that has it
+	Name  string        `json:"name"`          // in the new profile, if that has it
+	Own   bool          `json:"own,omitempty"` // it is in the main package's module
 	Share float64       `json:"share"`
 	Calls []ChangedCall `json:"calls"` // heaviest first
 }
@@ -80,6 +87,16 @@ func Compare(old, now Content) Diff {
 		Functions:  byFunction(changedCalls(old, now, isMeasured)),
 		Recordings: changedRecordings(old.Recordings, now.Recordings),
 		Settings:   settings.Differences(old.Settings, now.Settings),
+	}
+	for i, f := range d.Functions {
+		pkg, module := linkname.Package(f.Name), cmp.Or(now.Effect.Module, old.Effect.Module)
+		d.Functions[i].Own = pkg == "main" || (module != "" && strings.HasPrefix(pkg+"/", module+"/"))
+	}
+	switch {
+	case now.Effect.Replaced == cmp.Or(old.digest, recording.Digest(nil)):
+		d.Optimized = &now.Effect.Optimized
+	case old.Effect.Replaced != "" && now.Effect.Replaced != "":
+		d.Optimized = &recording.Optimized{Before: old.Effect.After, After: now.Effect.After, Left: now.Effect.Left}
 	}
 	for _, c := range changedCalls(old, now, isInferred) {
 		switch {

@@ -172,19 +172,19 @@ func (c Comparison) profilePaths(ctx context.Context, old, now side) ([]string, 
 func (c Comparison) readSide(ctx context.Context, s side, path string) (name string, data []byte, err error) {
 	switch {
 	case s.kind == namedFile:
-		data, err = os.ReadFile(c.path(s.name))
+		data, err = pgofile.Load(c.path(s.name))
 		return s.name, data, err
 	case s.kind == workTree:
-		if data, err = os.ReadFile(c.path(path)); errors.Is(err, fs.ErrNotExist) {
-			err = nil
+		if data, err = pgofile.Load(c.path(path)); errors.Is(err, fs.ErrNotExist) {
+			data, err = git.SparseFile(ctx, c.path("."), path, pgofile.ReadAll)
 		}
 		return path, data, err
 	case s.path != "":
-		if data, err = git.FileAt(ctx, c.path("."), s.commit, s.path); data == nil && err == nil {
+		if data, err = git.FileAt(ctx, c.path("."), s.commit, s.path, pgofile.ReadAll); data == nil && err == nil {
 			err = errors.New("that revision has no such file; check the path, which starts at the top of the repository")
 		}
 		return s.name, data, err
 	}
-	data, err = git.FileAt(ctx, c.path("."), s.commit, path)
+	data, err = git.FileAt(ctx, c.path("."), s.commit, path, pgofile.ReadAll)
 	return s.name + ":" + filepath.ToSlash(path), data, err
 }

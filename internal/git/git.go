@@ -22,8 +22,16 @@ var droppedEnv = []string{
 	"GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_FLUSH",
 }
 
-// command returns a git command that finds its repository by dir alone, and neither fetches nor takes optional locks.
+// command is like fetchingCommand, but fetches nothing.
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := fetchingCommand(ctx, dir, args...)
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none") // The second is for a git that predates the first.
+	return cmd
+}
+
+// fetchingCommand returns a git command that finds its repository by dir alone, and takes no optional locks.
+// In a partial clone it fetches the objects that it needs.
+func fetchingCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	// Reading the index would otherwise start the program that core.fsmonitor names.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
 	cmd.Dir = dir
@@ -35,8 +43,6 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 		"LC_ALL=C", // so that the cause of a failure can be read
 		"GIT_OPTIONAL_LOCKS=0",
 		"GIT_LITERAL_PATHSPECS=1",
-		"GIT_NO_LAZY_FETCH=1",
-		"GIT_ALLOW_PROTOCOL=none", // stops lazy fetching where git predates the line above
 	)
 	return cmd
 }

@@ -40,16 +40,6 @@ func directionWords(s timing.Saving) string {
 	return "slower"
 }
 
-// buildCells returns a build's name, saving, direction and size.
-func buildCells(b timing.BuildResult, off timing.BuildResult) []string {
-	size := fmt.Sprintf("%d bytes", b.Size)
-	if b.Name == timing.Off {
-		return []string{buildMeanings[b.Name], "", "", size}
-	}
-	size += strings.Replace(fmt.Sprintf(" (%+.1f%%)", percent(b.Size-off.Size, off.Size)), "-0.0", "+0.0", 1)
-	return []string{buildMeanings[b.Name], savingWords(b.Saving), directionWords(b.Saving), size}
-}
-
 // refreshWords says what the refresh itself is worth.
 func refreshWords(c *timing.Comparison) string {
 	switch {
@@ -95,23 +85,24 @@ func turnsWords(turns timing.Reason) string {
 // benchmarkName names a benchmark together with its package.
 func benchmarkName(w timing.Workload) string { return path.Base(w.Package) + "." + w.Benchmark }
 
-func (p Printer) bench(c *timing.Comparison) {
-	rows := [][]span{{{}, dim.of("CPU time saved"), {}, dim.of("executable")}}
-	for _, b := range c.Builds {
-		cells := buildCells(b, c.Builds[0])
-		color := savingColor(b.Saving)
-		rows = append(rows, []span{{plain, cells[0]}, {color, cells[1]}, {color, cells[2]}, {plain, cells[3]}})
+func benchSections(c *timing.Comparison, st style) []section {
+	if c == nil {
+		return nil
 	}
-	p.table("bench", "lrll", rows)
-	if len(c.Workloads) > 1 {
-		rows = [][]span{{dim.of("current"), {}, dim.of("refreshed")}}
-		for _, w := range c.Workloads {
-			rows = append(rows, slices.Concat(savingSpans(w.Current), savingSpans(w.Refreshed), []span{{plain, benchmarkName(w)}}))
+	off := c.Builds[0]
+	builds := section{label: "bench", headings: []string{"Build", "CPU time saved:", "Against no PGO", "Executable"}}
+	builds.add(cells(buildMeanings[off.Name], "", "", fmt.Sprintf("%d bytes", off.Size))...)
+	for _, b := range c.Builds[1:] {
+		size := strings.Replace(fmt.Sprintf("%d bytes (%+.1f%%)", b.Size, percent(b.Size-off.Size, off.Size)), "-0.0", "+0.0", 1)
+		builds.add(slices.Concat(cells(buildMeanings[b.Name]), savingSpans(b.Saving), cells(size))...)
+	}
+	each := section{label: "each", headings: []string{"Current:", "", "Refreshed:", "", "Benchmark"}}
+	for _, w := range c.Workloads {
+		if len(c.Workloads) > 1 {
+			each.add(slices.Concat(savingSpans(w.Current), savingSpans(w.Refreshed), cells(st.quote(benchmarkName(w))))...)
 		}
-		p.table("each", "rlrll", rows)
 	}
-	p.note("measured", methodWords(c))
-	p.line(span{cmp.Or(savingColor(c.Refresh), bold), refreshWords(c)})
+	return []section{builds, each, {label: "measured", text: methodWords(c)}, {label: "result", text: refreshWords(c), color: cmp.Or(savingColor(c.Refresh), bold)}}
 }
 
 func savingSpans(s timing.Saving) []span {
@@ -126,35 +117,6 @@ func savingColor(s timing.Saving) color {
 		return green
 	}
 	return red
-}
-
-func (m *markdown) bench(c *timing.Comparison) {
-	var rows [][]string
-	for _, b := range c.Builds {
-		rows = append(rows, buildCells(b, c.Builds[0]))
-	}
-	m.table([]string{"Build", "CPU time saved:", "Against no PGO", "Executable:"}, rows, markdownRows)
-	m.paragraph("**%s.** Measured in %s.", sentence(refreshWords(c)), methodWords(c))
-	if len(c.Workloads) > 1 {
-		rows = nil
-		for _, w := range c.Workloads {
-			rows = append(rows, []string{code(benchmarkName(w)), savingWords(w.Current), directionWords(w.Current), savingWords(w.Refreshed), directionWords(w.Refreshed)})
-		}
-		m.folded("Benchmarks", []string{"Benchmark", "Current:", "Against no PGO", "Refreshed:", "Against no PGO"}, rows)
-	}
-}
-
-// benchGrid returns a comparison as a table of the HTML page.
-func benchGrid(c *timing.Comparison) *grid {
-	g := &grid{
-		Title:    "CPU time, as measured",
-		Headings: []string{"Build", "CPU time saved", "Against no PGO", "Executable"},
-		Remarks:  []string{sentence(refreshWords(c)), "Measured in " + methodWords(c)},
-	}
-	for _, b := range c.Builds {
-		g.Rows = append(g.Rows, buildCells(b, c.Builds[0]))
-	}
-	return g
 }
 
 // Benchstat writes the CPU time of each build in each round, in the format of Go's benchmarks.

@@ -25,23 +25,26 @@ func TestRefreshWords(t *testing.T) {
 func TestBenchSummary(t *testing.T) {
 	saving := func(percent float64) timing.Saving { return timing.Saving{Percent: percent, Margin: 1} }
 	var got strings.Builder
-	Printer{W: &got}.bench(&timing.Comparison{
+	sections := benchSections(&timing.Comparison{
 		Builds:  []timing.BuildResult{{Name: timing.Off, Size: 1000}, {Name: timing.Current, Saving: saving(-2), Size: 1010}, {Name: timing.Refreshed, Saving: saving(0.5), Size: 990}},
 		Refresh: saving(2.5), Resolved: true, Rounds: 12,
 		Workloads: []timing.Workload{
 			{Benchmark: "BenchmarkA", Package: "x/p", Current: saving(-4), Refreshed: saving(1)},
 			{Benchmark: "BenchmarkB", Package: "x/q", Current: saving(0), Refreshed: saving(0), Alternating: timing.Clash},
 		},
-	})
-	const want = `  bench                        CPU time saved                executable
-            no PGO                                           1000 bytes
-            current profile        -2.0% ±1.0  slower        1010 bytes (+1.0%)
-            refreshed profile       0.5% ±1.0  not resolved  990 bytes (-1.0%)
-  each         current                refreshed
+	}, plainStyle)
+	for _, s := range sections {
+		Printer{W: &got}.section(s)
+	}
+	const want = `  bench     Build              CPU time saved  Against no PGO  Executable
+            no PGO                                             1000 bytes
+            current profile        -2.0% ±1.0  slower          1010 bytes (+1.0%)
+            refreshed profile       0.5% ±1.0  not resolved    990 bytes (-1.0%)
+  each         Current                Refreshed                Benchmark
             -4.0% ±1.0  slower        1.0% ±1.0  not resolved  p.BenchmarkA
              0.0% ±1.0  not resolved  0.0% ±1.0  not resolved  q.BenchmarkB
   measured  12 rounds of 2 benchmarks, 1 of them in alternating runs with wider margins, since the workload fails or ends early beside a copy of itself; 95% margins
-a refresh makes the program faster: it saves 2.5% ±1.0 of the current build's CPU time
+  result    a refresh makes the program faster: it saves 2.5% ±1.0 of the current build's CPU time
 `
 	if diff := cmp.Diff(want, got.String()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

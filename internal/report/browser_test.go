@@ -124,7 +124,7 @@ func (b *browser) receive() (id int, r reply) {
 // open shows the page for some results, and returns its address.
 func (b *browser) open(results ...Result) string {
 	file := filepath.Join(b.t.TempDir(), "report.html")
-	if err := os.WriteFile(file, []byte(document(b.t, HTML, results...)), 0o666); err != nil {
+	if err := os.WriteFile(file, []byte(written(b.t, HTML, results...)), 0o666); err != nil {
 		b.t.Fatal(err)
 	}
 	address := (&url.URL{Scheme: "file", Path: file}).String()

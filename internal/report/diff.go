@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/diff"
 	"github.com/pgorefresh/pgorefresh/internal/store"
 )
@@ -55,35 +56,28 @@ func (d FileDiff) totals() string {
 	return "calls by their share of the weight: " + strings.Join(list, ", ")
 }
 
-// callWords says where a call was and where it is, given the function that it is listed under.
-func callWords(function string, c diff.ChangedCall, name func(string) string) string {
-	at := func(p *diff.Place) string {
-		words := fmt.Sprintf("%+d -> %s", p.Offset, name(p.Callee))
-		if p.Caller != function {
-			words = name(p.Caller) + " " + words
-		}
-		return words
+// Diff prints how a profile has changed.
+func (p Printer) Diff(d FileDiff) { p.document(d.document(p.style())) }
+
+func (d FileDiff) document(st style) document {
+	doc := document{title: st.quote(d.Old) + " => " + st.quote(d.New), headline: d.totals()}
+	if d.Size.Before > 0 && d.Size.After == 0 {
+		doc.headline = "the file is deleted, so the compiler optimizes nothing by it"
+		return doc
 	}
-	words := at(cmp.Or(c.New, c.Old))
-	switch {
-	case c.Kind == diff.Moved:
-		words += fmt.Sprintf(", from %+d", c.Old.Offset)
-	case c.Kind == diff.Renamed && name(c.Old.Caller) == name(c.New.Caller) && name(c.Old.Callee) == name(c.New.Callee):
-		words += fmt.Sprintf(", from %s %+d -> %s", c.Old.Caller, c.Old.Offset, c.Old.Callee)
-	case c.Kind == diff.Renamed:
-		words += ", from " + at(c.Old)
+	if o := d.Optimized; o != nil && !d.Empty() {
+		doc.sections = append(gainSections(*o), section{label: "profile", text: doc.headline})
+		doc.headline = "the compiler will now inline or devirtualize " + changeWords(*o)
 	}
-	return words
+	doc.sections = slices.Concat(doc.sections, d.otherChanges(st), []section{d.calls("yours", true, st), d.calls("others", false, st)})
+	return doc
 }
 
-// notes returns the changes that are not of calls.
-func (d FileDiff) notes(quote quoter) []note {
-	var notes []note
-	switch {
-	case d.Size.Before == 0 && d.Size.After > 0:
-		notes = append(notes, note{"file", "added"})
-	case d.Size.Before > 0 && d.Size.After == 0:
-		return []note{{"file", "deleted"}}
+// otherChanges returns the changes that are not of measured calls.
+func (d FileDiff) otherChanges(st style) []section {
+	var list []section
+	if d.Size.Before == 0 && d.Size.After > 0 {
+		list = append(list, section{label: "file", text: "added"})
 	}
 	for _, r := range d.Recordings {
 		change := fmt.Sprintf("from %s to %s of the weight", pct(r.OldShare), pct(r.Share))
@@ -92,87 +86,50 @@ func (d FileDiff) notes(quote quoter) []note {
 		} else if r.Share == 0 {
 			change = "dropped, which had " + pct(r.OldShare) + " of the weight"
 		}
-		notes = append(notes, note{"recording", fmt.Sprintf("%s of %s, %s: %s", quote(r.ID), dateWords(r.Time), plural(r.Samples, "sample"), change)})
+		list = append(list, section{label: "recording", text: fmt.Sprintf("%s of %s, %s: %s", st.quote(r.ID), dateWords(r.Time), plural(r.Samples, "sample"), change)})
 	}
 	var settings []string
 	for _, s := range d.Settings {
-		settings = append(settings, fmt.Sprintf("%s %s (was %s)", quote(string(s.Name)), quote(cmp.Or(s.New, "unset")), quote(cmp.Or(s.Old, "unset"))))
+		settings = append(settings, fmt.Sprintf("%s %s (was %s)", st.quote(string(s.Name)), st.quote(cmp.Or(s.New, "unset")), st.quote(cmp.Or(s.Old, "unset"))))
 	}
-	notes = append(notes, note{"settings", strings.Join(settings, ", ")}, note{"size", fileSizeWords(&d.Size)})
+	list = append(list, section{label: "settings", text: strings.Join(settings, ", ")}, section{label: "size", text: fileSizeWords(&d.Size)})
 	if n := d.Inferred; n != (diff.InferredCalls{}) {
-		notes = append(notes, note{"inferred", fmt.Sprintf("%s moved, %d added, %d removed", plural(n.Moved, "call"), n.Added, n.Removed)})
+		list = append(list, section{label: "inferred", text: fmt.Sprintf("%s moved, %d added, %d removed", plural(n.Moved, "call"), n.Added, n.Removed), minor: d.Optimized != nil && d.Functions != nil})
 	}
-	return slices.DeleteFunc(notes, func(n note) bool { return n.Text == "" })
+	return list
 }
 
-// What a diff shows without -v.
-const (
-	briefFunctions = 10
-	briefCalls     = 4 // of each
-)
+// briefCalls is how many of the changed calls in the user's module, and how many of the others, are shown without -v.
+const briefCalls = 10
 
-// briefly returns the heaviest of a function's changes. Lost calls need attention, so they get room first.
-func briefly(calls []diff.ChangedCall) []diff.ChangedCall {
-	calls = slices.Clone(calls)
-	for i := len(calls) - 1; i >= 0 && len(calls) > briefCalls; i-- {
-		if calls[i].Kind != diff.Lost {
-			calls = slices.Delete(calls, i, i+1)
+// calls lists the changed calls in the user's own module, or the others. The heaviest come first.
+func (d FileDiff) calls(label string, own bool, st style) section {
+	var calls []diff.ChangedCall
+	for _, f := range d.Functions {
+		if f.Own == own {
+			calls = append(calls, f.Calls...)
 		}
 	}
-	return first(calls, briefCalls)
+	slices.SortStableFunc(calls, func(a, b diff.ChangedCall) int { return cmp.Compare(b.Share, a.Share) })
+	s := section{label: label, headings: []string{"Change", "Share:", "Call"}, brief: briefCalls}
+	for _, c := range calls {
+		s.add(span{kindColors[c.Kind], string(c.Kind)}, span{plain, pct(c.Share)}, span{plain, callWords(c, st)})
+	}
+	return s
 }
 
-// Diff prints how a profile has changed.
-func (p Printer) Diff(d FileDiff) {
-	p.line(bold.of("%s => %s: ", d.Old, d.New), span{plain, d.totals()})
-	for _, n := range d.notes(unquoted) {
-		p.note(n.Label, n.Text)
+// callWords says where a call is and where it was.
+func callWords(c diff.ChangedCall, st style) string {
+	words := st.site(bridge.Site(*cmp.Or(c.New, c.Old)))
+	switch c.Kind {
+	case diff.Moved:
+		words += fmt.Sprintf(", from %+d", c.Old.Offset)
+	case diff.Renamed:
+		// Short names may hide the difference.
+		st.fullNames = st.fullNames || st.call(c.Old.Caller, c.Old.Callee) == st.call(c.New.Caller, c.New.Callee)
+		words += ", from " + st.site(bridge.Site(*c.Old))
 	}
-	shown := first(d.Functions, p.limit(briefFunctions, len(d.Functions)))
-	for _, f := range shown {
-		p.line(bold.of("%s", p.name(f.Name)), dim.of("  %s", pct(f.Share)))
-		calls := f.Calls
-		if !p.Verbose {
-			calls = briefly(calls)
-		}
-		for _, c := range calls {
-			p.line(kindColors[c.Kind].of("  %-9s", c.Kind), plain.of("%6s  %s", pct(c.Share), callWords(f.Name, c, p.name)))
-		}
-		if more := len(f.Calls) - len(calls); more > 0 {
-			p.line(dim.of("  and %d more", more))
-		}
-	}
-	if more := len(d.Functions) - len(shown); more > 0 {
-		p.line(dim.of("and %s (-v lists everything)", plural(more, "more function")))
-	}
-}
-
-// DiffMarkdown writes how profiles have changed, for a pull request.
-func DiffMarkdown(w io.Writer, diffs []FileDiff) error {
-	var m markdown
-	for _, d := range diffs {
-		m.paragraph("### pgorefresh: %s", code(d.New))
-		m.paragraph("Against %s, %s.", code(d.Old), d.totals())
-		for _, n := range d.notes(code) {
-			m.paragraph("%s: %s.", sentence(n.Label), n.Text)
-		}
-		var rows [][]string
-		for _, f := range d.Functions {
-			name := code(short(f.Name))
-			for _, c := range briefly(f.Calls) {
-				rows = append(rows, []string{name, string(c.Kind), pct(c.Share), code(callWords(f.Name, c, short))})
-				name = ""
-			}
-			if more := len(f.Calls) - briefCalls; more > 0 {
-				rows = append(rows, []string{"", "", "", fmt.Sprintf("and %d more", more)})
-			}
-		}
-		if rows != nil {
-			m.table([]string{"Function", "Change", "Weight:", "Line and callee"}, rows, markdownRows)
-		}
-	}
-	_, err := io.WriteString(w, m.String())
-	return err
+	return words
 }
 
 // Show writes a profile as text in which a small change of the profile changes few lines.

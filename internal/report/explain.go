@@ -18,8 +18,9 @@ const (
 	briefBlocks    = 12 // beyond it, only the blocks with samples
 )
 
-// Explain prints how functions were matched, or lists them if they are many.
-func (p Printer) Explain(functions []bridge.Function) {
+// Explain prints what becomes of the hot calls of a result's functions, and how those were matched. It only lists them if they are many.
+func (p Printer) Explain(r Result) {
+	functions := r.withHosts()
 	if len(functions) > briefExplained && !p.Verbose {
 		p.list(functions)
 		return
@@ -29,12 +30,31 @@ func (p Printer) Explain(functions []bridge.Function) {
 			p.line()
 		}
 		p.line(span{bold, f.Name})
+		p.section(decisions(r.Plan, f.TodayName(), p.style()))
+		if f.Samples == 0 {
+			continue
+		}
 		p.match(f)
 		p.calls(f)
 		p.blocks(f)
 		p.disassembly("old", f.Old)
 		p.disassembly("new", f.New)
 	}
+}
+
+// withHosts returns the sampled functions, and then those that have planned calls but no samples.
+func (r Result) withHosts() []bridge.Function {
+	functions, listed := slices.Clone(r.Functions), map[string]bool{}
+	for _, f := range functions {
+		listed[f.TodayName()] = true
+	}
+	for _, c := range r.Plan {
+		if !listed[host(c)] {
+			listed[host(c)] = true
+			functions = append(functions, bridge.Function{Name: host(c), Quality: match.Guessed})
+		}
+	}
+	return functions
 }
 
 func (p Printer) list(functions []bridge.Function) {
@@ -74,7 +94,7 @@ func (p Printer) match(f bridge.Function) {
 		p.note("tied with", f.TiedWith.Name+", "+evidence(f.TiedWith))
 	}
 	p.note(ruling(f))
-	p.note("old code", sourceWords(f.Source, "", unquoted))
+	p.note("old code", sourceWords(f.Source, "", plainStyle))
 	if f.Old != nil && f.Old.File != "" {
 		p.note("was at", fmt.Sprintf("%s:%d", f.Old.File, f.Old.Start))
 	}
@@ -89,6 +109,10 @@ func verdict(f bridge.Function) string {
 	switch {
 	case f.Quality == match.Unchecked:
 		return qualityMeanings[match.Unchecked]
+	case f.Samples == 0 && f.Match == nil:
+		return "it has no samples; its calls are inferred to be hot"
+	case f.MovedInto != "":
+		return "it is gone, and its body is now part of " + short(f.MovedInto)
 	case f.Match == nil:
 		return "none of today's functions is clearly this one; -rename can force a match"
 	}

@@ -31,7 +31,7 @@ const overviewModules = 8
 // HTML writes one page that needs no other file and no network. The overview
 // is plain HTML. The functions are data, which the page's script shows on demand.
 func HTML(w io.Writer, results []Result) error {
-	t, err := template.New("page").Funcs(template.FuncMap{"pct": pct, "text": printable}).Parse(pageHTML)
+	t, err := template.New("page").Funcs(template.FuncMap{"pct": pct, "text": printable, "sentence": sentence}).Parse(pageHTML)
 	if err != nil {
 		return err
 	}
@@ -41,13 +41,13 @@ func HTML(w io.Writer, results []Result) error {
 		Policy   string
 		Style    template.CSS
 		Script   template.JS
-		Sections []section
+		Sections []packagePart
 	}{
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'; script-src '%s'", digest(style), digest(script)),
 		Style:  template.CSS(style), Script: template.JS(script),
 	}
 	for _, r := range results {
-		page.Sections = append(page.Sections, newSection(r))
+		page.Sections = append(page.Sections, newPackagePart(r))
 	}
 	return t.Execute(w, page)
 }
@@ -57,23 +57,26 @@ func digest(text string) string {
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
-// A section is the part of the page for one package.
-type section struct {
-	Title, Status, Advice string
-	Empty                 string // why there are no figures
-	Changed, Failed       bool
-	Pending               bool // the refresh was not written
-	Before, After         float64
-	Kept, Stale, Lost     string // the headline figures, which add up to 100%
-	BeforeBar, AfterBar   []segment
-	Bench                 *grid
-	Notes                 []note
-	Lists                 []list
-	Recordings            *grid
-	Modules, MoreModules  []moduleRow
-	Rows                  []functionRow
-	Details               []functionDetail // in the order of Rows
+// A packagePart is the part of the page for one package.
+type packagePart struct {
+	Title, Headline, Status, Next, Warning string
+	Figures                                bool // there is something to show in them
+	Changed, Failed                        bool
+	Pending                                bool // the refresh was not written
+	Before, After                          float64
+	Optimized                              bridge.Optimized
+	Lost                                   float64
+	BeforeBar, AfterBar                    []segment
+	Notes                                  []note
+	Grids                                  []grid
+	Lists                                  []list
+	Modules, MoreModules                   []moduleRow
+	Rows                                   []functionRow
+	Details                                []functionDetail // in the order of Rows
 }
+
+// A note is a section without a table.
+type note struct{ Label, Text string }
 
 // A segment is a part of a bar. Its class is a quality, "fits" or "stale".
 type segment struct {
@@ -88,63 +91,70 @@ type moduleRow struct {
 	Bar   []segment
 }
 
-// A grid is a small table of text, with some remarks below it.
+// A grid is a section with a table.
 type grid struct {
-	Title    string
-	Headings []string
-	Rows     [][]string
-	Remarks  []string
+	note
+	Headings   []string
+	Rows, More [][]string
 }
 
-func newSection(r Result) section {
-	s := section{
-		Title:   r.title(),
-		Status:  r.status(unquoted),
-		Changed: r.Changed,
-		Failed:  r.Check != nil && !r.Check.OK,
-		Pending: r.Changed && !r.Written,
-		Before:  r.Before,
-		After:   r.After,
-		Notes:   r.documentNotes(unquoted),
+// gridRows is how many rows of a grid are shown. The others unfold.
+const gridRows = 15
+
+// Folded returns the grid of the rows that unfold.
+func (g grid) Folded() grid { return grid{Headings: g.Headings, Rows: g.More} }
+
+// addSections adds those that the page has no list for.
+func (part *packagePart) addSections(sections []section) {
+	for _, s := range sections {
+		switch {
+		case s.isEmpty() || s.listed:
+		case len(s.rows) == 0:
+			part.Notes = append(part.Notes, note{sentence(s.label), s.text})
+		default:
+			g := grid{note: note{sentence(s.label), s.text}}
+			g.Headings, _ = s.columns()
+			for _, row := range s.rows {
+				var texts []string
+				for _, cell := range row {
+					texts = append(texts, cell.text)
+				}
+				g.Rows = append(g.Rows, texts)
+			}
+			g.Rows, g.More = first(g.Rows, gridRows), g.Rows[min(gridRows, len(g.Rows)):]
+			part.Grids = append(part.Grids, g)
+		}
 	}
-	if r.empty() {
-		s.Empty = sentence(noSamples)
-		return s
+}
+
+func newPackagePart(r Result) packagePart {
+	d := r.document(plainStyle)
+	part := packagePart{
+		Title: d.title, Headline: sentence(d.headline), Status: d.status(), Next: d.next, Warning: d.warning,
+		Figures: r.Hot.Checked() > 0, Changed: r.Changed, Failed: d.failed, Pending: r.Changed && !r.Written,
+		Before: r.Before, After: r.After, Optimized: r.Optimized, Lost: r.Lost,
+		BeforeBar: []segment{
+			{Class: "fits", Share: r.Before},
+			{Class: "stale", Start: r.Before, Share: 100 - r.Before, Figure: partsOfWhole(r.Before, 100-r.Before)[1]},
+		},
+		AfterBar: bar(r.Hot),
 	}
-	if advice := r.advice(); advice != "" {
-		s.Advice = sentence(advice)
-	}
-	if r.Bench != nil {
-		s.Bench = benchGrid(r.Bench)
-	}
-	if r.Check != nil {
-		s.Notes = append(s.Notes, r.checkNotes()...)
-	}
-	if rows := r.recordingRows(true); rows != nil {
-		s.Recordings = &grid{Title: "Recordings", Headings: []string{"ID", "Recorded (UTC)", "Samples", "Share"}, Rows: rows}
-	}
-	figures := partsOfWhole(r.Before, r.Stale(), r.Lost())
-	s.Kept, s.Stale, s.Lost = figures[0], figures[1], figures[2]
-	s.BeforeBar = []segment{
-		{Class: "fits", Share: r.Before},
-		{Class: "stale", Start: r.Before, Share: 100 - r.Before, Figure: partsOfWhole(r.Before, 100-r.Before)[1]},
-	}
-	s.AfterBar = bar(r.Hot)
+	part.addSections(d.sections)
 
 	var modules []moduleRow
 	for _, m := range r.Modules {
 		modules = append(modules, moduleRow{m, r.share(m.Hot.Checked()), bar(m.Hot)})
 	}
-	s.Modules = first(modules, overviewModules)
-	s.MoreModules = modules[len(s.Modules):]
+	part.Modules = first(modules, overviewModules)
+	part.MoreModules = modules[len(part.Modules):]
 
 	functions := newFunctionIndex(r)
-	for i := range r.Functions {
-		s.Rows = append(s.Rows, functions.row(i))
-		s.Details = append(s.Details, functions.detail(i))
+	for i := range functions.functions {
+		part.Rows = append(part.Rows, functions.row(i))
+		part.Details = append(part.Details, functions.detail(i))
 	}
-	s.Lists = overviewLists(r, functions)
-	return s
+	part.Lists = overviewLists(functions)
+	return part
 }
 
 func bar(w bridge.Weights) (segments []segment) {

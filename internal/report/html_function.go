@@ -14,6 +14,7 @@ import (
 
 // A functionIndex relates the functions of a report to its losses and its planned calls.
 type functionIndex struct {
+	Result
 	functions []bridge.Function
 	ids       []string // what stands for each in the page's address
 
@@ -22,32 +23,41 @@ type functionIndex struct {
 	holders    map[bridge.Site]int // the function with most of each loss
 
 	byToday map[string]int          // the first function with each of today's names
-	planned map[string][]plannedRow // by today's name of the caller
+	plan    []bridge.PlannedCall    // as they are listed
+	planned map[string][]plannedRow // by the function that is compiled
 }
 
 func newFunctionIndex(r Result) *functionIndex {
 	x := &functionIndex{
-		functions:  r.Functions,
+		Result:     r,
+		functions:  r.withHosts(),
+		plan:       byBenefit(r.Plan, func(bridge.PlannedCall) bool { return true }),
 		losses:     r.losses(),
 		lossNumber: map[bridge.Site]int{},
 		holders:    map[bridge.Site]int{},
 		byToday:    map[string]int{},
-		planned:    plannedRows(r),
+		planned:    map[string][]plannedRow{},
+	}
+	for i, c := range x.plan {
+		x.planned[host(c)] = append(x.planned[host(c)], plannedRow{
+			Number: i + 1, Line: fmt.Sprintf("%+d", c.Chain[0].Offset), Chain: printable(chainWords(c, plainStyle)),
+			Saves: estimate(c.Benefit), What: decisionWords(c), call: c,
+		})
 	}
 	for i, loss := range x.losses {
 		x.lossNumber[lossSite(loss)] = i + 1
 	}
 	namesakes := map[string]int{} // Each recording lists its own functions.
 	heaviest := map[bridge.Site]int64{}
-	for i, f := range r.Functions {
+	for i, f := range x.functions {
 		id := printable(f.Name)
 		namesakes[id]++
 		if n := namesakes[id]; n > 1 {
 			id += fmt.Sprint("~", n)
 		}
 		x.ids = append(x.ids, id)
-		if _, ok := x.byToday[todayName(f)]; !ok {
-			x.byToday[todayName(f)] = i
+		if _, ok := x.byToday[f.TodayName()]; !ok {
+			x.byToday[f.TodayName()] = i
 		}
 		for _, c := range f.Calls {
 			if most, ok := heaviest[c.Lost]; !ok || c.Weight > most {
@@ -60,14 +70,6 @@ func newFunctionIndex(r Result) *functionIndex {
 
 func lossSite(l bridge.Loss) bridge.Site { return bridge.Site{Caller: l.Caller, Callee: l.Callee} }
 
-// todayName returns the name that a function has in the refreshed profile.
-func todayName(f bridge.Function) string {
-	if f.Match != nil {
-		return f.Match.Name
-	}
-	return f.Name
-}
-
 // holderID returns the ID of a function that has a call which counts towards a loss, or "".
 func (x *functionIndex) holderID(l bridge.Loss) string {
 	if i, ok := x.holders[lossSite(l)]; ok {
@@ -76,56 +78,15 @@ func (x *functionIndex) holderID(l bridge.Loss) string {
 	return ""
 }
 
-// caller returns the index of the function that makes a call today, if that was sampled.
-func (x *functionIndex) caller(call bridge.Site) (int, bool) {
-	i, ok := x.byToday[linkname.Key(call.Caller)]
-	return i, ok
-}
-
-// callerID returns the ID of the function that makes a call today, or "" if that was not sampled.
-func (x *functionIndex) callerID(call bridge.Site) string {
-	if i, ok := x.caller(call); ok {
-		return x.ids[i]
-	}
-	return ""
-}
-
-// callerWeight returns the weight of all the sampled calls of the function that makes a call today.
-func (x *functionIndex) callerWeight(call bridge.Site) int64 {
-	if i, ok := x.caller(call); ok {
-		return x.functions[i].Weight.Checked()
-	}
-	return 0
-}
-
-// A plannedRow is a call of today's code that is inferred or withheld.
+// A plannedRow is a hot call of today's code, with its decision.
 type plannedRow struct {
+	Number int    `json:"number"` // from 1
 	Line   string `json:"line"`
-	Callee string `json:"callee"`
-	Weight int64  `json:"weight"`
+	Chain  string `json:"chain"`
+	Saves  string `json:"saves"`
 	What   string `json:"what"`
 
-	withheld bool
-}
-
-func plannedRows(r Result) map[string][]plannedRow {
-	rows := map[string][]plannedRow{}
-	add := func(call bridge.Site, row plannedRow) {
-		row.Callee = printable(short(call.Callee))
-		caller := linkname.Key(call.Caller)
-		rows[caller] = append(rows[caller], row)
-	}
-	for _, c := range r.Withheld {
-		add(c.Site, plannedRow{Line: fmt.Sprintf("%+d", c.Offset), Weight: c.Weight, What: "withheld: " + withheldMeanings[c.Reason], withheld: true})
-	}
-	for _, c := range r.InferredCalls {
-		row := plannedRow{Weight: c.Weight, What: "inferred: " + inferredWords(c)}
-		if !c.Nested { // The offset of a nested key is no line of its caller.
-			row.Line = fmt.Sprintf("%+d", c.Offset)
-		}
-		add(c.Site, row)
-	}
-	return rows
+	call bridge.PlannedCall
 }
 
 // A functionRow is a row of the table of functions.
@@ -150,9 +111,13 @@ func (x *functionIndex) row(i int) functionRow {
 	name, today, search := short(f.Name), "", spellings(f.Name)
 	if renamed(f) {
 		name, today = shortPair(f.Name, f.Match.Name)
-		search = append(search, spellings(f.Match.Name)...)
+	} else if f.MovedInto != "" {
+		today = "part of " + short(f.MovedInto)
 	}
-	planned := x.planned[todayName(f)]
+	if f.TodayName() != f.Name {
+		search = append(search, spellings(f.TodayName())...)
+	}
+	planned := x.planned[f.TodayName()]
 	return functionRow{
 		ID:       x.ids[i],
 		Name:     printable(name),
@@ -165,8 +130,8 @@ func (x *functionIndex) row(i int) functionRow {
 		Carried:  carried(f),
 		Lost:     f.Weight.Unmatched,
 		Guessed:  f.Weight.Guessed > 0,
-		Inferred: slices.ContainsFunc(planned, func(p plannedRow) bool { return !p.withheld }),
-		Withheld: slices.ContainsFunc(planned, func(p plannedRow) bool { return p.withheld }),
+		Inferred: slices.ContainsFunc(planned, func(p plannedRow) bool { return isInferred(p.call) }),
+		Withheld: slices.ContainsFunc(planned, func(p plannedRow) bool { return isWithheld(p.call) }),
 	}
 }
 
@@ -201,7 +166,7 @@ type callRow struct {
 
 func (x *functionIndex) detail(i int) functionDetail {
 	f := x.functions[i]
-	d := functionDetail{Facts: facts(f), Losses: map[int]string{}, Planned: x.planned[todayName(f)], Old: newPane(f.Old), New: newPane(f.New)}
+	d := functionDetail{Facts: facts(f), Losses: map[int]string{}, Planned: x.planned[f.TodayName()], Old: newPane(f.Old), New: newPane(f.New)}
 	for _, c := range f.Calls {
 		row := callRow{
 			Offset:  c.Offset,
@@ -214,16 +179,26 @@ func (x *functionIndex) detail(i int) functionDetail {
 		}
 		if row.Loss > 0 {
 			loss := x.losses[row.Loss-1]
-			row.To += " (" + causeWords(loss.Cause) + ")"
-			words := fmt.Sprintf("The call from %s to %s is lost: %s.", short(loss.Caller), short(loss.Callee), causeMeanings[loss.Cause])
-			if c.Callee != loss.Callee {
-				words += " The marked calls now go through it."
-			}
-			d.Losses[row.Loss] = printable(words)
+			row.To += " (" + x.causeWords(loss) + ")"
+			d.Losses[row.Loss] = printable(x.lossWords(loss, f, c))
 		}
 		d.Calls = append(d.Calls, row)
 	}
 	return d
+}
+
+// lossWords explains a loss, given a function and a call of it that counts towards the loss.
+func (x *functionIndex) lossWords(loss bridge.Loss, f bridge.Function, c bridge.Call) string {
+	caller, callee := short(loss.Caller), short(loss.Callee)
+	switch {
+	case x.isOwnBody(loss):
+		return fmt.Sprintf("The body of %s is now %s. Some callers still call %[1]s, and no call from there to %[2]s was found, so that step of the marked calls is lost.", caller, callee)
+	case f.MovedInto != "" && loss.Cause == bridge.CallGone:
+		return fmt.Sprintf("The body of %s is now part of %s, where no call was found that is clearly its call of %s.", caller, short(f.MovedInto), callee)
+	case c.Callee != loss.Callee:
+		return fmt.Sprintf("The call from %s to %s is lost: %s. The marked calls now go through it.", caller, callee, causeMeanings[loss.Cause])
+	}
+	return fmt.Sprintf("The call from %s to %s is lost: %s.", caller, callee, causeMeanings[loss.Cause])
 }
 
 // facts returns the evidence for a function's match, as labels and texts.
@@ -247,7 +222,7 @@ func facts(f bridge.Function) (list [][2]string) {
 		fact(sentence(label), text)
 	}
 	if f.Source != "" {
-		fact("Old code", sourceWords(f.Source, "", unquoted))
+		fact("Old code", sourceWords(f.Source, "", plainStyle))
 	}
 	return list
 }

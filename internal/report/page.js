@@ -63,7 +63,7 @@ class FunctionTable {
     this.box.querySelector(".more").onclick = () => this.showMore();
     section.onclick = event => {
       const opener = event.target.closest("[data-open]");
-      if (opener) this.set({open: opener.dataset.open, loss: opener.dataset.loss});
+      if (opener) this.set({open: opener.dataset.open, loss: opener.dataset.loss, call: opener.dataset.call});
     };
   }
 
@@ -134,6 +134,11 @@ class FunctionTable {
     this.box.querySelector(".more").hidden = found.length <= this.limit;
   }
 
+  // isChosen reports whether the address filters or sorts the table.
+  isChosen() {
+    return ["sort", ...this.controls.map(control => control.name)].some(name => this.get(name));
+  }
+
   // opened returns the row that the address opens, if any.
   opened() {
     const id = this.get("open");
@@ -143,7 +148,7 @@ class FunctionTable {
   open() {
     const row = this.opened();
     const detail = JSON.parse(this.box.querySelector(".details").children[row.index].textContent);
-    openFunction(row, detail, Number(this.get("loss")));
+    openFunction(row, detail, Number(this.get("loss")), Number(this.get("call")));
   }
 }
 
@@ -158,7 +163,7 @@ function showAddress() {
 }
 
 function closeFunction() {
-  openTable()?.set({open: "", loss: ""});
+  openTable()?.set({open: "", loss: "", call: ""});
 }
 
 function isOutsideDialog(event) {
@@ -195,3 +200,5 @@ document.addEventListener("keydown", event => {
 addEventListener("popstate", showAddress);
 addEventListener("pageshow", showAddress);
 showAddress();
+// A link to a filtered table opens at that table.
+tables.find(table => table.isChosen())?.box.scrollIntoView();

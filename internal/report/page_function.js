@@ -4,18 +4,20 @@ const dialog = document.querySelector("dialog");
 const sideTitles = {old: "As profiled", new: "Today"};
 const noCode = {old: "Only the samples are known of the profiled code.", new: "There is no code of today's to show."};
 
-// openFunction shows a function. The calls that count towards the loss with the given number are marked.
-function openFunction(row, detail, loss) {
+// openFunction shows a function. The calls that count towards the loss with the given number are marked, and so is the planned call with its.
+function openFunction(row, detail, loss, call) {
   const has = field => Object.keys(sideTitles).some(side => detail[side]?.[field]);
   const lossWords = detail.losses?.[loss];
   const lost = lossWords ? detail.calls.filter(call => call.loss === loss) : [];
   const parts = [html("dl", {}, ...detail.facts.flatMap(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]))];
   if (lossWords) parts.unshift(html("p", {class: "advice"}, lossWords));
-  if (detail.calls) parts.push(html("h3", {}, "Sampled calls"), callTable(detail.calls, lost));
-  if (detail.planned) parts.push(html("h3", {}, "Withheld and inferred calls, in today's code"), plannedTable(detail.planned));
+  const chosen = (detail.planned ?? []).filter(planned => planned.number === call);
+  const sampled = detail.calls ? [html("h3", {}, "Sampled calls"), callTable(detail.calls, lost)] : [];
+  const planned = detail.planned ? [html("h3", {}, "Hot calls in today's code"), plannedTable(detail.planned, chosen)] : [];
+  parts.push(...chosen.length ? [...planned, ...sampled] : [...sampled, ...planned]);
 
-  const lostLines = {old: lost.map(call => signed(call.offset)), new: []};
-  parts.push(html("h3", {}, "Source"), sideBySide(detail, (code, side) => code?.source && listing(code.source, lostLines[side])));
+  const markedLines = {old: lost.map(call => signed(call.offset)), new: chosen.map(call => call.line)};
+  parts.push(html("h3", {}, "Source"), sideBySide(detail, (code, side) => code?.source && listing(code.source, markedLines[side])));
   if (has("blocks")) {
     const help = html("span", {class: "quiet"}, "Select a block to mark its lines and its counterpart. A dashed block has none.");
     const counterparts = side => detail[side === "old" ? "new" : "old"]?.blocks;
@@ -28,6 +30,8 @@ function openFunction(row, detail, loss) {
   dialog.querySelector(".body").replaceChildren(...parts);
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
+  // What gets the focus must not scroll under the header, whose height depends on the name.
+  dialog.style.scrollPaddingTop = dialog.querySelector("header").offsetHeight + 8 + "px";
   for (const pane of dialog.querySelectorAll(".pane")) {
     centre(pane, pane.querySelector(".heaviest") ?? pane.querySelector(".marked, g"));
   }
@@ -57,10 +61,11 @@ function callTable(calls, marked) {
     number(call.samples, "optional"), number(call.weight), cell(call.quality + " optional", call.quality), cell("name optional", call.to))));
 }
 
-function plannedTable(calls) {
-  const headings = [heading("Line", "number"), heading("Callee"), heading("Weight", "number"), heading("Why")];
-  return tablePane(headings, calls.map(call => html("tr", {},
-    cell("number quiet", call.line), cell("name", call.callee), number(call.weight), cell("words", call.what))));
+function plannedTable(calls, marked) {
+  const headings = [heading("Saves", "number"), heading("Call"), heading("Why", "optional")];
+  // A narrow window has no room for the last column, so it shows that under the call.
+  return tablePane(headings, calls.map(call => html("tr", {class: marked.includes(call) ? "marked" : ""},
+    cell("number", call.saves), cell("name", call.chain, html("small", {class: "narrow"}, call.what)), cell("words optional", call.what))));
 }
 
 // listing draws lines of code, and marks those at some offsets.

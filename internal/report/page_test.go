@@ -66,6 +66,9 @@ func TestPage(t *testing.T) {
 	b.run("scrolling and selecting", testScrollingAndSelecting)
 	b.run("headline", testHeadline)
 	b.run("planned calls, recordings and bench", testPlanned)
+	b.run("moved bodies", testMovedBodies)
+	b.run("losses of the toolchain", testToolchainLosses)
+	b.run("link to a filtered table", testLinkToTable)
 	b.run("several packages", testSeveralPackages)
 	b.run("check and verify", testCheckAndVerify)
 	b.run("disassembly", testDisassembly)
@@ -213,6 +216,19 @@ func testNarrowWindow(_ *testing.T, b *browser) {
 	b.want(`[...document.querySelectorAll("dialog h4, [data-side]")]
 		.sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
 		.map(e => e.dataset.side ?? e.firstChild.textContent.trim()).slice(0, 4)`, "As profiled,old,Today,new")
+
+	// The reason for a planned call is in view, and so is whatever gets the focus.
+	b.resize(390, 400)
+	b.open(withPlan())
+	b.click(`[data-call="1"]`)
+	b.want(`(pane => pane.scrollWidth <= pane.clientWidth && pane.innerText.includes("stack frame"))(document.querySelector("dialog .pane"))`, "true")
+	const belowHeader = `[...document.querySelectorAll("dialog .pane")].reverse().every(pane => {
+		const header = document.querySelector("dialog header").getBoundingClientRect();
+		` + opened + `.scrollTop += pane.getBoundingClientRect().bottom - header.bottom + 2;
+		pane.focus();
+		return pane.getBoundingClientRect().top >= header.bottom;
+	})`
+	b.want(belowHeader, "true")
 }
 
 func testLargeGraph(t *testing.T, b *browser) {
@@ -248,31 +264,82 @@ func testScrollingAndSelecting(_ *testing.T, b *browser) {
 	b.want(opened+".open", "false")
 }
 
-func testHeadline(_ *testing.T, b *browser) {
+// The figures at the top are counts, so none can be taken for a share in the legend below them.
+func testHeadline(t *testing.T, b *browser) {
+	b.open(sample(unquoted))
+	b.want(texts(".figures b"), "9|+5|10.0%")
+	b.want(`new Set([".fits", ".legend .precise"].map(s => getComputedStyle(document.querySelector(s)).color)).size`, "2")
+	contains(t, b.eval(texts(".headline")), "will now inline or devirtualize 9 hot calls", "commit it")
+}
+
+// withPlan returns a result with a withheld call, a nested one, and one in a function that has no samples.
+func withPlan() Result {
 	r := sample(unquoted)
-	r.Before, r.After = 44.46, 96.92 // Rounded one by one, the figures are 44.5, 52.5 and 3.1.
+	caller := r.Functions[0].Match.Name
+	r.Plan = []bridge.PlannedCall{
+		{Chain: []bridge.Step{step(caller, 1, "main.huge")}, Decision: bridge.Left, Reason: bridge.LeftReason(bridge.WithheldFrame), Withheld: true, Benefit: 0.9},
+		{Chain: []bridge.Step{step(caller, 2, "main.middle"), step("main.middle", 30, "main.inner")}, Decision: bridge.Inlined, Inferred: true, Benefit: 0.25},
+		{Chain: []bridge.Step{step("main.unsampled", 4, "main.likely")}, Decision: bridge.Inlined, Inferred: true, Benefit: 0.1},
+	}
+	return r
+}
+
+func testMovedBodies(t *testing.T, b *browser) {
+	r := sample(unquoted)
+	kept, gone := &r.Functions[0], &r.Functions[1]
+	gone.MovedInto, gone.New = "main.host", kept.New
+	gone.Calls = []bridge.Call{{Offset: 1, Callee: "main.next", Weight: 9, Lost: bridge.Site{Caller: gone.Name, Callee: "main.next"}}}
+	kept.Calls[0].Lost = bridge.Site{Caller: kept.Name, Callee: kept.Match.Name}
+	r.Losses = []bridge.Loss{{Caller: gone.Name, Callee: "main.next", Cause: bridge.CallGone, Weight: 9}, {Caller: kept.Name, Callee: kept.Match.Name, Cause: bridge.CallGone, Weight: 1}}
 	b.open(r)
-	b.want(texts(".figures b"), "44.5%|+52.4%|3.1%")
+	contains(t, b.eval(texts(`li:has([data-loss="2"])`)), "its body is now lib.(*Parser).ParseAll")
+	b.click(`[data-loss="1"]`)
+	text := b.eval(opened + ".innerText")
+	contains(t, text, "The body of main.gone is now part of main.host")
+	contains(t, b.eval(texts("[data-side=new]")), "next()")
+	if strings.Contains(text, "both functions exist") || strings.Contains(text, "none of today's functions") {
+		t.Errorf("the dialog contradicts itself:\n%s", text)
+	}
+}
+
+func testToolchainLosses(t *testing.T, b *browser) {
+	r := sample(unquoted)
+	r.Losses = append([]bridge.Loss{{Caller: "fmt.Sprint", Callee: "runtime.convT", Cause: bridge.CallGone, Weight: 20, Toolchain: true}}, r.Losses...)
+	b.open(r)
+	b.want(`[...document.querySelectorAll(".list")].filter(l => l.innerText.startsWith("Lost")).map(l => l.querySelector(".name").textContent)`, "main.gone,fmt.Sprint")
+	contains(t, b.eval(texts(".list h2")), "Lost in the toolchain")
+}
+
+func testLinkToTable(_ *testing.T, b *browser) {
+	b.resize(1200, 400)
+	address := b.open(crowded())
+	b.load("Page.navigate", `{"url": "about:blank"}`)
+	b.load("Page.navigate", `{"url": %q}`, address+"#filter=filler")
+	b.want("Math.abs("+tableBox+".getBoundingClientRect().top) < 2", "true")
 }
 
 func testPlanned(t *testing.T, b *browser) {
-	r := sample(unquoted)
-	caller := r.Functions[0].Match.Name
-	r.InferredCalls = []bridge.InferredCall{{Site: bridge.Site{Caller: caller, Offset: 4, Callee: "main.likely"}, Weight: 2}}
-	r.Withheld = []bridge.Withheld{{Site: bridge.Site{Caller: caller, Offset: 5, Callee: "main.huge"}, Reason: bridge.WithheldFrame, Weight: 9}}
+	r := withPlan()
 	r.Recordings = []bridge.Recording{{ID: "0123456789", Time: r.Recorded, Samples: 900, Share: 100}}
 	r.SetBench(&timing.Comparison{
 		Builds:    []timing.BuildResult{{Name: timing.Off, Size: 1000}, {Name: timing.Refreshed, Saving: timing.Saving{Percent: 7, Margin: 1}, Size: 990}},
 		Workloads: []timing.Workload{{Package: "main"}},
 	})
 	b.open(r)
-	contains(t, b.eval("document.body.innerText"), "calls main.likely at +", "(a likely call", "calls main.huge", "0123456789", "900 samples", "7.0% ±1.0")
-	for _, kind := range []string{"inferred", "withheld"} {
+	contains(t, b.eval("document.body.innerText"), "~0.25%", "calls main.middle at parse.go:12, and in that main.inner at parse.go:40 (inlined into the copy",
+		"calls main.huge at parse.go:11 (not inlined: the stack frame", "0123456789", "900", "7.0% ±1.0")
+	for kind, want := range map[string]string{"inferred": "lib.parse_all|main.unsampled", "withheld": "lib.parse_all"} {
 		b.choose("show", kind)
-		b.want(texts(".functions tbody button"), "lib.parse_all")
+		b.want(texts(".functions tbody button"), want)
 	}
-	b.click(".functions [data-open]")
-	contains(t, b.eval(texts("dialog .words")), "withheld: ", "inferred: ")
+	for number, callee := range []string{"main.huge", "main.inner", "main.likely"} {
+		b.click(fmt.Sprintf(`[data-call="%d"]`, number+1))
+		b.want(`document.querySelectorAll("dialog .marked .name").length`, "1")
+		contains(t, b.eval(texts("dialog .marked .name")), callee)
+		b.press("Escape")
+	}
+	b.click(`[data-call="1"]`)
+	contains(t, b.eval(texts("[data-side=new] .marked")), "next()")
 }
 
 func testSeveralPackages(t *testing.T, b *browser) {
@@ -292,14 +359,14 @@ func testSeveralPackages(t *testing.T, b *browser) {
 func testCheckAndVerify(t *testing.T, b *browser) {
 	r := sample(unquoted)
 	r.Written = false
-	r.Check = check.Judge(&bridge.Report{Before: 50, After: 100}, nil, check.DefaultLimits, r.Recorded.Add(48*time.Hour))
+	r.Check = check.Judge(r.Report, nil, check.DefaultLimits, r.Recorded.Add(48*time.Hour))
 	r.Check.Against = &check.Drift{Samples: 100, Calls: []check.MissingCall{{Caller: "main.f", Offset: 2, Callee: "main.feature", Samples: 12}}}
 	b.open(r)
 	contains(t, b.eval(texts("header .unmatched")), "too stale")
-	contains(t, b.eval("document.body.innerText"), "recoverable", "stale 50.0%, of 5% allowed", "2 days ago", "calls main.feature at +2")
+	contains(t, b.eval("document.body.innerText"), "to gain", "stale\t50.0%\t-max-stale 5%\tover", "2 days ago", "main.f +2 -> main.feature")
 
 	b.open(verified(unquoted))
-	contains(t, b.eval("document.body.innerText"), "Optimizations gained", "main.f -> main.g", "inline at main.go:7", "from 24 to 136 bytes")
+	contains(t, b.eval("document.body.innerText"), "Gains", "inline\tmain.go:7\tmain.f -> main.g", "+112\t24\t136")
 }
 
 func testDisassembly(t *testing.T, b *browser) {

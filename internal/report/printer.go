@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -89,11 +90,49 @@ func (p Printer) table(label, align string, rows [][]span) {
 	}
 }
 
-func (p Printer) name(name string) string {
-	if p.Verbose {
-		return name
+func (p Printer) name(function string) string { return p.style().name(function) }
+
+func (p Printer) style() style { return style{quote: unquoted, fullNames: p.Verbose} }
+
+func (p Printer) note(label, text string) {
+	if text != "" {
+		p.field(label, span{plain, text})
 	}
-	return short(name)
+}
+
+// document prints a report in a few lines.
+func (p Printer) document(d document) {
+	p.line(bold.of("%s: ", d.title), span{plain, d.headline})
+	for _, s := range d.sections {
+		if !s.isEmpty() && (p.Verbose || !s.minor) {
+			p.section(s)
+		}
+	}
+	for _, last := range []span{d.outcome, {plain, d.next}, {yellow, d.warning}} {
+		if last.text != "" {
+			p.line(last)
+		}
+	}
+}
+
+func (p Printer) section(s section) {
+	if s.text != "" {
+		p.field(s.label, span{s.color, s.text})
+		s.label = ""
+	}
+	if len(s.rows) == 0 {
+		return
+	}
+	names, align := s.columns()
+	headings := cells(names...)
+	for i := range headings {
+		headings[i].color = dim
+	}
+	shown := first(s.rows, p.limit(cmp.Or(s.brief, len(s.rows)), len(s.rows)))
+	p.table(s.label, align, append([][]span{headings}, shown...))
+	if more := len(s.rows) - len(shown); more > 0 {
+		p.field("", dim.of("and %d more (-v lists them)", more))
+	}
 }
 
 // limit returns how many entries of a list to show.

@@ -7,11 +7,10 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/internal/format/settings"
 )
 
-// This file shows the recordings of a profile, and how it compares with a new one.
+// This file shows the recordings and the settings of a profile.
 
 func recordedWords(r *bridge.Sufficiency) string {
 	if r == nil {
@@ -43,78 +42,14 @@ func dateWords(t time.Time) string {
 	return t.Format("2006-01-02 15:04")
 }
 
-// recordingCells returns a recording's ID, time, samples, and its share or what became of it.
-func recordingCells(r bridge.Recording) []string {
-	fate := cmp.Or(dropMeanings[r.Dropped], pct(r.Share)+" of the weight")
-	return []string{r.ID, dateWords(r.Time), plural(r.Samples, "sample"), fate}
-}
-
-// recordingRows returns the recordings and those that were dropped. Without all, a single recording needs no list.
-func (r Result) recordingRows(all bool) [][]string {
-	var rows [][]string
+// recordingSections lists the recordings, and those that were dropped. A single one that was there before needs no mention.
+func (r Result) recordingSections(st style) []section {
+	holds := section{label: "holds", headings: []string{"Recording", "Time (UTC)", "Samples:", "Share"}}
 	for _, x := range slices.Concat(r.Recordings, r.Dropped) {
-		rows = append(rows, recordingCells(x))
+		holds.add(cells(st.quote(x.ID), dateWords(x.Time), fmt.Sprint(x.Samples), cmp.Or(dropMeanings[x.Dropped], pct(x.Share)+" of the weight"))...)
 	}
-	if len(rows) == 1 && !all && r.Record == nil {
-		return nil
-	}
-	return rows
-}
-
-// briefRecordings is how many recordings are listed without -v. Those that were dropped always are.
-const briefRecordings = 8
-
-func (p Printer) recordings(r Result) {
-	p.note("recorded", recordedWords(r.Record))
-	var rows [][]span
-	listed := p.limit(briefRecordings, len(r.Recordings))
-	for i, cells := range r.recordingRows(p.Verbose) {
-		if i < listed || i >= len(r.Recordings) {
-			rows = append(rows, []span{{plain, cells[0]}, {plain, cells[1]}, {plain, cells[2]}, {plain, cells[3]}})
-		}
-	}
-	p.table("holds", "llrl", rows)
-	if more := len(r.Recordings) - listed; more > 0 {
-		p.field("", dim.of("and %d more (-v lists them)", more))
-	}
-}
-
-func (m *markdown) recordings(r Result) {
-	rows := r.recordingRows(false)
-	for _, cells := range rows {
-		cells[0] = code(cells[0])
-	}
-	m.folded("Recordings", []string{"ID", "Recorded (UTC)", "Samples:", "Share"}, rows)
-}
-
-// driftWords says how much of a new sample a profile lacks.
-func driftWords(d *check.Drift) string {
-	return fmt.Sprintf("%s of the new sample's calls are not hot in the profile; allowing for the noise of %s, at least %s",
-		pct(d.Missing), plural(d.Samples, "sample"), pct(d.AtLeast))
-}
-
-// briefMissing is how many of those calls are named without -v.
-const briefMissing = 5
-
-func (p Printer) drift(d *check.Drift) {
-	p.note("against", driftWords(d))
-	var rows [][]span
-	for _, c := range first(d.Calls, p.limit(briefMissing, len(d.Calls))) {
-		rows = append(rows, []span{yellow.of("%s", pct(percent(c.Samples, d.Samples))), plain.of("%s %+d -> %s", p.name(c.Caller), c.Offset, p.name(c.Callee))})
-	}
-	p.table("lacks", "rl", rows)
-	if more := len(d.Calls) - len(rows); more > 0 {
-		p.field("", dim.of("and %d more (-v lists them)", more))
-	}
-}
-
-func (m *markdown) drift(d *check.Drift) {
-	m.paragraph("%s.", driftWords(d))
-	var rows [][]string
-	for _, c := range d.Calls {
-		rows = append(rows, []string{pct(percent(c.Samples, d.Samples)), code(short(c.Caller)), fmt.Sprintf("%+d", c.Offset), code(short(c.Callee))})
-	}
-	m.folded("Hot calls that the profile lacks", []string{"Of the sample:", "Caller", "Line:", "Callee"}, rows)
+	holds.minor = r.Record == nil && r.Dropped == nil && !r.JoinsSides && r.Why != bridge.WhyRecordings
+	return []section{{label: "recorded", text: recordedWords(r.Record)}, holds}
 }
 
 var settingMeanings = map[bridge.SettingReason]string{
@@ -125,28 +60,30 @@ var settingMeanings = map[bridge.SettingReason]string{
 	bridge.SettingObsolete: "since no recording has that function any more",
 }
 
-// settingWords describes each change of a setting that no flag has named. That includes the choices that tune -clear forgets.
-func (r Result) settingWords(quote quoter) []string {
-	var list []string
+// settingSections describes each change of a setting that no flag has named. That includes the choices that tune -clear forgets.
+func (r Result) settingSections(st style) []section {
+	var list []section
 	for _, s := range r.Settings {
 		if s.Why != bridge.SettingAsked || s.Name.Flag() == settings.TunedKey && r.Tune == nil {
-			list = append(list, fmt.Sprintf("%s was %s and is %s, %s", quote(string(s.Name)), quote(cmp.Or(s.Old, "off")), quote(cmp.Or(s.New, "off")), settingMeanings[s.Why]))
+			was, is := st.quote(cmp.Or(s.Old, "off")), st.quote(cmp.Or(s.New, "off"))
+			list = append(list, section{label: "setting", text: fmt.Sprintf("%s was %s and is %s, %s", st.quote(string(s.Name)), was, is, settingMeanings[s.Why])})
 		}
 	}
 	return list
 }
 
 // targetWords names the build that a profile is for.
-func targetWords(t bridge.Target) string {
-	words := t.GOOS + "/" + t.GOARCH + " without cgo"
+func targetWords(t bridge.Target, st style) string {
+	cgo := " without cgo"
 	if t.CGOEnabled == "1" {
-		words = t.GOOS + "/" + t.GOARCH + " with cgo"
+		cgo = " with cgo"
 	}
+	words := st.quote(t.GOOS+"/"+t.GOARCH) + cgo
 	if t.Tags != "" {
-		words += ", tags " + t.Tags
+		words += ", tags " + st.quote(t.Tags)
 	}
 	if t.FIPS140 != "" {
-		words += ", FIPS 140 " + t.FIPS140
+		words += ", FIPS 140 " + st.quote(t.FIPS140)
 	}
 	return words
 }

@@ -1,6 +1,6 @@
 // Package report shows the results of a refresh to people: on a terminal, in
-// Markdown and as a page of HTML. Every form is made from a [Result], in the
-// words of words.go, and treats names, paths and source as text, whatever
+// Markdown and as a page of HTML. A [Result] is built into a document of sections, which each form
+// renders. It decides nothing, and treats names, paths and source as text, whatever
 // characters they hold.
 package report
 

@@ -42,9 +42,14 @@ func sample(text func(string) string) Result {
 	}
 	hot := bridge.Weights{Precise: 40, Adjusted: 30, Guessed: 20, Unmatched: 10, Unchecked: 25}
 	return Result{Result: store.Result{
-		Inputs: []string{text("default.pgo")}, Output: text("default.pgo"), Written: true,
+		Inputs: []string{text("default.pgo")}, Output: text("default.pgo"), Written: true, InPlace: true,
 		Report: &bridge.Report{
-			Version: 1, Package: text("x.org/app"), Changed: true, Why: bridge.WhyCalls, Before: 40, After: 90, Hot: hot, Inferred: bridge.Inferred{Flow: 7},
+			Version: 1, Package: text("x.org/app"), Changed: true, Why: bridge.WhyCalls, Before: 40, After: 90, Stale: 50, Lost: 10, Hot: hot,
+			Optimized: bridge.Optimized{Before: bridge.ByOrigin{Standard: 4}, After: bridge.ByOrigin{Own: 2, Dependencies: 3, Standard: 4}, Gained: bridge.ByOrigin{Own: 2, Dependencies: 3}, Left: 1},
+			Plan: []bridge.PlannedCall{{
+				Chain: []bridge.Step{step(to, 1, text("main.Next"))}, Decision: bridge.Left, Reason: bridge.LeftDefer, Benefit: 0.5, OwnCallee: true,
+			}},
+			Inferred: bridge.Inferred{Flow: 7},
 			Recorded: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Refreshes: 2, Warnings: []*bridge.Error{{Err: errors.New(text("a doubt"))}},
 			Sources: []bridge.Source{{Kind: bridge.FromDir, Name: text("../old"), Functions: 2}},
 			Modules: []bridge.Module{{Path: text("x.org/lib/v3"), Before: 40, After: 90, Hot: hot}},
@@ -58,6 +63,10 @@ func sample(text func(string) string) Result {
 			}, {Name: text("main.gone"), Source: bridge.FromProfile, Samples: 50, Weight: bridge.Weights{Unmatched: 10}}},
 		},
 	}}
+}
+
+func step(caller string, offset int, callee string) bridge.Step {
+	return bridge.Step{Site: bridge.Site{Caller: caller, Offset: offset, Callee: callee}, File: "lib/parse.go", Line: 10 + offset}
 }
 
 func verified(text func(string) string) Result {
@@ -83,13 +92,15 @@ func printed(p Printer, do func(Printer)) string {
 	return b.String()
 }
 
-func document(t testing.TB, write func(io.Writer, []Result) error, results ...Result) string {
+func written(t testing.TB, write func(io.Writer, []Result) error, results ...Result) string {
 	var b strings.Builder
 	if err := write(&b, results); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
 }
+
+func asMarkdown(w io.Writer, results []Result) error { return Markdown(w, results, nil) }
 
 func contains(t *testing.T, text string, wants ...string) {
 	t.Helper()
@@ -101,20 +112,20 @@ func contains(t *testing.T, text string, wants ...string) {
 }
 
 func TestSummary(t *testing.T) {
-	const want = `x.org/app: 40.0% of the hot weight fitted before, 90.0% fits now
-  quality   40.0% precise, 30.0% adjusted, 20.0% guessed, 10.0% unmatched
-  unchecked 20.0% of all hot weight is in code that cannot be seen, and is passed through
-  inferred  weight 7 by -guess, not measured and not counted above
-  old code  folder ../old (2 functions)
-  renamed   1 function followed to a new name (-v lists them)
-  lost      10.0%  main.gone -> lib.(*Parser).ParseAll (caller gone)
+	const want = `x.org/app: the compiler will now inline or devirtualize 9 hot calls (2 in your module), up from 4
+  gained    5 calls: 2 in your module, 3 in dependencies, 0 in the standard library
+  left      1 hot call alone on purpose, where inlining would cost more than it gains or be unsafe
+  quality   40.0% of the profile matched today's code, 90.0% does now (40.0% precise, 30.0% adjusted, 20.0% guessed)
+  unchecked 20.0% of the profile is in code that cannot be seen; it stays as it is, and is in no other figure
+  lost      10.0% of the profile: main.gone -> lib.(*Parser).ParseAll (the caller is gone)
 wrote default.pgo: calls have moved in the code
+next: commit it; go build uses it, and "pgorefresh bench" measures the CPU time that it saves
 `
 	if diff := cmp.Diff(want, printed(Printer{}, func(p Printer) { p.Summary(sample(unquoted)) })); diff != "" {
 		t.Error(diff)
 	}
 	colored := printed(Printer{Color: true}, func(p Printer) { p.Summary(sample(unquoted)) })
-	if contains(t, colored, "\x1b[32m90.0%\x1b[0m"); ourColors.ReplaceAllString(colored, "") != want {
+	if contains(t, colored, "\x1b[32m5 calls: "); ourColors.ReplaceAllString(colored, "") != want {
 		t.Errorf("colour changes the text:\n%s", colored)
 	}
 	contains(t, printed(Printer{Verbose: true}, func(p Printer) { p.Summary(verified(unquoted)) }),
@@ -133,16 +144,24 @@ func TestOutcomes(t *testing.T) {
 		{[]string{"is left alone (-n)"}, func(r *Result) {}},
 		{[]string{"is up to date"}, func(r *Result) { r.Changed = false }},
 		{[]string{"has no samples"}, func(r *Result) { r.Report = &bridge.Report{Before: 100, After: 100} }},
-		{[]string{"ecord a new profile", "45.0%"}, func(r *Result) { r.After = 55 }},
-		{[]string{"within both limits", "2026-01-01 (10 days ago), refreshed 2 times"}, func(r *Result) { r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 30}, now) }},
+		{[]string{"ecord a new profile", "45.0%"}, func(r *Result) { r.After, r.Lost = 55, 45 }},
+		{[]string{"within the limits", "un pgorefresh and commit the result, to gain 5 calls", "2026-01-01 (10 days ago), refreshed 2 times"}, func(r *Result) {
+			r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 30, Decay: 100}, now)
+		}},
 		{[]string{"too stale: run pgorefresh"}, func(r *Result) { r.Check = check.Judge(r.Report, nil, check.DefaultLimits, now) }},
-		{[]string{"lost too much", "ecord a new profile"}, func(r *Result) { r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 5}, now) }},
+		{[]string{"lost too much", "ecord a new profile"}, func(r *Result) {
+			r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 5, Decay: 100}, now)
+		}},
+		{[]string{"lacks too much of its plan", "55.6%"}, func(r *Result) {
+			r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 30, Decay: 50}, now)
+		}},
+		{[]string{"othing could be checked"}, func(r *Result) { r.Hot = bridge.Weights{Unchecked: 9} }},
 		{[]string{"1 PGO inlining and 0 devirtualizations", "main.go:7"}, func(r *Result) { *r = verified(unquoted) }},
 	} {
 		r := sample(unquoted)
 		r.Written = false
 		test.change(&r)
-		for _, text := range []string{printed(Printer{}, func(p Printer) { p.Summary(r) }), document(t, Markdown, r), document(t, HTML, r)} {
+		for _, text := range []string{printed(Printer{}, func(p Printer) { p.Summary(r) }), written(t, asMarkdown, r), written(t, HTML, r)} {
 			contains(t, text, test.want...)
 			if strings.Contains(text, "ecord a new") && !slices.Contains(test.want, "ecord a new profile") {
 				t.Errorf("needless advice in:\n%s", text)
@@ -164,11 +183,14 @@ func withChain(f bridge.Function, n int) bridge.Function {
 func TestExplain(t *testing.T) {
 	f := sample(unquoted).Functions[0]
 	explain := func(verbose bool, functions ...bridge.Function) string {
-		return printed(Printer{Verbose: verbose}, func(p Printer) { p.Explain(functions) })
+		return printed(Printer{Verbose: verbose}, func(p Printer) { p.Explain(Result{Result: store.Result{Report: &bridge.Report{Functions: functions}}}) })
 	}
 	contains(t, strings.Join(strings.Fields(explain(false, f)), " "),
 		"match x.org/lib/v3.(*Parser).ParseAll", "(edit-distance)", "score 0.90, body 1.00, name 0.80 runner-up main.other",
 		"40 30 adjusted +1 main.next => +3 main.Next", "b1 +1 40 b2 +1 40", "40 0x40 CALL lib.next(SB) +1 next()")
+	r := sample(unquoted)
+	contains(t, printed(Printer{}, func(p Printer) { p.Explain(r) }), "~0.50%  main.Next at parse.go:11  not inlined: the callee has a defer statement")
+	contains(t, printed(Printer{}, func(p Printer) { p.Remedies(r) }), "1 more hot call", "lib/parse.go:11", "replace the callee's defer")
 	contains(t, explain(false, withChain(f, 500)), "c499", "499 blocks without samples")
 	contains(t, explain(true, withChain(f, 500)), "c250")
 	contains(t, explain(false, f, f, f, f), "4 sampled functions", "lib.parse_all => lib.(*Parser).ParseAll")
@@ -219,8 +241,10 @@ func TestHostileNames(t *testing.T) {
 		for _, p := range []Printer{{}, {Verbose: true}, {Color: true}} {
 			for _, do := range []func(Printer){
 				func(p Printer) { p.Summary(r) },
-				func(p Printer) { p.Explain(r.Functions) },
-				func(p Printer) { p.Explain(slices.Repeat(r.Functions, 3)) },
+				func(p Printer) { p.Explain(r) },
+				func(p Printer) { p.Remedies(r) },
+				func(p Printer) { p.Row(r, 0) },
+				func(p Printer) { p.list(slices.Repeat(r.Functions, 3)) },
 			} {
 				text := printed(p, do)
 				if p.Color {
@@ -232,20 +256,20 @@ func TestHostileNames(t *testing.T) {
 		}
 	})
 	t.Run("markdown", func(t *testing.T) {
-		text := document(t, Markdown, r)
+		text := written(t, asMarkdown, r)
 		inert(t, text)
 		contains(t, html.UnescapeString(text), literal)
 		markup := func(text string) string {
 			return regexp.MustCompile("<code>(&#\\d+;|[\\w ])*</code>|`[^`|<\n]*`").ReplaceAllString(text, "NAME")
 		}
-		if diff := cmp.Diff(markup(document(t, Markdown, verified(unquoted))), markup(text)); diff != "" {
+		if diff := cmp.Diff(markup(written(t, asMarkdown, verified(unquoted))), markup(text)); diff != "" {
 			t.Errorf("names change the markup:\n%s", diff)
 		}
 	})
 	t.Run("html", func(t *testing.T) {
-		text := document(t, HTML, r)
+		text := written(t, HTML, r)
 		contains(t, html.UnescapeString(text), literal)
-		if got, want := strings.Count(text, "<"), strings.Count(document(t, HTML, verified(unquoted)), "<"); got != want {
+		if got, want := strings.Count(text, "<"), strings.Count(written(t, HTML, verified(unquoted)), "<"); got != want {
 			t.Errorf("the page has %d tags, and %d with harmless names", got, want)
 		}
 		if strings.ContainsAny(text, "\x1b\u202e\u009b") {
@@ -289,16 +313,15 @@ func TestStatus(t *testing.T) {
 	})
 }
 
-// TestSchemaIsDocumented holds the tables of docs/reports.md to the types, both ways.
+// TestSchemaIsDocumented holds the tables of docs/json.md to the types, both ways.
 func TestSchemaIsDocumented(t *testing.T) {
-	text, err := os.ReadFile("../../docs/reports.md")
+	text, err := os.ReadFile("../../docs/json.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, schema, _ := strings.Cut(string(text), "\n## JSON")
 	documented, section := map[string]bool{}, ""
-	for line := range strings.Lines(schema) {
-		if name, ok := strings.CutPrefix(line, "### "); ok {
+	for line := range strings.Lines(string(text)) {
+		if name, ok := strings.CutPrefix(line, "## "); ok {
 			section = strings.TrimSpace(name)
 		} else if strings.HasPrefix(line, "| `") {
 			for field := range strings.SplitSeq(strings.Split(line, "|")[1], ",") {

@@ -2,157 +2,234 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// What a summary names without -v, to stay within a glance.
-const (
-	briefLosses  = 3
-	briefSources = 3
-)
+// This file builds the report of one package: what was gained, what was lost, and what to do next.
 
 // Summary prints a result in a few lines.
-func (p Printer) Summary(r Result) {
-	title := bold.of("%s: ", r.title())
-	if r.empty() {
-		p.line(title, plain.of(noSamples))
-		p.measurements(r)
-		p.outcome(r)
-		return
-	}
-	before, after := r.tenses()
-	if !r.fitChanges() {
-		p.line(title, green.of("%s", pct(r.After)), plain.of(" of the hot weight fits"))
-	} else {
-		p.line(title, yellow.of("%s", pct(r.Before)), plain.of(" of the hot weight %s, ", before), green.of("%s", pct(r.After)), plain.of(" %s", after))
-	}
-	var qualities []span
-	for i, s := range byQuality(r.Hot) {
-		if i > 0 {
-			qualities = append(qualities, plain.of(", "))
-		}
-		qualities = append(qualities, plain.of("%s ", s.Figure), qualitySpan(s.Quality))
-	}
-	p.field("quality", qualities...)
-	p.note("unchecked", r.unchecked())
-	p.note("inferred", r.inferred())
-	p.note("moved", r.staleKeys())
-	if p.Verbose {
-		p.withheld(r)
-	} else {
-		p.note("withheld", r.withheld(unquoted))
-	}
-	p.note("tuned", r.tuned(p.limit(briefTuned, len(r.Tuned)), p.name))
-	p.note("retune", r.retune(unquoted))
-	p.note("old code", r.sources(p.limit(briefSources, len(r.Sources)), unquoted))
-	if p.Verbose {
-		p.modules(r)
-		p.renames(r)
-		if r.Undecoded > 0 {
-			p.note("undecoded", plural(r.Undecoded, "machine instruction"))
-		}
-	} else if len(r.Renames) > 0 {
-		p.note("renamed", plural(len(r.Renames), "function")+" followed to a new name (-v lists them)")
-	}
-	p.losses(r)
-	p.likely(r)
-	p.recordings(r)
-	for _, words := range r.settingWords(unquoted) {
-		p.note("setting", words)
-	}
-	if r.Written && r.Refreshes == 0 {
-		p.note("pinned", targetWords(r.Target)+"; change that with -goos, -goarch, -cgo and -tags")
-	}
-	p.note("size", fileSizeWords(r.Size))
-	if r.Check != nil {
-		p.check(r)
-	}
-	if r.Verify != nil {
-		p.verification(r.Verify)
-	}
-	p.measurements(r)
-	p.outcome(r)
-}
+func (p Printer) Summary(r Result) { p.document(r.document(p.style())) }
 
-func (p Printer) measurements(r Result) {
-	if r.Bench != nil {
-		p.bench(r.Bench)
+func (r Result) document(st style) document {
+	d := document{title: st.quote(r.title()), headline: r.headline(), outcome: span{bold, r.outcome(st)}, next: r.next(st), warning: r.warning(st)}
+	if d.failed = r.Check != nil && !r.Check.OK; d.failed {
+		d.outcome.color = red
 	}
-	if r.Tune != nil {
-		p.tune(r.Tune)
+	if !r.empty() {
+		d.sections = slices.Concat(
+			gainSections(r.Optimized),
+			[]section{r.quality(), r.unchecked(), r.lost(st), r.likely(st), r.tuned(st), r.retune(st)},
+			r.details(st), r.recordingSections(st), r.settingSections(st), r.checkSections(st), r.verifySections(st),
+		)
 	}
+	d.sections = slices.Concat(d.sections, benchSections(r.Bench, st), tuneSections(r.Tune, st))
+	for _, w := range r.Warnings {
+		if st.warnings {
+			d.sections = append(d.sections, section{label: "warning", text: st.quote(w.Error())})
+		}
+	}
+	return d
 }
 
 // title names the package, or the profile if no package was looked at.
 func (r Result) title() string { return cmp.Or(r.Package, strings.Join(r.Inputs, ", ")) }
 
-func (p Printer) note(label, text string) {
-	if text != "" {
-		p.field(label, span{plain, text})
+// headline says how many calls the profile makes the compiler optimize.
+func (r Result) headline() string {
+	switch {
+	case r.empty():
+		return "the profile has no samples with a call in them, so the compiler optimizes nothing by it"
+	case r.Hot.Checked() == 0:
+		return "nothing could be checked, since none of the profile's hot calls is in this build's code; see to -tags, -goos and -goarch"
+	case !r.Changed:
+		return "the compiler inlines or devirtualizes " + optimizedWords(r.Optimized.After)
+	case r.Written:
+		return "the compiler will now inline or devirtualize " + changeWords(r.Optimized)
 	}
+	return "after a refresh the compiler would inline or devirtualize " + changeWords(r.Optimized)
 }
 
-func (p Printer) outcome(r Result) {
-	c := bold
-	if r.Check != nil && !r.Check.OK {
-		c = red
-	}
-	p.line(span{c, r.outcome(unquoted)})
-	if advice := r.advice(); advice != "" {
-		p.line(span{yellow, advice})
-	}
+func optimizedWords(c bridge.ByOrigin) string {
+	return fmt.Sprintf("%s (%d in your module)", plural(c.Total(), "hot call"), c.Own)
 }
 
-func (p Printer) modules(r Result) {
-	if len(r.Modules) == 0 {
-		return
+// changeWords gives the count after a refresh, and that before it.
+func changeWords(o bridge.Optimized) string {
+	switch before := o.Before.Total(); {
+	case before < o.After.Total():
+		return fmt.Sprintf("%s, up from %d", optimizedWords(o.After), before)
+	case before > o.After.Total():
+		return fmt.Sprintf("%s, down from %d", optimizedWords(o.After), before)
 	}
-	rows := [][]span{{dim.of("share"), dim.of("before"), dim.of("after")}}
-	for _, m := range r.Modules {
-		rows = append(rows, []span{{plain, pct(r.share(m.Hot.Checked()))}, {plain, pct(m.Before)}, {plain, pct(m.After)}, {plain, m.Path}})
-	}
-	p.table("modules", "rrrl", rows)
+	return optimizedWords(o.After) + ", as many as before"
 }
 
-func (p Printer) renames(r Result) {
-	var rows [][]span
-	for _, x := range r.Renames {
-		rows = append(rows, []span{qualitySpan(x.Quality), {plain, string(x.Reason)}, plain.of("%s => %s", x.Old, x.New)})
+func gainSections(o bridge.Optimized) []section {
+	gained, left := section{label: "gained", color: green}, section{label: "left"}
+	if g := o.Gained; g.Total() > 0 {
+		gained.text = fmt.Sprintf("%s: %d in your module, %d in dependencies, %d in the standard library", plural(g.Total(), "call"), g.Own, g.Dependencies, g.Standard)
 	}
-	p.table("renamed", "lll", rows)
+	if o.Left > 0 {
+		left.text = plural(o.Left, "hot call") + " alone on purpose, where inlining would cost more than it gains or be unsafe"
+	}
+	return []section{gained, left}
 }
 
-func (p Printer) withheld(r Result) {
-	var rows [][]span
-	for _, w := range r.Withheld {
-		rows = append(rows, []span{plain.of("%d", w.Weight), plain.of("%s %+d -> %s (%s)", w.Caller, w.Offset, w.Callee, withheldMeanings[w.Reason])})
+// quality says how much of the profile matches today's code, and how sure that is.
+func (r Result) quality() section {
+	if r.Hot.Checked() == 0 {
+		return section{}
 	}
-	p.table("withheld", "rl", rows)
+	var shares []string
+	for _, s := range byQuality(r.Hot) {
+		if s.Quality != match.Unmatched {
+			shares = append(shares, s.Figure+" "+s.Quality.String())
+		}
+	}
+	format := "%[2]s of the profile matches today's code (%[3]s)"
+	switch {
+	case !r.fitChanges():
+	case r.Written:
+		format = "%s of the profile matched today's code, %s does now (%s)"
+	default:
+		format = "%s of the profile matches today's code, %s would after a refresh (%s)"
+	}
+	return section{label: "quality", text: fmt.Sprintf(format, pct(r.Before), pct(r.After), strings.Join(shares, ", "))}
 }
 
-func (p Printer) losses(r Result) {
-	var rows [][]span
-	for _, l := range first(r.losses(), p.limit(briefLosses, len(r.Losses))) {
-		rows = append(rows, []span{
-			{qualityColors[match.Unmatched], pct(r.share(l.Weight))},
-			plain.of("%s -> %s (%s)", p.name(l.Caller), p.name(l.Callee), causeWords(l.Cause)),
-		})
+// fitChanges reports whether the fits before and after a refresh are two figures to show.
+// They are not if a file changes in its snapshot or its settings alone.
+func (r Result) fitChanges() bool { return r.Changed && pct(r.Before) != pct(r.After) }
+
+// unchecked describes the weight that the percentages leave out.
+func (r Result) unchecked() section {
+	if r.Hot.Unchecked == 0 {
+		return section{}
 	}
-	p.table("lost", "rl", rows)
-	if more := len(r.Losses) - len(rows); more > 0 {
-		p.field("", dim.of("and %d more (-v lists them)", more))
-	}
+	share := percent(r.Hot.Unchecked, r.Hot.Unchecked+r.Hot.Checked())
+	return section{label: "unchecked", text: pct(share) + " of the profile is in code that cannot be seen; it stays as it is, and is in no other figure"}
 }
 
-func (p Printer) likely(r Result) {
-	var rows [][]span
+// lost names the heaviest loss that matters.
+func (r Result) lost(st style) section {
+	harmful := slices.DeleteFunc(r.losses(), func(l bridge.Loss) bool { return l.Harmless })
+	if len(harmful) == 0 {
+		return section{}
+	}
+	l, which := harmful[0], ":"
+	if len(harmful) > 1 {
+		which = fmt.Sprintf(" in %d calls, such as", len(harmful))
+	}
+	return section{label: "lost", text: fmt.Sprintf("%s of the profile%s %s (%s)", pct(r.Lost), which, st.call(l.Caller, l.Callee), r.causeWords(l))}
+}
+
+func (r Result) likely(st style) section {
+	s := section{label: "likely", headings: []string{"Brings back:", "Flag"}}
 	for _, l := range r.Likely {
-		rows = append(rows, []span{{yellow, pct(r.share(l.Weight))}, {plain, renameFlag(l)}})
+		s.text = "renamed, but not surely; if so, refresh this package with the flag (pgorefresh explain says why it was refused)"
+		s.add(span{yellow, pct(r.share(l.Weight))}, span{plain, st.quote("-rename " + ShellWord(l.Old+"="+l.New))})
 	}
-	p.table("likely", "rl", rows)
-	if rows != nil {
-		p.field("", dim.of("if that is right, refresh this package with it; pgorefresh explain says why it was refused"))
+	return s
+}
+
+// details returns what a terminal shows only with -v.
+func (r Result) details(st style) []section {
+	losses := section{label: "losses", headings: []string{"Share:", "Call", "Cause"}, listed: true}
+	for _, l := range r.losses() {
+		cause := r.causeWords(l)
+		if l.Harmless {
+			cause += "; no profile could optimize it"
+		}
+		losses.add(cells(pct(r.share(l.Weight)), st.call(l.Caller, l.Callee), cause)...)
 	}
+	withheld := section{label: "withheld", headings: []string{"Share:", "Call", "Reason"}, listed: true}
+	for _, w := range r.Withheld {
+		withheld.add(cells(pct(r.share(w.Weight)), st.site(w.Site), reasonWords(bridge.LeftReason(w.Reason)))...)
+	}
+	modules := section{label: "modules", headings: []string{"Share:", "Matched before:", "After:", "Module"}, listed: true}
+	for _, m := range r.Modules {
+		modules.add(cells(pct(r.share(m.Hot.Checked())), pct(m.Before), pct(m.After), st.quote(m.Path))...)
+	}
+	renamed := section{label: "renamed", headings: []string{"Quality", "Reason", "Function"}, listed: true}
+	for _, x := range r.Renames {
+		from, to := x.Old, x.New
+		if !st.fullNames {
+			from, to = shortPair(from, to)
+		}
+		renamed.add(qualitySpan(x.Quality), span{plain, string(x.Reason)}, span{plain, st.quote(from) + " => " + st.quote(to)})
+	}
+	undecoded := section{label: "undecoded"}
+	if r.Undecoded > 0 {
+		undecoded.text = plural(r.Undecoded, "machine instruction")
+	}
+	all := []section{
+		losses, withheld, {label: "inferred", text: r.inferred()}, {label: "old code", text: r.sources(st)},
+		modules, renamed, undecoded, {label: "size", text: fileSizeWords(r.Size)},
+	}
+	for i := range all {
+		all[i].minor = true
+	}
+	return all
+}
+
+func (st style) site(s bridge.Site) string {
+	return fmt.Sprintf("%s %+d -> %s", st.name(s.Caller), s.Offset, st.name(s.Callee))
+}
+
+// sources says where the profiled code was found.
+func (r Result) sources(st style) string {
+	const brief = 3
+	var list []string
+	for i, s := range r.Sources {
+		if i == brief && !st.fullNames {
+			return fmt.Sprintf("%s, %d more", strings.Join(list, ", "), len(r.Sources)-brief)
+		}
+		list = append(list, fmt.Sprintf("%s (%s)", sourceWords(s.Kind, s.Name, st), plural(s.Functions, "function")))
+	}
+	return strings.Join(list, ", ")
+}
+
+// inferred describes the weight that was added without being measured.
+func (r Result) inferred() string {
+	var list []string
+	if r.Inferred.Flow > 0 {
+		list = append(list, fmt.Sprintf("weight %d by -guess", r.Inferred.Flow))
+	}
+	if r.Inferred.Nested > 0 {
+		list = append(list, fmt.Sprintf("weight %d by -nested", r.Inferred.Nested))
+	}
+	if list == nil {
+		return ""
+	}
+	return strings.Join(list, " and ") + ", not measured and in no percentage"
+}
+
+// losses returns the losses that the user can do something about, and then those of the toolchain.
+func (r Result) losses() []bridge.Loss {
+	isOwn := func(l bridge.Loss) bool { return !l.Toolchain }
+	isToolchains := func(l bridge.Loss) bool { return l.Toolchain }
+	return append(slices.DeleteFunc(slices.Clone(r.Losses), isToolchains), slices.DeleteFunc(slices.Clone(r.Losses), isOwn)...)
+}
+
+// isOwnBody reports whether a lost call leads from a function to the one that has its body today.
+func (r Result) isOwnBody(l bridge.Loss) bool {
+	return slices.ContainsFunc(r.Renames, func(x bridge.Rename) bool { return x.Old == linkname.Key(l.Caller) && x.New == linkname.Key(l.Callee) })
+}
+
+func (r Result) causeWords(l bridge.Loss) string {
+	switch {
+	case r.isOwnBody(l):
+		return "its body has moved there, and the way to it was not found"
+	case l.Cause == bridge.CallerGone:
+		return "the caller is gone"
+	case l.Cause == bridge.CalleeGone:
+		return "the callee is gone"
+	}
+	return "the call is gone"
 }

@@ -14,7 +14,7 @@ import (
 var choiceMeanings = map[bridge.Choice]string{
 	bridge.InlineUsual:   "inline as usual",
 	bridge.InlineFull:    "inline fully",
-	bridge.InlineLimited: "inline within the limits",
+	bridge.InlineLimited: "inline what pays",
 	bridge.InlineFlat:    "inline without nesting",
 	bridge.InlineNone:    "withhold its hot calls",
 }
@@ -26,33 +26,30 @@ func choiceWords(c bridge.Choice) string {
 // briefTuned is how many tuned functions are named without -v.
 const briefTuned = 3
 
-// tuned names up to limit tuned functions, with their choices.
-func (r Result) tuned(limit int, name func(string) string) string {
-	var list []string
-	for _, t := range first(r.Tuned, limit) {
-		list = append(list, fmt.Sprintf("%s (%s)", name(t.Function), choiceWords(t.Choice)))
+// tuned lists the functions that have a choice.
+func (r Result) tuned(st style) section {
+	s := section{label: "tuned", headings: []string{"Function", "Choice"}, brief: briefTuned}
+	for _, t := range r.Tuned {
+		s.add(cells(st.name(t.Function), choiceWords(t.Choice))...)
 	}
-	if more := len(r.Tuned) - len(list); more > 0 {
-		list = append(list, fmt.Sprintf("%d more", more))
-	}
-	return strings.Join(list, ", ")
+	return s
 }
 
 // retune names the tuned functions whose choices may no longer be right.
-func (r Result) retune(quote quoter) string {
+func (r Result) retune(st style) section {
 	var causes []string
 	for _, t := range r.Tuned {
 		switch {
 		case t.Gone:
-			causes = append(causes, quote(short(t.Function))+" is gone")
+			causes = append(causes, st.name(t.Function)+" is gone")
 		case t.Changed:
-			causes = append(causes, quote(short(t.Function))+" changed much since tuning")
+			causes = append(causes, st.name(t.Function)+" changed much since tuning")
 		}
 	}
 	if causes == nil {
-		return ""
+		return section{}
 	}
-	return fmt.Sprintf("%s; run %s again, or %s", strings.Join(causes, ", "), quote("pgorefresh tune"), quote("pgorefresh tune -clear"))
+	return section{label: "retune", text: fmt.Sprintf("%s; run %s again, or %s", strings.Join(causes, ", "), st.quote("pgorefresh tune"), st.quote("pgorefresh tune -clear"))}
 }
 
 // searchWords says what a search tried.
@@ -76,24 +73,13 @@ func gainWords(t *tune.Tuning) string {
 	return fmt.Sprintf("tuning saves %s of the refreshed build's CPU time, confirmed in new rounds", savingWords(t.Saving))
 }
 
-func (p Printer) tune(t *tune.Tuning) {
-	p.note("tried", searchWords(t))
-	var rows [][]span
+func tuneSections(t *tune.Tuning, st style) []section {
+	if t == nil {
+		return nil
+	}
+	changed := section{label: "changed", headings: []string{"Function", "From", "To"}}
 	for _, c := range t.Changes {
-		rows = append(rows, []span{{plain, p.name(c.Function)}, plain.of("%s => %s", choiceWords(c.From), choiceWords(c.To))})
+		changed.add(cells(st.name(c.Function), choiceWords(c.From), choiceWords(c.To))...)
 	}
-	p.table("changed", "ll", rows)
-	p.line(span{cmp.Or(savingColor(t.Saving), bold), gainWords(t)})
-}
-
-// tuneNotes returns the result of the tune command as notes of a page or a Markdown summary.
-func tuneNotes(t *tune.Tuning, quote quoter) []note {
-	notes := []note{{"Tuning", gainWords(t)}}
-	if t.Trials > 0 {
-		notes = append(notes, note{"Tried", searchWords(t)})
-	}
-	for _, c := range t.Changes {
-		notes = append(notes, note{"Changed", fmt.Sprintf("%s, from \"%s\" to \"%s\"", quote(short(c.Function)), choiceWords(c.From), choiceWords(c.To))})
-	}
-	return notes
+	return []section{{label: "tried", text: searchWords(t)}, changed, {label: "result", text: gainWords(t), color: cmp.Or(savingColor(t.Saving), bold)}}
 }

@@ -2,122 +2,72 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
 
-// briefChanges is how many gains and how many losses are listed without -v.
-const briefChanges = 10
+// This file shows the result of the verify command.
 
-// briefFrames is how many of the frames that grew are listed without -v.
-const briefFrames = 5
-
+// How many gains, losses and frames are listed without -v.
 const (
-	framesTitle  = "Stack frames that grew"
-	unreadFrames = "not compared: only Go executables for amd64 and arm64 can be read"
+	briefChanges = 10
+	briefFrames  = 5
 )
 
-func (p Printer) verification(v *verify.Result) {
-	if !v.Off {
-		p.note("current", countWords(v.Current))
-	}
-	p.note("refreshed", countWords(v.Refreshed))
-	switch {
-	case len(v.Gained)+len(v.Lost) == 0 && v.Off:
-		p.note("compiler", "the profile causes no such optimization")
-	case len(v.Gained)+len(v.Lost) == 0:
-		p.note("compiler", "a refresh changes none of them")
-	case v.Off: // A build without PGO has nothing to lose.
-		p.changes("gains", green, v.Gained)
-	default:
-		p.changes("gains", green, v.Gained)
-		p.changes("loses", red, v.Lost)
-	}
-	if v.Size != nil {
-		p.note("size", sizeWords(v))
-		p.frames(v)
-	}
-}
-
-// documentNotes returns the notes of a page or a Markdown summary, followed by
-// those on the builds of verify.
-func (r Result) documentNotes(quote quoter) []note {
+func (r Result) verifySections(st style) []section {
 	v := r.Verify
-	notes := r.notes(quote)
 	if v == nil {
-		return notes
+		return nil
 	}
-	counts := countWords(v.Current) + " with the current profile, " + countWords(v.Refreshed) + " with the refreshed one"
-	if v.Off {
-		counts = countWords(v.Refreshed) + " with the refreshed profile"
+	list := []section{{label: "refreshed", text: countWords(v.Refreshed)}}
+	baseline := "without PGO"
+	if !v.Off {
+		list, baseline = []section{{label: "current", text: countWords(v.Current)}, list[0]}, "with the current profile"
 	}
-	notes = append(notes, note{"Compiler", counts})
-	if v.Size != nil {
-		notes = append(notes, note{"Executable", sizeWords(v)})
+	switch {
+	case len(v.Gained)+len(v.Lost) > 0:
+		list = append(list, changeSection("gains", green, v.Gained, st), changeSection("loses", red, v.Lost, st))
+	case v.Off:
+		list = append(list, section{label: "compiler", text: "the profile causes no such optimization"})
+	default:
+		list = append(list, section{label: "compiler", text: "a refresh changes none of them"})
 	}
-	if v.FramesUnread {
-		notes = append(notes, note{"Stack frames", unreadFrames})
+	if v.Size == nil {
+		return list
 	}
-	return notes
-}
-
-// sizeWords gives the sizes of the two executables, which must have been built.
-func sizeWords(v *verify.Result) string {
-	baseline := "with the current profile"
-	if v.Off {
-		baseline = "without PGO"
-	}
-	change := percent(v.Size.Growth(), v.Size.Before)
-	return fmt.Sprintf("%d bytes %s, %d refreshed (%+.2f%%)", v.Size.Before, baseline, v.Size.After, change)
-}
-
-func (p Printer) frames(v *verify.Result) {
-	if v.FramesUnread {
-		p.note("frames", unreadFrames)
-		return
-	}
-	if len(v.Frames) == 0 {
-		p.note("frames", "none grew")
-		return
-	}
-	p.field("frames", yellow.of("%s grew", plural(len(v.Frames), "stack frame")), dim.of(", in bytes:"))
-	var rows [][]span
-	for _, f := range first(v.Frames, p.limit(briefFrames, len(v.Frames))) {
-		rows = append(rows, []span{
-			yellow.of("%+d", f.Growth()), plain.of("%d", f.Before), dim.of("->"), plain.of("%d", f.After), {plain, p.name(f.Function)},
-		})
-	}
-	p.table("", "rrlrl", rows)
-	if more := len(v.Frames) - len(rows); more > 0 {
-		p.field("", dim.of("and %d more (-v lists them)", more))
-	}
+	size := fmt.Sprintf("%d bytes %s, %d refreshed (%+.2f%%)", v.Size.Before, baseline, v.Size.After, percent(v.Size.Growth(), v.Size.Before))
+	return append(list, section{label: "size", text: size}, frameSection(v, st))
 }
 
 func countWords(c verify.Counts) string {
 	return plural(c.Inlinings, "PGO inlining") + " and " + plural(c.Devirtualizations, "devirtualization")
 }
 
-func (p Printer) changes(label string, c color, list []verify.Change) {
-	if len(list) == 0 {
-		p.note(label, "none")
-		return
-	}
-	p.field(label, span{c, plural(len(list), "optimization")}, dim.of(", by weight:"))
-	var rows [][]span
-	for _, x := range first(list, p.limit(briefChanges, len(list))) {
+func changeSection(label string, c color, changes []verify.Change, st style) section {
+	s := section{label: label, color: c, headings: []string{"Weight:", "Kind", "Where", "Call"}, brief: briefChanges}
+	for _, x := range changes {
 		at := place(x.File, x.Line)
-		if p.Verbose {
+		if st.fullNames {
 			at = fmt.Sprintf("%s:%d", x.File, x.Line)
 		}
-		rows = append(rows, []span{c.of("%d", x.Weight), {plain, x.Kind}, {plain, at}, {plain, changeWords(x, p.name)}})
+		call := st.name(x.Callee)
+		if x.Caller != "" {
+			call = st.call(x.Caller, x.Callee)
+		}
+		s.text = plural(len(changes), "optimization")
+		s.add(cells(fmt.Sprint(x.Weight), x.Kind, st.quote(at), call)...)
 	}
-	p.table("", "rlll", rows)
-	if more := len(list) - len(rows); more > 0 {
-		p.field("", dim.of("and %d more (-v lists them)", more))
-	}
+	return s
 }
 
-func changeWords(x verify.Change, name func(string) string) string {
-	return strings.TrimSpace(name(x.Caller) + " -> " + name(x.Callee))
+func frameSection(v *verify.Result, st style) section {
+	s := section{label: "frames", text: "none grew", headings: []string{"Growth:", "Bytes before:", "After:", "Function"}, brief: briefFrames}
+	if v.FramesUnread {
+		s.text = "not compared: only Go executables for amd64 and arm64 can be read"
+	}
+	for _, f := range v.Frames {
+		s.text, s.color = plural(len(v.Frames), "stack frame")+" grew", yellow
+		s.add(cells(fmt.Sprintf("%+d", f.Growth()), fmt.Sprint(f.Before), fmt.Sprint(f.After), st.name(f.Function))...)
+	}
+	return s
 }

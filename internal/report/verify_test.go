@@ -24,7 +24,7 @@ func TestVerifiedSizesInEveryForm(t *testing.T) {
 		r := verified(unquoted)
 		test.change(r.Verify)
 		summary := printed(Printer{}, func(p Printer) { p.Summary(r) })
-		for _, text := range []string{summary, document(t, Markdown, r), html.UnescapeString(document(t, HTML, r))} {
+		for _, text := range []string{summary, written(t, asMarkdown, r), html.UnescapeString(written(t, HTML, r))} {
 			contains(t, text, test.want...)
 			if strings.Contains(text, test.absent) {
 				t.Errorf("%q is needless in:\n%s", test.absent, text)
@@ -43,6 +43,6 @@ func TestFrameList(t *testing.T) {
 		size := verify.Size{Before: 8, After: int64(64 - 8*i)}
 		r.Verify.Frames = append(r.Verify.Frames, verify.Frame{Function: fmt.Sprintf("x.org/lib.f%d", i), Size: size})
 	}
-	contains(t, summary(Printer{}), "7 stack frames grew", "+56  8  ->  64  lib.f0\n", "lib.f4\n            and 2 more (-v lists them)\n")
-	contains(t, summary(Printer{Verbose: true}), " +8  8  ->  16  x.org/lib.f6\n")
+	contains(t, summary(Printer{}), "7 stack frames grew", "+56             8     64  lib.f0\n", "lib.f4\n            and 2 more (-v lists them)\n")
+	contains(t, summary(Printer{Verbose: true}), " +8             8     16  x.org/lib.f6\n")
 }

@@ -42,7 +42,7 @@ func declaredReasons(t *testing.T) (reasons []match.Reason) {
 }
 
 func TestEveryReasonHasWords(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(scenario.Root, "docs", "reports.md"))
+	manual, err := os.ReadFile(filepath.Join(scenario.Root, "docs", "json.md"))
 	scenario.Must(t, err)
 	reasons := declaredReasons(t)
 	if len(reasons) != len(reasonMeanings) {
@@ -53,7 +53,7 @@ func TestEveryReasonHasWords(t *testing.T) {
 			t.Errorf("reason %q has no words", reason)
 		}
 		if !strings.Contains(string(manual), "`"+string(reason)+"`") {
-			t.Errorf("reason %q is not in docs/reports.md", reason)
+			t.Errorf("reason %q is not in docs/json.md", reason)
 		}
 	}
 }
@@ -61,6 +61,6 @@ func TestEveryReasonHasWords(t *testing.T) {
 func TestOneFigureIfItDoesNotMove(t *testing.T) {
 	r := sample(unquoted)
 	r.Before = r.After
-	contains(t, printed(Printer{}, func(p Printer) { p.Summary(r) }), ": 90.0% of the hot weight fits\n")
-	contains(t, document(t, Markdown, r), "**90.0%** of the hot weight fits.")
+	contains(t, printed(Printer{}, func(p Printer) { p.Summary(r) }), " 90.0% of the profile matches today's code (")
+	contains(t, written(t, asMarkdown, r), "Quality: 90.0% of the profile matches today's code (")
 }

@@ -1,9 +1,9 @@
 package store
 
 import (
-	"bytes"
+	"cmp"
+	"context"
 	"go/build"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
@@ -21,9 +22,9 @@ import (
 
 // A host and its plugins must compile their common packages alike, so each has a copy of one profile. Those are shared too.
 
-// owner returns the folder of the command that home is refreshed for, or "" if that is home's own. Of the commands whose default.pgo
-// is the same as home, it is the one that p was recorded from, and failing that the one at the top of the module, or whose folder holds the file.
-func owner(home string, p *profile.Profile, same func(a, b string) bool) string {
+// owner returns the folder of the command that a linked home is refreshed for, or "" if that is home's own.
+// It is the one that p was recorded from, and failing that the one whose folder holds the file.
+func owner(home string, p *profile.Profile) string {
 	own, err := filepath.Abs(filepath.Dir(home))
 	if err != nil || home == "" {
 		return ""
@@ -36,15 +37,14 @@ func owner(home string, p *profile.Profile, same func(a, b string) bool) string 
 	}
 	slices.Sort(recorded)
 	var candidates []string
-	top := moduleRoot(own)
+	top := cmp.Or(pgofile.ModuleRoot(own), own)
 	for _, dir := range slices.Compact(recorded) {
 		for more := true; more; _, dir, more = strings.Cut(dir, "/") {
 			candidates = append(candidates, filepath.Join(top, dir))
 		}
 	}
-	// The paths of a command at the top of its module have no part in common with the folder's.
-	for _, dir := range append(candidates, top, filepath.Dir(pgofile.Resolve(home))) {
-		if !same(filepath.Join(dir, pgofile.DefaultName), home) {
+	for _, dir := range append(candidates, filepath.Dir(pgofile.Resolve(home))) {
+		if !pgofile.SamePlace(filepath.Join(dir, pgofile.DefaultName), home) {
 			continue
 		}
 		if pgofile.SameFile(dir, own) {
@@ -57,48 +57,36 @@ func owner(home string, p *profile.Profile, same func(a, b string) bool) string 
 	return ""
 }
 
-// moduleRoot returns the nearest folder with a go.mod, from an absolute one upward. Without any it returns dir.
-func moduleRoot(dir string) string {
-	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if exists(filepath.Join(top, "go.mod")) {
-			return top
-		}
-	}
-	return dir
-}
-
-// sameBytes reports whether two profiles can be read, and are equal.
-func sameBytes(a, b string) bool {
-	if fileSize(a) != fileSize(b) {
-		return false
-	}
-	first, _ := pgofile.Load(a) // What cannot be read has no bytes.
-	second, _ := pgofile.Load(b)
-	return first != nil && bytes.Equal(first, second)
-}
-
-// copiesOf returns the other default.pgo files in home's module that are equal to it.
-func copiesOf(home string) ([]string, error) {
-	dir, err := filepath.Abs(filepath.Dir(home))
-	if err != nil {
-		return nil, err
-	}
-	var copies []string
-	top := moduleRoot(dir)
-	err = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil: // No build reads that folder either.
-		case entry.IsDir() && file != top && (entry.Name()[0] == '.' || entry.Name() == "testdata"):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && pgofile.IsDefault(file) && !pgofile.SamePlace(file, home) && sameBytes(file, home):
-			copies = append(copies, file)
-		}
-		return nil
-	})
-	return copies, err
-}
-
 func exists(file string) bool {
 	_, err := os.Lstat(file)
 	return err == nil
+}
+
+// pluginGroup returns the copies of Home in its module, if one of them or Home itself is the profile of a command that loads
+// plugins. They must stay equal, and follow the code of that host. It returns the host's folder too, unless that is Home's.
+func (req Request) pluginGroup(ctx context.Context, held content) (host string, copies []string) {
+	own, err := filepath.Abs(filepath.Dir(req.Home))
+	if err != nil || held.data == nil {
+		return "", nil
+	}
+	dirs, top := []string{own}, pgofile.ModuleRoot(own)
+	for _, file := range req.Finder.Below(top) {
+		if fileSize(file) != int64(len(held.data)) || pgofile.SamePlace(file, req.Home) || pgofile.ModuleRoot(filepath.Dir(file)) != top {
+			continue
+		}
+		if held.stillIn(file)() == nil {
+			dirs, copies = append(dirs, filepath.Dir(file)), append(copies, file)
+		}
+	}
+	if copies == nil {
+		return "", nil
+	}
+	slices.Sort(dirs)
+	switch host = cmp.Or(req.Options.Workspace, new(bridge.Workspace)).PluginHost(ctx, req.Options, dirs); host {
+	case "":
+		return "", nil
+	case own:
+		return "", copies
+	}
+	return host, copies
 }

@@ -47,6 +47,8 @@ type Request struct {
 
 	Output string // the file to write in place of Home, even if nothing changes
 	DryRun bool   // do all but write
+
+	Finder pgofile.Finder // may be nil
 }
 
 // A Source is a profile with the name by which messages know it.
@@ -64,6 +66,9 @@ type Result struct {
 	Size     *FileSize `json:"size,omitempty"`     // of the file that was written
 	Conflict bool      `json:"conflict,omitempty"` // git has a merge conflict over the profile
 
+	// InPlace says that Output is a command's default.pgo, which go build finds by itself.
+	InPlace bool `json:"-"`
+
 	// JoinsSides says that the inputs are the sides of that conflict.
 	JoinsSides bool `json:"-"`
 
@@ -73,6 +78,8 @@ type Result struct {
 
 	// Options are those that it was made with.
 	Options bridge.Options `json:"-"`
+
+	copies []string // see pluginGroup
 }
 
 // A FileSize holds the bytes of a profile before and after a change. It is 0 where there is no file.
@@ -101,7 +108,7 @@ func (req Request) refresh(ctx context.Context, held content, inPlace bool) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	r := Result{Given: sources, Options: req.Options, Conflict: held.unmerged, JoinsSides: held.ancestor != nil}
+	r := Result{InPlace: inPlace, Given: sources, Options: req.Options, Conflict: held.unmerged, JoinsSides: held.ancestor != nil}
 	for _, s := range sources {
 		if s.Role == bridge.Held || s.Role == bridge.New {
 			r.Inputs = append(r.Inputs, s.Name)
@@ -110,26 +117,16 @@ func (req Request) refresh(ctx context.Context, held content, inPlace bool) (Res
 	if r.JoinsSides && r.Options.Blend == nil && req.Inputs == nil {
 		r.Options.Blend = new(bridge.Blend)
 	}
-	if err = r.mergeForOwner(ctx, req.Home); err == nil && req.Retune != nil {
+	var host string
+	host, r.copies = req.pluginGroup(ctx, held)
+	r.Options.Package = cmp.Or(owner(req.Home, sources[0].Profile), host, req.Options.Package)
+	if err = r.merge(ctx); err == nil && req.Retune != nil {
 		r, err = r.Retuned(ctx, req.Retune)
 	}
 	if err == nil && r.Options.Package != req.Options.Package {
 		r.Warnings = append(r.Warnings, problem.Newf(problem.SharedFile, "%s is also the profile of %s, and follows that command's code", req.Home, r.Package))
 	}
 	return r, err
-}
-
-// mergeForOwner runs the refresh for the command that home belongs to, which need not be the one in its folder.
-func (r *Result) mergeForOwner(ctx context.Context, home string) error {
-	asked, recorded := r.Options.Package, r.Given[0].Profile
-	linked := owner(home, recorded, pgofile.SamePlace)
-	if original := owner(home, recorded, sameBytes); original != "" && linked == "" {
-		if r.Options.Package = original; r.merge(ctx) == nil && r.LoadsPlugins {
-			return nil
-		}
-	}
-	r.Options.Package = cmp.Or(linked, asked)
-	return r.merge(ctx)
 }
 
 // sources returns the inputs of the refresh, with their roles.

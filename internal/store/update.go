@@ -74,20 +74,14 @@ func (req Request) updateHome(ctx context.Context) (Result, error) {
 	if err := r.gate(held.versions, req.Replace); err != nil || req.DryRun {
 		return r, err
 	}
-	var copies []string
-	if r.LoadsPlugins {
-		if copies, err = copiesOf(req.Home); err != nil {
-			return r, err
-		}
-	}
 	if err := r.write(held.stillIn(req.Home)); err != nil {
 		return r, err
 	}
-	for _, file := range copies {
+	for _, file := range r.copies {
 		if err := pgofile.WriteUnless(file, r.Refreshed, held.stillIn(file)); err != nil {
 			return r, fmt.Errorf("%s; a plugin loads only with its host's profile, so copy %s there", err.Error(), req.Home)
 		}
-		r.Warnings = append(r.Warnings, problem.Newf(problem.SharedFile, "%s was a copy of %s, and has been kept so, since a plugin needs its host's profile", file, req.Home))
+		r.Warnings = append(r.Warnings, problem.Newf(problem.SharedFile, "the copy %s has been rewritten too, since a plugin needs its host's profile", file))
 	}
 	return r, nil
 }

@@ -147,7 +147,7 @@ func classifyX86(x *x86asm.Inst, next uint64) inst {
 		case x86asm.Mem:
 			mem, memArg = arg, i
 		case x86asm.Imm:
-			in.constant = constant(int64(arg))
+			in.constant, in.immediate = constant(int64(arg)), int32(arg)
 		case x86asm.Rel:
 			in.target = next + uint64(int64(arg))
 		}

@@ -144,13 +144,14 @@ func classifyARM(text []byte) inst {
 		case arm64asm.MemExtend:
 			memory, in.src = true, armReg(arg.Base)
 		case arm64asm.Imm:
-			in.constant = constant(int64(arg.Imm))
+			in.constant, in.immediate = constant(int64(arg.Imm)), int32(arg.Imm)
 		case arm64asm.Imm64:
-			in.constant = constant(int64(arg.Imm))
+			in.constant, in.immediate = constant(int64(arg.Imm)), int32(arg.Imm)
 		case arm64asm.ImmShift:
 			in.constant = constant(int64(word >> 10 & 0xfff))
 			if word&0x1f800000 == 0x12800000 { // a wide move
-				in.constant = constant(int64(word >> 5 & 0xffff))
+				in.immediate = int32(word >> 5 & 0xffff)
+				in.constant = constant(int64(in.immediate))
 			}
 		}
 	}

@@ -83,6 +83,37 @@ func (b *Binary) IsNoSplit(name string) bool {
 	return needsCheck
 }
 
+// Allocations returns the sizes of what a physical function allocates on the heap with new and make, where those are constants.
+func (b *Binary) Allocations(name string) []int64 {
+	c := b.codeNamed(name)
+	if c == nil {
+		return nil
+	}
+	var sizes []int64
+	for call, callee := range c.calls {
+		if callee.Name != compiler.NewObject && callee.Name != compiler.MakeSlice {
+			continue
+		}
+		// The arguments are set up just before the call. A type's descriptor starts with its size.
+		var size, length int64
+		for i := call - 1; i >= 0 && size == 0 && c.insts[i].flow == flowNext; i-- {
+			switch in := c.insts[i]; in.op {
+			case opConst:
+				length = max(length, int64(in.immediate))
+			case opAddress:
+				if word := b.image.at(in.target); len(word) >= 8 {
+					size = int64(le.Uint32(word))
+				}
+			}
+		}
+		if callee.Name == compiler.MakeSlice {
+			size *= length
+		}
+		sizes = append(sizes, size)
+	}
+	return sizes
+}
+
 // codeNamed decodes the physical function with a full link name, or returns nil.
 func (b *Binary) codeNamed(name string) *code {
 	if f := b.index().byKey[linkname.Key(name)]; f != nil {

@@ -40,6 +40,7 @@ type inst struct {
 	op         ssacfg.Hash // its class; 0 for what register allocation, frames and alignment add
 	constant   ssacfg.Hash // of its immediate operand; 0 if it has none
 	field      int32       // its displacement from src, if that is not the stack pointer
+	immediate  int32       // the low half of that operand, where a move gives one
 	line, node int32
 	size       uint16
 	flow       flow

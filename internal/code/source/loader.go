@@ -109,6 +109,9 @@ func (l *Loader) Effective() gotool.Command {
 	return cmd
 }
 
+// Package returns today's package with an import path, or nil if none that was listed needs it.
+func (l *Loader) Package(path string) *Package { return l.today[path] }
+
 // Release returns the release of the go command.
 func (l *Loader) Release() compiler.Release { return compiler.ParseRelease(l.Env.GOVERSION) }
 

@@ -131,10 +131,12 @@ func (c *Code) describeMachineCode(f *ssacfg.Func) inliner.Body {
 	}
 
 	for _, name := range c.Binary.Instances(f.Name) {
-		body.Memory = max(body.Memory, c.footprints[name].Frame)
+		for _, size := range c.Binary.Allocations(name) {
+			body.Allocate(size)
+		}
+		body.Memory, body.Buffer = max(body.Memory, c.footprints[name].Frame), max(body.Buffer, c.footprints[name].Frame)
 		body.NoSplit = body.NoSplit || c.Binary.IsNoSplit(name)
 	}
-	body.Buffer = body.Memory
 	// Only the runtime may forbid write barriers, and an executable does not show where it does.
 	body.NoWriteBarrier = compiler.InRuntime(f.Name)
 	return body

@@ -117,14 +117,6 @@ func (c *Code) MainPath() string {
 	return c.Binary.Info.Path
 }
 
-// LoadsPlugins reports whether the program imports package plugin.
-func (c *Code) LoadsPlugins() bool {
-	if c.Tree != nil {
-		return c.Tree.Package("plugin") != nil
-	}
-	return c.Binary.Has("plugin.open")
-}
-
 // WithClosures returns funcs and the closures within them.
 func WithClosures(funcs []*ssacfg.Func) []*ssacfg.Func {
 	var all []*ssacfg.Func
@@ -159,6 +151,27 @@ func (c *Code) Module(pkg string) string {
 		}
 	}
 	return found
+}
+
+// An Origin says whose code a function is.
+type Origin uint8
+
+// The origins.
+const (
+	Own Origin = iota // it is in the main package's module
+	Dependency
+	Standard
+)
+
+// Origin returns the origin of a function, given its link name.
+func (c *Code) Origin(function string) Origin {
+	switch module := c.Module(linkname.Package(function)); {
+	case module == c.Module("main"):
+		return Own
+	case module == "":
+		return Standard
+	}
+	return Dependency
 }
 
 // Release returns the toolchain's release.

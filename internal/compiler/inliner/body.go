@@ -25,9 +25,12 @@ type Body struct {
 	// Buffer is the size of the largest.
 	Memory, Buffer int
 
-	// ElementSize is the largest element of a slice whose length it is given. Such a
-	// slice becomes a buffer in the frame where the function is inlined with a constant length.
+	// ElementSize is the largest size of T in a make([]T, n) whose n is a parameter. That
+	// slice becomes a buffer in the frame where the function is inlined with a constant for n.
 	ElementSize int
+
+	// HoldsTypeArgument says that the type of one of its variables is a type parameter.
+	HoldsTypeArgument bool
 
 	// Returned are the offsets of the allocations that it returns. Once it is inlined, those may stay on the stack.
 	Returned []int
@@ -51,12 +54,12 @@ type Obstacle string
 
 // The obstacles.
 const (
-	NoBody    Obstacle = "no body"
-	Directive Obstacle = "a directive"
+	NoBody    Obstacle = "no-body"
+	Directive Obstacle = "directive"
 	Defers    Obstacle = "defer"
 	Spawns    Obstacle = "go"
 	Recovers  Obstacle = "recover"
-	ReadsPC   Obstacle = "its caller's PC"
+	ReadsPC   Obstacle = "caller-pc"
 )
 
 // barringDirectives are the //go: directives that keep a function from being inlined.
@@ -91,6 +94,7 @@ func Describe(src Source) Body {
 		c.body.Nodes += loopBodyNodes
 		c.block = n.Body
 	}
+	c.findFlows()
 	c.statements(c.block.List)
 	c.body.Returned = c.returnedAllocations()
 	return c.body
@@ -110,6 +114,9 @@ type counter struct {
 	dead  compiler.DeadCode
 	block *ast.BlockStmt
 	body  Body
+
+	assigned map[types.Object][]ast.Expr // the values that each variable gets
+	returned []ast.Expr
 
 	line    int // the offset of the statement that is being counted
 	charged int // the nodes that have been given to a line
@@ -201,6 +208,9 @@ func (c *counter) control(s ast.Stmt) {
 		c.statement(s.Body)
 	case *ast.RangeStmt:
 		c.node(s.X, s.Key, s.Value)
+		if s.Value != nil {
+			c.copyOf(s.X)
+		}
 		if _, iterator := c.underlying(s.X).(*types.Signature); iterator {
 			c.body.Nodes += closureNodes + iteratorNodes
 		} else {

@@ -13,6 +13,6 @@
 //
 // The rules follow cmd/compile/internal/inline, and are the same in Go 1.26 and
 // 1.27. Costs are approximate, because the model sees no implicit conversions.
-// It does not follow calls of closures, and it knows no escape analysis, so it
+// It takes every small closure to be inlined, and it knows no escape analysis, so it
 // takes every variable to be on the stack. docs/results.md has its accuracy.
 package inliner

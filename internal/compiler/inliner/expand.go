@@ -2,6 +2,9 @@ package inliner
 
 import (
 	"iter"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -156,8 +159,20 @@ func (n *Node) Buffer() int {
 	for inner := n; inner.Parent != nil && n.Body.ElementSize > 0; inner = inner.Parent {
 		length = max(length, inner.Parent.Body.Lines[inner.Call.Offset].Constant)
 	}
-	return max(n.Body.Buffer, length*n.Body.ElementSize)
+	size := max(n.Body.Buffer, length*n.Body.ElementSize)
+	if n.Body.HoldsTypeArgument {
+		for _, array := range arrayInShape.FindAllStringSubmatch(strings.Join(n.TypeArgs, ","), -1) {
+			elements, _ := strconv.Atoi(array[1]) // The pattern admits only a few digits.
+			size = max(size, elements*wordSize)
+		}
+	}
+	return size
 }
+
+// A shape gives the length of an array, whose elements are taken to be words.
+var arrayInShape = regexp.MustCompile(`\[(\d{1,6})\]`)
+
+const wordSize = 8
 
 func insertedCalls(f *ssacfg.Func) int {
 	calls := 0

@@ -58,7 +58,7 @@ func (c *counter) expr(e ast.Expr) {
 		if lit, ok := e.X.(*ast.CompositeLit); ok && e.Op == token.AND {
 			c.node()
 			c.literal(lit)
-			c.allocate(c.sizeOf(c.Info.TypeOf(lit)))
+			c.body.Allocate(c.sizeOf(c.Info.TypeOf(lit)))
 		} else {
 			c.node(e.X)
 			c.body.Nodes -= c.addressDiscount(e)
@@ -112,8 +112,9 @@ func (c *counter) selector(e *ast.SelectorExpr) {
 func (c *counter) literal(lit *ast.CompositeLit) {
 	c.node()
 	_, isStruct := c.underlying(lit).(*types.Struct)
-	if _, isSlice := c.underlying(lit).(*types.Slice); isSlice {
+	if slice, isSlice := c.underlying(lit).(*types.Slice); isSlice {
 		c.node()
+		c.body.Allocate(int64(c.sliceLength(lit)) * c.sizeOf(slice.Elem()))
 	}
 	for _, element := range lit.Elts {
 		pair, keyed := element.(*ast.KeyValueExpr)
@@ -146,6 +147,9 @@ func (c *counter) call(call *ast.CallExpr) {
 
 	c.node(call.Args...)
 	c.noteConstants(call.Args)
+	for _, arg := range call.Args {
+		c.copyOf(arg)
+	}
 	c.callee(fun)
 	if len(call.Args) == 1 {
 		c.tuple(call.Args[0])

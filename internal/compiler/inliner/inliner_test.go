@@ -109,12 +109,28 @@ func through() (map[int]int, error) {
 
 func sized(n int) []int64 { return make([]int64, n) }
 func constant() int       { return len(sized(512)) }
+
+var table [300]int64
+
+func literal(n int) int64  { return []int64{255: 1}[n] }
+func variable(i int) int64 { n := 256; return make([]int64, n)[i] }
+func ranging()             { for i, v := range table { table[i/2] = v } }
+func passing() int64       { return first(table) }
+func generic(i int) int64  { return zero[[256]int64](i) }
+
+func zero[T ~[256]int64](i int) int64 { var t T; return t[i] }
+
+//go:noinline
+func first(t [300]int64) int64 { return t[0] }
 `))
 	model := inliner.New(code, nil)
 	for name, want := range map[string]struct {
 		returned []int
 		buffer   int
-	}{"direct": {[]int{0}, 2048}, "through": {[]int{2}, 0}, "constant": {nil, 4096}} {
+	}{
+		"direct": {[]int{0}, 2048}, "through": {[]int{2}, 0}, "constant": {nil, 4096},
+		"literal": {nil, 2048}, "variable": {nil, 2048}, "ranging": {nil, 2400}, "passing": {nil, 2400}, "generic": {nil, 2048},
+	} {
 		f := code.Program().Func("main." + name)
 		code.ForInliner(t.Context(), []*ssacfg.Func{f})
 		tree := model.Compile(inliner.Instance{Name: f.Name, Func: f})

@@ -40,27 +40,54 @@ func (c *counter) fields(lists ...*ast.FieldList) {
 // reserve notes a variable of type t, which may be nil.
 func (c *counter) reserve(t types.Type) {
 	if size := c.sizeOf(t); size > 0 && size <= maxStackVariable && !c.fitsRegisters(t) {
-		c.occupy(size)
+		c.body.occupy(size)
+	}
+	if _, isParameter := t.(*types.TypeParam); isParameter {
+		c.body.HoldsTypeArgument = true
 	}
 }
 
-// allocate notes what new, make or a literal's address allocates. Even what the function
-// returns or stores may stay in the frame once the function is inlined.
-func (c *counter) allocate(size int64) {
+// Allocate notes what new, make, a slice's literal or a literal's address allocates. Even what
+// the function returns or stores may stay in the frame once the function is inlined.
+func (b *Body) Allocate(size int64) {
 	if minStackAllocation <= size && size <= maxStackAllocation {
-		c.occupy(size)
+		b.occupy(size)
 	}
+}
+
+// copyOf notes a value that is copied as a whole, as an argument is, or an array that a loop ranges over.
+// Unless it is a buffer, it shares its room with other such copies.
+func (c *counter) copyOf(e ast.Expr) {
+	if t := c.Info.TypeOf(e); c.sizeOf(t) >= minStackAllocation {
+		c.reserve(t)
+	}
+}
+
+// sliceLength returns the length of a slice's literal.
+func (c *counter) sliceLength(lit *ast.CompositeLit) (length int) {
+	index := 0
+	for _, element := range lit.Elts {
+		if pair, keyed := element.(*ast.KeyValueExpr); keyed {
+			index, _ = c.integer(pair.Key)
+		}
+		index++
+		length = max(length, index)
+	}
+	return length
 }
 
 // allocateBy notes what a call of new or make allocates.
 func (c *counter) allocateBy(call *ast.CallExpr) {
 	switch t := c.underlying(call).(type) {
 	case *types.Pointer:
-		c.allocate(c.sizeOf(t.Elem()))
+		c.body.Allocate(c.sizeOf(t.Elem()))
 	case *types.Slice:
 		capacity := call.Args[len(call.Args)-1]
+		if name, ok := capacity.(*ast.Ident); ok && len(c.assigned[c.Info.Uses[name]]) == 1 {
+			capacity = c.assigned[c.Info.Uses[name]][0] // The compiler sees through a variable that never changes.
+		}
 		if n, known := c.integer(capacity); known {
-			c.allocate(int64(n) * c.sizeOf(t.Elem()))
+			c.body.Allocate(int64(n) * c.sizeOf(t.Elem()))
 		} else if name, ok := capacity.(*ast.Ident); ok && c.isParameter(name) {
 			c.body.ElementSize = max(c.body.ElementSize, int(c.sizeOf(t.Elem())))
 		}
@@ -93,9 +120,9 @@ func (c *counter) noteConstants(args []ast.Expr) {
 	}
 }
 
-func (c *counter) occupy(size int64) {
-	c.body.Memory += int(size)
-	c.body.Buffer = max(c.body.Buffer, int(size))
+func (b *Body) occupy(size int64) {
+	b.Memory += int(size)
+	b.Buffer = max(b.Buffer, int(size))
 }
 
 // fitsRegisters follows CanSSA in cmd/compile/internal/ssa.

@@ -219,7 +219,7 @@ func (m *Model) MayNeedHeat(f Instance) bool {
 		return false
 	}
 	body, known := m.code.Describe(f.Func)
-	return !known || (body.Obstacle == "" && m.cost(f) > Budget/2)
+	return !known || (body.Obstacle == "" && m.cost(f) > Budget/2 && body.Nodes < bigNodes)
 }
 
 // runtimeBudget stands for hotBudget in the runtime, where the model's costs run

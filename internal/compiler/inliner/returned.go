@@ -7,32 +7,43 @@ import (
 	"slices"
 )
 
-// returnedAllocations returns [Body.Returned]. It follows an allocation through one variable.
-func (c *counter) returnedAllocations() []int {
-	var returned []ast.Expr
-	assigned := map[types.Object][]ast.Expr{}
+// findFlows fills in what is assigned and what is returned.
+func (c *counter) findFlows() {
+	c.assigned = map[types.Object][]ast.Expr{}
+	assign := func(name *ast.Ident, value ast.Expr) {
+		c.assigned[c.Info.ObjectOf(name)] = append(c.assigned[c.Info.ObjectOf(name)], value)
+	}
 	ast.Inspect(c.block, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.ReturnStmt:
-			returned = append(returned, n.Results...)
+			c.returned = append(c.returned, n.Results...)
+		case *ast.ValueSpec:
+			for i := range min(len(n.Names), len(n.Values)) {
+				assign(n.Names[i], n.Values[i])
+			}
 		case *ast.AssignStmt:
-			for i, value := range n.Rhs[:min(len(n.Lhs), len(n.Rhs))] {
+			for i := range min(len(n.Lhs), len(n.Rhs)) {
 				if name, ok := n.Lhs[i].(*ast.Ident); ok {
-					assigned[c.Info.ObjectOf(name)] = append(assigned[c.Info.ObjectOf(name)], value)
+					assign(name, n.Rhs[i])
 				}
 			}
 		}
 		_, isClosure := n.(*ast.FuncLit)
 		return !isClosure
 	})
-	for variable, values := range assigned {
+}
+
+// returnedAllocations returns [Body.Returned]. It follows an allocation through one variable.
+func (c *counter) returnedAllocations() []int {
+	returned := slices.Clone(c.returned)
+	for variable, values := range c.assigned {
 		v, ok := variable.(*types.Var)
 		isReturned := func(e ast.Expr) bool {
 			name, ok := e.(*ast.Ident)
 			return ok && c.Info.Uses[name] == variable
 		}
-		if ok && v.Kind() != types.PackageVar && (v.Kind() == types.ResultVar || slices.ContainsFunc(returned, isReturned)) {
-			returned = append(returned, slices.DeleteFunc(values, func(e ast.Expr) bool { return !c.allocates(e) })...)
+		if ok && v.Kind() != types.PackageVar && (v.Kind() == types.ResultVar || slices.ContainsFunc(c.returned, isReturned)) {
+			returned = append(returned, values...)
 		}
 	}
 	var offsets []int

@@ -18,7 +18,7 @@ var topDown = [][]string{
 	{"check", "diff", "verify", "record", "measure", "outfile"},
 	{"store"},
 	{"bridge"},
-	{"stage/decide"}, {"stage/plan"}, {"stage/draft"}, {"stage/carry"}, {"stage/input"},
+	{"stage/effect"}, {"stage/decide"}, {"stage/plan"}, {"stage/draft"}, {"stage/carry"}, {"stage/input"},
 	{"oldcode"},
 	{"match"},
 	{"format"},

@@ -14,9 +14,12 @@ import (
 
 // edgesDigest hashes the measured edges of a profile, in no order. Two changes of weights can cancel
 // out in it, but it cannot be mended: the IDs of the recordings in every file are made from it.
-func edgesDigest(p *profile.Profile) string {
+func edgesDigest(p *profile.Profile) string { return Digest(edgesOf(p, isRecorded)) }
+
+// Digest hashes some edges, in no order.
+func Digest(w edges.Weights) string {
 	var sum uint64
-	for e, weight := range edgesOf(p, isRecorded) {
+	for e, weight := range w {
 		h := fnv.New64a()
 		h.Write([]byte(e.Caller + "\n" + e.Callee + "\n" + strconv.Itoa(e.Offset) + " " + strconv.FormatInt(weight, 10)))
 		sum += h.Sum64()

@@ -45,7 +45,7 @@ const (
 	Chosen      Reason = "tuned"    // the program was measured to be faster without it
 )
 
-// Reasons is a list of reasons that can be compared.
+// Reasons lists reasons with spaces between them. Unlike a slice, it can be part of the key of a map.
 type Reasons string
 
 // With returns the list with one more reason, unless that is empty.

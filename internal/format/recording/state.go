@@ -69,7 +69,42 @@ type Totals struct {
 	Flow    int64                `json:"flow,omitempty"`
 	Nested  int64                `json:"nested,omitempty"`
 	Likely  []Likely             `json:"likely,omitempty"` // heaviest first
+	Effect  Effect               `json:"effect,omitzero"`
 }
+
+// An Effect says what the compiler was predicted to do with a profile when that was written.
+type Effect struct {
+	Optimized
+
+	// Replaced is the [Digest] of the profile that Before is of.
+	Replaced string `json:"replaced,omitempty"`
+
+	// Module is the path of the main package's module.
+	Module string `json:"module,omitempty"`
+
+	// Harmless names the callees whose lost calls could not have been optimized, sorted.
+	Harmless []string `json:"harmless,omitempty"`
+}
+
+// Optimized counts the inlinings and devirtualizations that a profile causes in today's code, before and after a refresh.
+type Optimized struct {
+	Before ByOrigin `json:"before"`
+	After  ByOrigin `json:"after"`
+	Gained ByOrigin `json:"gained"` // those of After that Before lacks
+
+	// Left is how many more the measured calls would cause, if none were withheld.
+	Left int `json:"left"`
+}
+
+// A ByOrigin divides a number of optimizations by the function that is compiled.
+type ByOrigin struct {
+	Own          int `json:"own"` // in the main package's module
+	Dependencies int `json:"dependencies"`
+	Standard     int `json:"standard"`
+}
+
+// Total returns the sum.
+func (c ByOrigin) Total() int { return c.Own + c.Dependencies + c.Standard }
 
 // A Likely is a rename that the matcher has refused, and that would bring back some hot weight.
 type Likely struct {

@@ -34,7 +34,9 @@ func Default() Settings {
 
 // Plans reports whether inlining is planned, which depends on more code than the
 // functions that make the measured calls.
-func (s Settings) Plans() bool { return s.Guess || s.Nested || s.Withhold || len(s.Choices) > 0 }
+func (s Settings) Plans() bool {
+	return s.Guess || s.Nested || s.Withhold || len(s.Choices)+len(s.NoInline) > 0
+}
 
 // String returns the settings as a profile stores them. Equal settings give equal text.
 func (s Settings) String() string {

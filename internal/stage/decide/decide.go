@@ -19,10 +19,10 @@ const (
 	maxLoss = 5
 )
 
-// MaxStaleKeys is the percentage of its nested keys that a profile may lack before
+// maxStaleKeys is the percentage of its nested keys that a profile may lack before
 // that alone is a reason to rewrite it. They move with most edits of a hot file,
 // and a rewrite recompiles everything.
-const MaxStaleKeys = 25
+const maxStaleKeys = 25
 
 // Facts are all that a verdict depends on.
 type Facts struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
+	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -92,9 +93,10 @@ func UpToDate(given input.File) Outcome {
 	return Outcome{Verdict: Keep, Before: fit, After: fit}
 }
 
-// Judge gathers the facts about a draft of the given files, and decides. If exact
+// Judge gathers the facts about a plan for the given files, and decides. If exact
 // is set, the result goes straight into a build, so that keeping the file saves nothing.
-func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, cfg carry.Config, exact bool) Outcome {
+func Judge(ctx context.Context, prior Prior, given input.Files, planned plan.Plan, cfg carry.Config, exact bool) Outcome {
+	d := planned.Draft
 	learned := d.Carried.Any((*oldcode.Side).Learned)
 	wholeCode := cfg.NamesOldCode() && d.Carried.Any((*oldcode.Side).UsesOldCode) && !d.Carried.Any((*oldcode.Side).UsesExcerpts)
 	sameTarget := given.State() != nil && given.State().Settings.Target == cfg.Settings.Target
@@ -105,6 +107,7 @@ func Judge(ctx context.Context, prior Prior, given input.Files, d draft.Draft, c
 	var c comparison
 	if prior.OtherInputs == "" {
 		c = compare(given[0], d, prior.Current)
+		c.unsafe = !prior.Current && planned.Forbids(edges.Of(given[0].Profile))
 	}
 	out := Outcome{After: d.Fit()}
 	if c.unedited {
@@ -146,7 +149,7 @@ type comparison struct {
 	sameCalls, samePlan bool
 	staleKeys           float64 // see [Outcome]
 
-	// unsafe says that the profile lets the compiler inline a call that the draft withholds for safety.
+	// unsafe says that the profile makes the compiler inline a call that has become unsafe.
 	unsafe bool
 
 	// blind says that the draft would move calls in code that cannot be read. It has
@@ -161,7 +164,6 @@ func compare(given input.File, d draft.Draft, current bool) comparison {
 		unedited:  current || unmoved(given.State, edges.Of(given.Profile), d),
 		sameCalls: maps.Equal(revealed(was.Calls), revealed(now.Calls)),
 		samePlan:  maps.Equal(was.Calls, now.Calls) && maps.Equal(was.Nested, now.Nested),
-		unsafe:    d.Forbids(edges.Of(given.Profile)),
 		blind:     d.Carried.Today.Unread() != nil && movesUnchecked(d, recording.Measured(given.Profile)),
 	}
 	if !current {
@@ -186,7 +188,7 @@ func (c comparison) effectOfEdits(gain float64, exact bool) Reason {
 		return ""
 	case !c.sameCalls && (gain > noise || (!c.unedited && !FitsLess(gain))):
 		return CallsMoved
-	case c.staleKeys > MaxStaleKeys || (exact && c.staleKeys > 0):
+	case c.staleKeys > maxStaleKeys || (exact && c.staleKeys > 0):
 		return KeysMoved
 	case c.unsafe || (exact && !c.samePlan && !FitsLess(gain)):
 		return NewPlan // An edit to a type or a constant can change the plan without touching any function.

@@ -28,7 +28,7 @@ type detail struct {
 // Encode returns the draft as a profile with its annotations. The state says what
 // the profile was refreshed for, and Encode adds the totals. The samples share their
 // stacks and labels with one another, and their numeric labels with the recordings.
-func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
+func (d Draft) Encode(state recording.State, effect recording.Effect) (*profile.Profile, error) {
 	kept := detail{compact: state.Settings.Compact, leafLines: state.Settings.Guess}
 	recordings := make([]recording.Build, len(d.Carried.Builds))
 	for i, c := range d.Carried.Builds {
@@ -55,6 +55,7 @@ func (d Draft) Encode(state recording.State) (*profile.Profile, error) {
 	}
 
 	state.Totals = d.Totals()
+	state.Totals.Effect = effect
 	return b.Profile, recording.Annotate(b.Profile, state, summary(state.Totals.Hot), recordings)
 }
 

@@ -20,19 +20,22 @@ import (
 type Fit struct {
 	Hot     recording.ByQuality
 	Modules map[string]recording.ByQuality // Hot, by the module of the caller
-	Lost    edges.Weights                  // the unmatched part of Hot, by edge
+
+	// Fitting and Lost are the fitting and the unmatched part of Hot, by edge.
+	Fitting, Lost edges.Weights
 }
 
 // Percent returns the percentage of the checked weight that fits.
 func (f Fit) Percent() float64 { return f.Hot.PercentFitting() }
 
 func newFit() Fit {
-	return Fit{Modules: map[string]recording.ByQuality{}, Lost: edges.Weights{}}
+	return Fit{Modules: map[string]recording.ByQuality{}, Fitting: edges.Weights{}, Lost: edges.Weights{}}
 }
 
 func (f *Fit) add(e edges.Edge, module string, weight recording.ByQuality) {
 	f.Hot = f.Hot.Plus(weight)
 	f.Modules[module] = f.Modules[module].Plus(weight)
+	f.Fitting[e] = count.Add(f.Fitting[e], weight.Fitting())
 	if lost := weight[match.Unmatched]; lost > 0 {
 		f.Lost[e] = count.Add(f.Lost[e], lost)
 	}
@@ -129,5 +132,8 @@ func (d Draft) lands(e edges.Edge) bool {
 func RememberedFit(p *profile.Profile, totals recording.Totals) Fit {
 	hot, lost := recording.Measured(p).Hot(), recording.Parked(p)
 	maps.DeleteFunc(lost, func(e edges.Edge, _ int64) bool { return hot[e] == 0 })
-	return Fit{Hot: totals.Hot, Modules: totals.Modules, Lost: lost}
+	for e, weight := range lost {
+		hot[e] -= weight
+	}
+	return Fit{Hot: totals.Hot, Modules: totals.Modules, Fitting: hot, Lost: lost}
 }

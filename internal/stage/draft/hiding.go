@@ -40,13 +40,3 @@ func (h hiding) apply(e edges.Edge) edges.Edge {
 	e.Caller, e.Callee = h.name(e.Caller), h.name(e.Callee)
 	return e
 }
-
-// Forbids reports whether some of a profile's edges are on a line that d withholds for safety.
-func (d Draft) Forbids(profile edges.Weights) bool {
-	for e := range profile {
-		if why := d.Withheld[e.Site()]; why == recording.LargeFrame || why == recording.NoSplit {
-			return true
-		}
-	}
-	return false
-}

@@ -5,8 +5,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
@@ -23,7 +21,6 @@ type chain struct {
 	firstRead int            // the index of the outermost frame that the compiler reads
 	leaf      int            // the index of the outermost frame of the function that was running
 	weight    int64
-	sample    *profile.Sample
 }
 
 // chains yields a chain for each distinct stack that has weight. The next one
@@ -49,7 +46,7 @@ func newChain(c *carry.Carried, stack carry.Stack) chain {
 	firstRead := slices.IndexFunc(frames, func(f match.Placed) bool { return f.From >= first })
 	running := len(stack.Recorded) - sampled.Depth(stack.Sample.Location[0])
 	leaf := slices.IndexFunc(frames, func(f match.Placed) bool { return f.From >= running })
-	return chain{c, frames, firstRead, leaf, stack.Weight, stack.Sample}
+	return chain{c, frames, firstRead, leaf, stack.Weight}
 }
 
 // isPlacedCall reports whether two frames are a call of Go code that was seen in today's.

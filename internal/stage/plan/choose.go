@@ -106,7 +106,7 @@ func (p *planner) usage(ds decisions) map[*host]float64 {
 // frozenHosts returns the cheap functions that are to stay so, and the draft without their guards. A function that grows is no longer
 // inlined where it is cold. Its calls are better inlined by nested keys, in those of its copies where they pay.
 func (p *planner) frozenHosts(ds decisions) (map[*host]bool, draft.Draft) {
-	const mostlyCalled = 0.9 // One that is used this much is mostly called indirectly, and may as well grow.
+	const mostlyCalled = 0.9 // A cheap function that keeps this share of its samples is mostly called indirectly. It has few copies to lose.
 	if !p.chosen.Withhold || !p.chosen.Nested {
 		return nil, ds.guarded
 	}
@@ -116,7 +116,7 @@ func (p *planner) frozenHosts(ds decisions) (map[*host]bool, draft.Draft) {
 			continue
 		}
 		devirtualized := slices.DeleteFunc(slices.Clone(m.Calls(h.Instance)), func(c inliner.Call) bool { return !c.Devirtualized })
-		// A guard in a loop saves more calls than the one of the function around it, and no copy can have it.
+		// A guard in a loop saves a call on every trip, and inlining the function would save only one. No copy keeps its guards.
 		if slices.ContainsFunc(devirtualized, func(c inliner.Call) bool { return p.timing(h.Instance).looped[c.Site.Block] }) {
 			continue
 		}
@@ -164,6 +164,11 @@ func (p *planner) choose(ds decisions, h *host, choice settings.Choice) hostPlan
 				refused[key] = refusal{recording.CheapCaller, price}
 			case mustPay(key) && price.net() < 0:
 				refused[key] = refusal{recording.LargeCode, price}
+			}
+		}
+		for _, call := range ds.model.Calls(h.Instance) {
+			if choice == settings.None && call.Devirtualized {
+				refused[call.Offset] = refusal{recording.Chosen, prices[call.Offset]}
 			}
 		}
 		for key, reason := range p.unsafeLines(h, tree.Node) {

@@ -40,7 +40,7 @@ func (p *planner) coldLines(ds decisions) map[edges.Site]recording.Reason {
 		for key, why := range planned.refused {
 			// Hiding a line would also take the guard from a call on it that is inlined.
 			keepsGuard := slices.ContainsFunc(planned.tree.Copies, func(n *inliner.Node) bool { return n.Key == key && n.Call.Devirtualized })
-			if p.hotLines[h.line(key)] && !keepsGuard {
+			if why.reason == recording.Chosen || (p.hotLines[h.line(key)] && !keepsGuard) {
 				cold[h.line(key)] = why.reason
 			}
 		}
@@ -50,7 +50,8 @@ func (p *planner) coldLines(ds decisions) map[edges.Site]recording.Reason {
 
 // addKeys returns d with an edge for each planned copy that it does not yet make the compiler inline. That takes a hot line
 // and a hot callee. The compiler looks up a call inside an inlined body by the host's name, and by the call's line less the
-// host's start line. No recording has such keys, nor the declared name of a host with //go:linkname, nor the real name of a barred one.
+// host's start line. A recording has no such keys. It also lacks those of a host that it knows by another name,
+// which is one that has //go:linkname or is barred.
 func (p *planner) addKeys(d draft.Draft, ds decisions) draft.Draft {
 	var wanted []draft.Inferred
 	seen := map[edges.Edge]bool{}

@@ -19,6 +19,7 @@ const minGuardShare = 0.3
 
 // decideGuards returns the given draft without the guards that would seldom hold. Where the most frequent callee is
 // not the heaviest, or a callee that the compiler cannot use stands in its way, it gets the weight to come first.
+// That is not done in the runtime, where the compiler may refuse a direct call that it lets pass as an indirect one.
 func (p *planner) decideGuards() draft.Draft {
 	d := p.given
 	d.Inferred = slices.Clone(d.Inferred)
@@ -37,7 +38,7 @@ func (p *planner) decideGuards() draft.Draft {
 			switch target := p.guardTarget(m, h, call.Site, byLine[line], weights); {
 			case target.Func == nil && call.Devirtualized && p.chosen.Withhold:
 				hidden[line] = recording.Guard
-			case target.Func != nil && target.Name != call.Callee.Name && p.chosen.Nested:
+			case target.Func != nil && target.Name != call.Callee.Name && p.chosen.Nested && !compiler.InRuntime(h.Name):
 				e := edges.Edge{Caller: h.Name, Offset: call.Offset, Callee: target.Name}
 				lead := weights[byLine[line][0]] - weights[e]
 				d.Inferred = append(d.Inferred, draft.Inferred{Edge: e, From: h.Func, To: target.Func, Weight: lead + 1, By: recording.Nested})

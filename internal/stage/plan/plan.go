@@ -26,8 +26,10 @@ import (
 
 // A Plan is a decision for each hot call, and the profile that makes the compiler follow them.
 type Plan struct {
-	Calls []Call // by host; nil if the settings ask for no plan
 	Draft draft.Draft
+
+	planner *planner // nil if the samples are only carried
+	decided decisions
 }
 
 // Make plans as the settings say. With a release of Go that is older than the model of the
@@ -43,9 +45,9 @@ func Make(ctx context.Context, d draft.Draft, chosen settings.Settings) Plan {
 	}
 	usual := p.chooseAll()
 	decided, d := p.tune(usual, p.encode(usual))
-	d, compiled := p.secure(d)
+	d = p.secure(d)
 	d.Tuned = p.review(ctx, d)
-	return Plan{Calls: p.describe(decided, d, compiled), Draft: d}
+	return Plan{d, p, decided}
 }
 
 // Warnings says so if the settings ask for a plan, and the model has not been verified for a release of Go.

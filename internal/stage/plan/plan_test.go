@@ -33,7 +33,8 @@ const sample = "sink = new(string)"
 type planned struct {
 	*testing.T
 	Plan
-	dir string
+	Calls []Call
+	dir   string
 }
 
 func makePlan(t *testing.T, source string, chosen settings.Settings) planned {
@@ -43,17 +44,20 @@ func makePlan(t *testing.T, source string, chosen settings.Settings) planned {
 	recorded, err := scenario.Record(dir, nil)
 	scenario.Must(t, err)
 	carried := stagetest.Carry(t, recorded, stagetest.Load(t, dir), dir, chosen)
-	return planned{t, Make(t.Context(), draft.New(carried), chosen), dir}
+	plan := Make(t.Context(), draft.New(carried), chosen)
+	return planned{t, plan, plan.Calls(t.Context()), dir}
 }
 
 // name returns a call as "caller -> callee", after the functions that it is inlined through.
 func name(c Call) string {
 	var chain []string
-	for _, e := range append(slices.Clip(c.Via), c.Edge) {
+	for _, e := range c.Chain {
 		chain = append(chain, e.Caller)
 	}
-	return strings.ReplaceAll(strings.Join(append(chain, c.Callee), " -> "), "main.", "")
+	return strings.ReplaceAll(strings.Join(append(chain, callee(c)), " -> "), "main.", "")
 }
+
+func callee(c Call) string { return c.Chain[len(c.Chain)-1].Callee }
 
 // want checks the decision for some calls, with the reason in place of "left".
 func (p planned) want(decisions map[string]string) {
@@ -74,15 +78,15 @@ func (p planned) want(decisions map[string]string) {
 func (p planned) wantCompiled(callees ...string) {
 	p.Helper()
 	out := compiletest.Compile(p, p.dir, compiletest.Profile(p, p.Draft.Edges()), "-m")
-	for _, callee := range callees {
+	for _, name := range callees {
 		copies := 0
 		for _, c := range p.Calls {
-			if c.Callee == "main."+callee && c.Decision != Left {
+			if callee(c) == "main."+name && c.Decision != Left {
 				copies++
 			}
 		}
-		if got := strings.Count(out, "inlining call to "+callee+"\n"); got != copies {
-			p.Errorf("the compiler inlines %s %d times, and the plan %d times", callee, got, copies)
+		if got := strings.Count(out, "inlining call to "+name+"\n"); got != copies {
+			p.Errorf("the compiler inlines %s %d times, and the plan %d times", name, got, copies)
 		}
 	}
 }
@@ -126,10 +130,10 @@ func barred(n int) int { SAMPLE; return n }
 	p.want(map[string]string{
 		"run -> fine":      "inlined",
 		"run -> deferring": "defer",
-		"run -> barred":    "a directive",
+		"run -> barred":    "directive",
 		"run -> huge":      "large-callee",
 		"run -> buffered":  "frame",
-		"run -> func1":     "indirect",
+		"run -> func1":     "closure",
 	})
 	p.wantCompiled("fine", "deferring", "barred", "huge", "buffered")
 	if c := p.call("run -> fine"); c.Benefit <= c.Cost || c.Cost <= 0 {
@@ -177,19 +181,28 @@ func private(n int) int {
 }
 `
 
-func TestLoopIsNotCopiedTwice(t *testing.T) {
+// crowd returns enough busy code to fill the instruction cache.
+func crowd() string {
+	return "\nfunc init() { for n := range 20 { filler(n) } }\n\nfunc filler(n int) int { for range 20 { SAMPLE }; " + padding(1500) + " return n }\n"
+}
+
+func TestLoopIsNotCopiedTwiceInLargeProgram(t *testing.T) {
 	t.Parallel()
-	p := makePlan(t, sharedLoop, settings.Default())
+	p := makePlan(t, sharedLoop+crowd(), settings.Default())
 	p.want(map[string]string{
 		"first -> straight": "inlined", "second -> straight": "inlined",
 		"first -> looping": "size", "second -> looping": "size",
 	})
 	p.wantCompiled("straight", "looping", "private")
-	if loop, straight := p.call("first -> looping"), p.call("first -> straight"); loop.Cost <= loop.Benefit || loop.Benefit >= straight.Benefit {
+	loop := p.call("first -> looping")
+	if straight := p.call("first -> straight"); loop.Benefit >= straight.Benefit {
 		t.Errorf("the loop has the price %+v and the other callee %+v, though both are called as often", loop.Price, straight.Price)
 	}
-	if shared, private := p.call("first -> looping"), p.call("first -> private"); shared.Cost < 10*private.Cost {
-		t.Errorf("a loop costs %.2f if it also runs elsewhere, and %.2f if it does not", shared.Cost, private.Cost)
+	if private := p.call("first -> private"); loop.Cost < 10*private.Cost {
+		t.Errorf("a loop costs %.2f if it also runs elsewhere, and %.2f if it does not", loop.Cost, private.Cost)
+	}
+	if roomy := makePlan(t, sharedLoop, settings.Default()).call("first -> looping"); loop.Cost < 4*roomy.Cost {
+		t.Errorf("a copy of a loop costs %.2f in a large program, and %.2f in a small one", loop.Cost, roomy.Cost)
 	}
 }
 
@@ -197,7 +210,7 @@ func TestWithoutWithholdMeasuredCallsStay(t *testing.T) {
 	t.Parallel()
 	chosen := settings.Default()
 	chosen.Withhold = false
-	p := makePlan(t, sharedLoop, chosen)
+	p := makePlan(t, sharedLoop+crowd(), chosen)
 	p.want(map[string]string{"first -> looping": "inlined", "second -> looping": "inlined"})
 	if len(p.Draft.Withheld) > 0 {
 		t.Errorf("these lines are withheld: %v", p.Draft.Withheld)
@@ -276,7 +289,7 @@ func TestGuards(t *testing.T) {
 	})
 	t.Run("one that a heavier callee blocks is freed", func(t *testing.T) {
 		p := makePlan(t, shapes("&a{}, &a{}, &b{}, &b{}, &b{}", shapeType("a", "", 1)+shapeType("b", "//go:noinline", 1)), settings.Default())
-		p.want(map[string]string{"sum -> (*a).area": "devirtualized", "sum -> (*b).area": "a directive"})
+		p.want(map[string]string{"sum -> (*a).area": "devirtualized", "sum -> (*b).area": "directive"})
 		p.wantCompiled("(*a).area")
 	})
 }

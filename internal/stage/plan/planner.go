@@ -28,8 +28,9 @@ type planner struct {
 	// plain is the compiler without a profile, and recorded is the compiler with the measured edges alone.
 	plain, recorded *inliner.Model
 
-	depths map[string]float64 // see meanDepths
-	pinned map[string]bool    // see pinnedHosts
+	depths   map[string]float64 // see meanDepths
+	pinned   map[string]bool    // see pinnedHosts
+	crowding float64            // see measureCrowding
 }
 
 func newPlanner(ctx context.Context, d draft.Draft, chosen settings.Settings) *planner {
@@ -48,7 +49,7 @@ func newPlanner(ctx context.Context, d draft.Draft, chosen settings.Settings) *p
 	}
 	p.plain, p.recorded = inliner.New(code, nil), inliner.New(code, d.Measured().Weights())
 	p.frequencies = newFrequencies(d.Carried, p.contexts, p.plain)
-	p.depths, p.pinned = meanDepths(d.Carried), p.pinnedHosts()
+	p.depths, p.pinned, p.crowding = meanDepths(d.Carried), p.pinnedHosts(), p.measureCrowding()
 	return p
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
@@ -18,13 +19,17 @@ const (
 	// by spreading its hot lines apart and by taking its registers.
 	hostRate = 0.001
 
-	// frameRate is the cost of a kilobyte of variables, which are zeroed on entry and make stacks grow.
+	// frameRate is the cost of a kilobyte of stack, which is zeroed, cached, scanned and copied. A recursion multiplies a frame.
 	frameRate = 0.02
 
 	// A callee that also runs elsewhere then runs in two places, and the processor must cache and learn to
 	// predict each. That costs splitRate of the copy's time, and splitLoopRate more of its time in loops.
 	splitRate     = 0.01
 	splitLoopRate = 0.25
+
+	// That holds if the code that takes busyPercent of the time fills the instruction cache. With less there is room for copies.
+	busyPercent      = 90
+	instructionCache = 32 << 10
 
 	// stackOdds is how likely an allocation that a callee returns is to stay on the stack in its copy. The model has no escape analysis.
 	stackOdds = 0.25
@@ -68,14 +73,15 @@ func (p *planner) price(m *inliner.Model, h *host, n *inliner.Node, used float64
 		return c
 	}
 	added := n.Added()
-	c.Cost = (float64(added.Code())*(codeRate+hostRate*p.leaves[h.Name].percent) + float64(added.Memory)*frameRate) / 1000
+	code, stack := float64(added.Code()), float64(added.FrameGrowth())*max(1, p.depths[h.Name])
+	c.Cost = (code*(codeRate+hostRate*p.leaves[h.Name].percent) + stack*frameRate) / 1000
 	if c.samples == nil || !n.NeedsHeat {
 		return c
 	}
 	c.Benefit = used * (p.overhead(n.Instance, c.samples) + stackOdds*c.allocating())
 	if callee := p.byName[n.Name]; callee != nil {
 		elsewhere := max(0, 1-c.samples.below/callee.samples.below)
-		c.Cost += used * c.samples.own * elsewhere * (splitRate + splitLoopRate*p.timing(n.Instance).looping)
+		c.Cost += used * c.samples.own * elsewhere * p.crowding * (splitRate + splitLoopRate*p.timing(n.Instance).looping)
 	}
 	// The compiler devirtualizes nothing in a copy, so those calls are made again.
 	for _, call := range m.Calls(n.Instance) {
@@ -117,4 +123,20 @@ func (c *priced) linePrices() map[int]Price {
 	}
 	total(c)
 	return lines
+}
+
+// measureCrowding returns how much of the instruction cache the program's busy code fills without a profile, up to 1.
+func (p *planner) measureCrowding() float64 {
+	busiestFirst := func(a, b *host) int { return cmp.Compare(p.leaves[b.Name].percent, p.leaves[a.Name].percent) }
+	inGo := 0.0
+	for _, h := range p.hosts {
+		inGo += p.leaves[h.Name].percent
+	}
+	bytes, left := 0, inGo*busyPercent/100
+	for _, h := range slices.SortedStableFunc(slices.Values(p.hosts), busiestFirst) {
+		if left > 0 {
+			bytes, left = bytes+p.plain.Compile(h.Instance).Size.Code(), left-p.leaves[h.Name].percent
+		}
+	}
+	return min(1, float64(bytes)/instructionCache)
 }

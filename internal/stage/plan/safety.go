@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -24,30 +25,39 @@ const (
 	maxRuntimeFrameGrowth = 256
 )
 
-// secure is the last step of every plan. It works out what the compiler makes of the finished
-// draft, and withholds lines until nothing unsafe is left. It also returns that model.
-func (p *planner) secure(d draft.Draft) (draft.Draft, *inliner.Model) {
+// secure is the last step of every plan. It works out what the compiler makes of
+// the finished draft, and withholds lines until nothing unsafe is left.
+func (p *planner) secure(d draft.Draft) draft.Draft {
 	for {
-		m, unsafe := inliner.New(p.code, d.Edges()), map[edges.Site]recording.Reason{}
-		for _, h := range p.hosts {
-			tree := m.Compile(h.Instance)
-			lines := p.unsafeLines(h, tree)
-			if compiler.InRuntime(h.Name) && tree.Size.Frame() > p.runtimeFrameLimit(h) {
-				for _, n := range p.unrecorded(h, tree) {
-					lines[n.Cause().Key] = recording.LargeFrame
-				}
-			}
-			for key, reason := range lines {
-				if d.Withheld[h.line(key)] == "" {
-					unsafe[h.line(key)] = reason
-				}
-			}
-		}
+		unsafe := p.hazards(d.Edges())
+		maps.DeleteFunc(unsafe, func(line edges.Site, _ recording.Reason) bool { return d.Withheld[line] != "" })
 		if len(unsafe) == 0 {
-			return d, m
+			return d
 		}
 		d = withhold(d, unsafe)
 	}
+}
+
+// Forbids reports whether a profile makes the compiler do something to today's code that no plan would allow.
+func (plan Plan) Forbids(profile edges.Weights) bool {
+	return plan.planner != nil && len(plan.planner.hazards(profile)) > 0
+}
+
+// hazards returns the lines of a profile that are unsafe.
+func (p *planner) hazards(profile edges.Weights) map[edges.Site]recording.Reason {
+	m, unsafe := inliner.New(p.code, profile), map[edges.Site]recording.Reason{}
+	for _, h := range p.hosts {
+		tree := m.Compile(h.Instance)
+		if compiler.InRuntime(h.Name) && tree.Size.Frame() > p.runtimeFrameLimit(h) {
+			for _, n := range p.unrecorded(h, tree) {
+				unsafe[h.line(n.Cause().Key)] = recording.LargeFrame
+			}
+		}
+		for key, reason := range p.unsafeLines(h, tree) {
+			unsafe[h.line(key)] = reason
+		}
+	}
+	return unsafe
 }
 
 // unsafeLines returns the keys that bring something into a host that must not be there.
