@@ -114,6 +114,7 @@ func TestFleetProfilesLoseNothing(t *testing.T) {
 		"kernel frames":    {addLeaves(nil, "", "tcp_sendmsg.cold", "do_syscall.isra.0", "entry_SYSCALL_64"), ""},
 		"kernel mapping":   {addLeaves(&profile.Mapping{File: "[kernel.kallsyms]"}, "", "main.c", "a.b/c.d"), ""},
 		"native frames":    {addLeaves(nil, "zlib/deflate.c", "std::vector<a.b>::push(int)", "deflate.longest"), ""},
+		"no mapping":       {addLeaves(nil, "", "", ""), "addresses without names"},
 		"bare addresses":   {addLeaves(&profile.Mapping{File: "app"}, "", "", ""), "addresses without names"},
 		"no lines":         {eachLocation(dropLines, dropStarts), "no line numbers"},
 		"only start lines": {eachLocation(dropLines), "no line numbers"},

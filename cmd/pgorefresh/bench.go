@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 	"github.com/pgorefresh/pgorefresh/internal/store"
 )
@@ -22,13 +23,17 @@ func (c *command) bench() error {
 		if err != nil {
 			return err
 		}
+		recorded, err := r.AsTaken()
+		if err != nil {
+			return err
+		}
 		budget := cmp.Or(c.budget, defaultBenchBudget)
 		lab, err := c.newLab(t, r, budget)
 		if err != nil {
 			return c.withWayOut(err)
 		}
 		defer lab.Close() //nolint:errcheck // nothing is lost with its files
-		comparison, err := lab.Compare(c.ctx, current, r.Refreshed, budget)
+		comparison, err := lab.Compare(c.ctx, timing.Profiles{Current: current, Refreshed: r.Refreshed, Recorded: recorded}, budget)
 		if err != nil {
 			return c.withWayOut(err)
 		}

@@ -42,4 +42,4 @@ func (s subcommand) flagSet(f *flags) *flag.FlagSet {
 }
 
 // runsProgram reports whether the arguments after "--" are those of the user's program.
-func (s subcommand) runsProgram() bool { return slices.Contains(s.groups, workloadFlags) }
+func (s subcommand) runsProgram() bool { return slices.Contains(s.groups, benchmarkFlags) }

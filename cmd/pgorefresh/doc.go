@@ -79,9 +79,11 @@ Later the environment counts only for what -o writes.
 
 # Record
 
-Record takes samples from benchmarks, from servers, or from the files that -i
-names. It blends them with those in default.pgo: a recording counts less as it
-ages, and less if it has under 3000 samples in the program.
+Record runs the program with the arguments after --, again and again until the
+time is up. A server is stopped then, or at Ctrl-C. It can also take samples
+from benchmarks, from running servers, or from the files that -i names. It
+blends them with those in default.pgo: a recording counts less as it ages, and
+less if it has under 3000 samples in the program.
 
 	-url url             a server with net/http/pprof, or any URL that answers with
 	                     a CPU profile; repeat it for several instances
@@ -113,8 +115,9 @@ Verify builds with the current and the refreshed profile, and runs neither.
 
 # Bench
 
-Bench builds without PGO, with the current profile and with the refreshed one.
-It prints the CPU time that each profile saves, and changes no file.
+Bench builds without PGO, with the recordings as they were taken, with the
+current profile and with the refreshed one. It prints the CPU time that each
+saves, and changes no file.
 
 	-benchstat file    write each round's times for "benchstat -col pgo file"
 

@@ -50,8 +50,8 @@ func TestEachCommandHasItsOwnHelp(t *testing.T) {
 		if asked, _ := runWanting(t, exitOK, "help", name); asked != stdout || strings.Count(stdout, "\tpgorefresh ") != 1 {
 			t.Errorf("%s -h prints\n%s\nand help %[1]s prints\n%[3]s", name, stdout, asked)
 		}
-		if listed := strings.Contains(stdout, "\t-budget "); listed != s.runsProgram() {
-			t.Errorf("%s -h lists -budget: %v", name, listed)
+		if listed := strings.Contains(stdout, "\t-bench "); listed != s.runsProgram() {
+			t.Errorf("%s -h lists -bench: %v", name, listed)
 		}
 	}
 }

@@ -3,7 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"time"
+
+	"golang.org/x/term"
 
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
@@ -16,7 +19,7 @@ import (
 
 // oneTarget calls do for the one main package that the command names.
 func (c *command) oneTarget(do func(target, store.Request) error) error {
-	if c.opts.Binary != "" && (c.name != "record" || c.benchmarks != "") {
+	if c.opts.Binary != "" && (c.name != "record" || c.benchmarks != "" || c.programArgs != nil) {
 		return problem.Usagef("%s builds the program from its source, so it takes no -binary", c.name)
 	}
 	if c.in != nil && c.benchmarks == "" {
@@ -43,7 +46,11 @@ const (
 
 // workload returns the workload that the flags name, without its go command.
 func (c *command) workload(t target) workload.Spec {
-	return workload.Spec{Package: t.pkg, Args: c.programArgs, Bench: c.benchmarks, In: c.in}
+	spec := workload.Spec{Package: t.pkg, Args: c.programArgs, Bench: c.benchmarks, In: c.in}
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		spec.Stdin = workload.NewInput(os.Stdin)
+	}
+	return spec
 }
 
 // newLab returns a lab for that workload, with the tags that a profile was refreshed for.
@@ -71,13 +78,11 @@ func (c *command) withWayOut(err error) error {
 		wayOut = "remove that, and add -alternate"
 	case errors.Is(err, record.ErrOnlyHarness):
 		wayOut = "select benchmarks that call the program's code with -bench and -in"
-	case c.name == "record" && errors.Is(err, workload.ErrNoBenchmarks):
-		wayOut = "check -bench, name the packages with -in, or record a running server with -url"
-	case c.name == "record" && failed:
-		wayOut = "fix it, or leave it out with -bench and -in"
-	case failed && failure.Hung && c.benchmarks != "":
+	case errors.Is(err, record.ErrTooIdle):
+		wayOut = "give it work with arguments after --, or send it requests while it is recorded"
+	case failed && failure.Hung && c.benchmarks != "" && c.name != "record":
 		wayOut = "select fewer with -bench and -in, or raise -budget, of which a run may take a quarter"
-	case failed && failure.Hung:
+	case failed && failure.Hung && c.name != "record":
 		wayOut = "it must do some work and exit, so give it arguments for that after --, use -bench, or raise -budget, of which a run may take a quarter"
 	case failed && c.benchmarks != "":
 		wayOut = "fix it, or leave it out with -bench and -in"

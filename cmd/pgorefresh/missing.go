@@ -25,7 +25,7 @@ func howToRecord(t target) string {
 	if t.pkg != "" {
 		pkg = " " + t.pkg
 	}
-	return fmt.Sprintf("record one from your benchmarks with \"pgorefresh record -bench .%s\", or from a server with net/http/pprof with \"pgorefresh record -url http://localhost:6060%[1]s\"", pkg)
+	return fmt.Sprintf("record one from a run of the program with \"pgorefresh record%s -- ARGS\", or from a server with net/http/pprof with \"pgorefresh record -url http://localhost:6060%[1]s\"", pkg)
 }
 
 // howToGetProfile is like howToRecord, unless a folder above the target, in its module, has a profile that the go command ignores.

@@ -116,7 +116,7 @@ func (c *command) checkFlagsHaveEffect(fs *flag.FlagSet) (err error) {
 			err = problem.Usagef("-max-missing is the limit for check -against; add that")
 		case f.Name == "q" && (c.verbose || (c.name != "refresh" && c.name != "check" && c.name != "record")):
 			err = problem.Usagef("-q is for refresh, record and check, without -v; drop it")
-		case f.Name == "keep-labels" && c.inputs == nil && c.urls == nil && c.benchmarks == "":
+		case f.Name == "keep-labels" && c.inputs == nil && c.urls == nil && c.benchmarks == "" && c.programArgs == nil:
 			err = problem.Usagef("-keep-labels is for new recordings, and there is none; those in default.pgo keep their labels")
 		}
 	})

@@ -17,13 +17,13 @@ func (c *command) record() error {
 	if err != nil {
 		return err
 	}
-	samples := endpoints != nil || c.benchmarks != ""
+	samples := endpoints != nil || c.benchmarks != "" || c.programArgs != nil
 	onlyReweighs := !c.replace && (c.drop != nil || c.halfLife != 0)
 	switch {
 	case !samples && c.inputs == nil && !onlyReweighs:
-		return problem.Usagef("record needs samples: give -bench for benchmarks, as in -bench ., -url for a server, or -i for a file")
+		return problem.Usagef("record needs samples: give the program's arguments after --, or -url for a server, -bench for benchmarks or -i for a file")
 	case !samples && c.seconds != 0:
-		return problem.Usagef("-seconds is how long -bench and -url record; add one of them, or drop it")
+		return problem.Usagef("-seconds is how long the program, -bench or -url is recorded; add one of them, or drop it")
 	}
 	c.opts.Blend = &bridge.Blend{HalfLife: c.halfLife, Drop: c.drop}
 
@@ -38,7 +38,7 @@ func (c *command) record() error {
 		if err != nil {
 			return c.withWayOut(err)
 		}
-		return c.summarize(report.Result{Result: r})
+		return c.summarize(report.Result{Result: r.Result, Benchmarks: r.Benchmarks})
 	})
 }
 

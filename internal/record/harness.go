@@ -12,9 +12,10 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
 )
 
-// This file makes the profiles of test binaries look like one of the program.
+// This file makes the profiles of test binaries, and of a program with the recorder in it, look like one of the program itself.
 
 // sourceFiles knows the files that a test binary is built from; see [workload.Builder].
 type sourceFiles interface {
@@ -29,7 +30,7 @@ func asProgram(profiles []*profile.Profile, mainPath string, files sourceFiles) 
 	// recording of that source share this one's snapshot.
 	identity := ""
 	for _, p := range profiles {
-		if len(p.Mapping) > 0 {
+		if len(p.Mapping) > 0 && !strings.Contains(identity, p.Mapping[0].BuildID) {
 			identity += p.Mapping[0].BuildID
 		}
 		removeHarness(p, files)
@@ -64,14 +65,18 @@ const buildIDSize = 20
 // ErrOnlyHarness says that no sample is left once those of the tests themselves are taken out.
 var ErrOnlyHarness = errors.New("the benchmarks gave no sample in code that the program has")
 
-// runsTests reports whether a function is the toolchain's means of running and profiling tests.
+// runsTests reports whether a function is a means of running tests or of taking the profile. A program may use pprof.Do itself.
 func runsTests(f *profile.Function) bool {
-	pkg := linkname.Package(f.Name)
-	return pkg == "testing" || strings.HasPrefix(pkg, "testing/internal/") || pkg == "runtime/pprof" || path.Base(f.Filename) == "_testmain.go"
+	switch pkg := linkname.Package(f.Name); {
+	case pkg == "testing", strings.HasPrefix(pkg, "testing/internal/"), path.Base(f.Filename) == "_testmain.go":
+		return true
+	default:
+		return f.Name == "runtime/pprof.profileWriter" || path.Base(pkg) == workload.AddedPackage
+	}
 }
 
 // removeHarness keeps, of each stack, what lies below the innermost frame of the tests. It drops
-// a sample if that leaves nothing, or if the work was done for package testing itself.
+// a sample if that leaves nothing, or if the work was done for package testing or the profiler.
 func removeHarness(p *profile.Profile, files sourceFiles) {
 	isHarness := func(l profile.Line) bool { return files.OnlyInTests(l.Function.Filename) || runsTests(l.Function) }
 	inner := map[*profile.Location]*profile.Location{} // the part of a location that was inlined into a test

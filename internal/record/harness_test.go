@@ -35,6 +35,8 @@ func TestAsProgram(t *testing.T) {
 		"runtime.GC testing.(*B).runN",
 		"runtime.mark runtime.worker",
 		"compress/flate.Write runtime/pprof.profileWriter",
+		"lib.Scan runtime/pprof.Do " + app + ".BenchmarkParse testing.(*B).runN",
+		"os.Stat " + app + "/pgorefreshrecorder.init.0.func2",
 	} {
 		s := &profile.Sample{Value: []int64{1 << i}}
 		for frames := range strings.FieldsSeq(stack) {
@@ -66,7 +68,7 @@ func TestAsProgram(t *testing.T) {
 		}
 		got = append(got, stack)
 	}
-	if want := []string{"1 lib.Scan main.parse", "2 lib.Scan", "16 runtime.mark runtime.worker"}; !slices.Equal(got, want) {
+	if want := []string{"1 lib.Scan main.parse", "2 lib.Scan", "16 runtime.mark runtime.worker", "64 lib.Scan runtime/pprof.Do"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if text := p.String(); strings.Contains(text, "private") || strings.Contains(text, "Benchmark") || p.Mapping[0].BuildID == "" {
@@ -74,5 +76,16 @@ func TestAsProgram(t *testing.T) {
 	}
 	if _, err := asProgram([]*profile.Profile{onlyHarness}, app, testFiles{}); !errors.Is(err, ErrOnlyHarness) {
 		t.Errorf("a profile of only the harness gives %v", err)
+	}
+}
+
+func TestThin(t *testing.T) {
+	p := &profile.Profile{Period: 10}
+	for _, n := range []int64{1, 1, 1, 1, 96} {
+		p.Sample = append(p.Sample, &profile.Sample{Value: []int64{n, 10 * n}})
+	}
+	thin(p, 0.25)
+	if len(p.Sample) != 2 || !slices.Equal(p.Sample[0].Value, []int64{1, 10}) || !slices.Equal(p.Sample[1].Value, []int64{24, 240}) {
+		t.Errorf("a quarter of the samples are %v", p.Sample)
 	}
 }

@@ -1,4 +1,4 @@
-// Package record gets new CPU profiles, from servers and from the user's benchmarks, and adds them to a default.pgo.
+// Package record gets new CPU profiles, from the user's program, its benchmarks or a server, and adds them to a default.pgo.
 //
 // It is the only package that contacts a server of the user's. Credentials go to
 // the URL that they were given for and nowhere else, and no error holds them.
@@ -28,7 +28,7 @@ import (
 type Job struct {
 	Endpoints []Endpoint
 
-	// Workload selects benchmarks, which run for Length. Its go command is filled in from the profile.
+	// Workload selects benchmarks, or has the program's arguments unless those are nil. Either runs for Length. Its go command is filled in from the profile.
 	Workload workload.Spec
 	Length   time.Duration
 
@@ -36,19 +36,28 @@ type Job struct {
 	Step, Progress, Warn func(string)
 }
 
+// A Result is what has become of a job.
+type Result struct {
+	store.Result
+	Benchmarks []Benchmark
+}
+
 // Run takes the samples, and has the store add them to the request's inputs. If that fails, the
 // samples that are in no file are saved, and the error says where.
-func (j Job) Run(ctx context.Context, req store.Request) (store.Result, error) {
+func (j Job) Run(ctx context.Context, req store.Request) (r Result, err error) {
 	remembered, err := store.Remembered(ctx, req)
 	if err != nil {
-		return store.Result{}, err
+		return r, err
 	}
 	j.Workload.Go = workload.OnThisMachine(remembered)
-	taken, err := j.take(ctx)
+	var taken []store.Source
+	taken, r.Benchmarks, err = j.take(ctx)
 	req.Inputs = slices.Concat(req.Inputs, taken)
-	var r store.Result
+	if err == nil && ctx.Err() != nil { // An interrupt is how the recording of a server ends early.
+		ctx = context.WithoutCancel(ctx)
+	}
 	if err == nil {
-		r, err = store.Update(ctx, req)
+		r.Result, err = store.Update(ctx, req)
 	}
 	if err != nil {
 		return r, rescue(req.Inputs, err)
@@ -56,26 +65,31 @@ func (j Job) Run(ctx context.Context, req store.Request) (store.Result, error) {
 	return r, nil
 }
 
-// take records from the benchmarks and from the servers.
-func (j Job) take(ctx context.Context) ([]store.Source, error) {
-	var taken []store.Source
-	if j.Workload.Bench != "" {
+// take records from the workload and from the servers.
+func (j Job) take(ctx context.Context) (taken []store.Source, benchmarks []Benchmark, err error) {
+	var p *profile.Profile
+	switch {
+	case j.Workload.Bench != "":
 		j.Step(fmt.Sprintf("recording benchmarks for about %v", j.Length))
-		p, err := Benchmarks(ctx, j.Workload, j.Length, j.Progress)
-		if err != nil {
-			return nil, err
-		}
-		taken = append(taken, store.Unsaved("the benchmarks", p))
+		p, benchmarks, err = j.benchmarks(ctx)
+		taken = []store.Source{store.Unsaved("the benchmarks", p)}
+	case j.Workload.Args != nil:
+		j.Step(fmt.Sprintf("recording the program for about %v; Ctrl-C ends that early", j.Length))
+		p, err = Program(ctx, j.Workload, j.Length, j.Progress)
+		taken = []store.Source{store.Unsaved("the program", p)}
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	if j.Endpoints == nil {
-		return taken, nil
+		return taken, benchmarks, nil
 	}
 	fetched, err := j.fetch(ctx)
 	if err != nil && taken != nil && ctx.Err() == nil {
 		j.Warn(err.Error())
 		err = nil
 	}
-	return append(taken, fetched...), err
+	return append(taken, fetched...), benchmarks, err
 }
 
 // fetch records from all the endpoints at once, as one recording. It fails only if all of them do.
@@ -104,6 +118,9 @@ func (j Job) fetch(ctx context.Context) ([]store.Source, error) {
 		if failures[i] != nil {
 			j.Warn(failures[i].Error())
 			continue
+		}
+		if err := e.cutShort(profiles[i]); err != nil {
+			j.Warn(fmt.Sprintf("%v: %v", e, err))
 		}
 		s := store.Unsaved(e.String(), profiles[i])
 		s.SameRecording = fetched != nil

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -40,6 +41,9 @@ const profilePath = "/debug/pprof/profile"
 // NewEndpoint checks a URL. One that names only a server, or its index of profiles, is
 // completed for net/http/pprof. With 0 for seconds, the URL or the server decides.
 func NewEndpoint(address string, header http.Header, seconds int) (Endpoint, error) {
+	if scheme, _, _ := strings.Cut(address, ":"); strings.Contains(scheme, "unix") && strings.Contains(address, ":/") || strings.HasPrefix(address, "/") {
+		return Endpoint{}, errors.New("a Unix socket is not reached directly; use " + byCurl("--unix-socket SOCKET"))
+	}
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
@@ -113,6 +117,9 @@ func (e Endpoint) fetch(ctx context.Context) (*profile.Profile, error) {
 		return nil, e.explainStatus(reply)
 	}
 	if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/html") {
+		if strings.Contains(startOf(reply), "<title>/debug/pprof/</title>") {
+			return nil, fmt.Errorf("that is the index page of net/http/pprof; give %s", publicPart(e.url.JoinPath("profile")))
+		}
 		return nil, errors.New("the reply is an HTML page, such as a login page, and not a profile; " + credentialsAdvice + ", or check the path")
 	}
 	data, err := pgofile.ReadAll(reply.Body)
@@ -127,9 +134,33 @@ func (e Endpoint) fetch(ctx context.Context) (*profile.Profile, error) {
 		return nil, fmt.Errorf("its reply: %w", err)
 	}
 	if len(p.Sample) == 0 {
-		return nil, errors.New("the profile has no samples; record while the program is busy")
+		return nil, cmp.Or(e.cutShort(p), errors.New("the profile has no samples; record while the program is busy"))
 	}
 	return p, nil
+}
+
+// cutShort returns an error if net/http/pprof has answered before the time was up. Any other URL may hold a profile of any length.
+func (e Endpoint) cutShort(p *profile.Profile) error {
+	const nearEnough = 0.8
+	took := time.Duration(p.DurationNanos)
+	if took == 0 || took.Seconds() >= nearEnough*float64(e.seconds) || !strings.HasSuffix(e.url.Path, "/profile") {
+		return nil
+	}
+	return fmt.Errorf("the recording was cut short after %v of %ds; %s", took.Round(100*time.Millisecond), e.seconds, timeoutAdvice)
+}
+
+const timeoutAdvice = "serve net/http/pprof outside the handler or middleware that sets a timeout, or raise that"
+
+// byCurl returns the command that fetches a profile with some more flags for curl.
+func byCurl(flags string) string {
+	return "curl -fsS " + flags + " URL | pgorefresh record -i -"
+}
+
+// startOf returns the start of a reply's text. The status and the headers are enough to go by if that cannot be read.
+func startOf(reply *http.Response) string {
+	const maxText = 1000
+	body, _ := io.ReadAll(io.LimitReader(reply.Body, maxText))
+	return string(body)
 }
 
 const credentialsAdvice = "give credentials in a header or in the URL"
@@ -144,6 +175,14 @@ func withoutURL(err error) error {
 
 func (e Endpoint) explainConnection(err error) error {
 	op, _ := errors.AsType[*net.OpError](err)
+	switch _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); {
+	case untrusted:
+		return fmt.Errorf("%w; for a private CA, name its certificate in SSL_CERT_FILE, or use %s", err, byCurl("--cacert FILE"))
+	case op != nil && op.Op == "remote error":
+		return fmt.Errorf("%w; if the server wants a client certificate, use %s", err, byCurl("--cert FILE --key FILE"))
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return fmt.Errorf("%w; start the URL with http://", err)
+	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || (op != nil && op.Op == "read") {
 		return fmt.Errorf("the connection was closed before the profile was complete (%w); if the server or a proxy has a write timeout, record for fewer than %d seconds",
 			err, e.seconds)
@@ -157,15 +196,17 @@ func (e Endpoint) explainConnection(err error) error {
 
 // explainStatus words a refusal. The server's text is never shown, since it may repeat what it was sent.
 func (e Endpoint) explainStatus(reply *http.Response) error {
-	const maxText = 1000
-	body, _ := io.ReadAll(io.LimitReader(reply.Body, maxText)) // The status is enough to go by.
-	text := strings.TrimSpace(string(body))
+	text := startOf(reply)
 	status := fmt.Sprintf("the server answered %d %s", reply.StatusCode, http.StatusText(reply.StatusCode))
 	switch code := reply.StatusCode; {
 	case strings.Contains(text, "already in use"):
 		return errors.New("the profiler is busy, since a process records one CPU profile at a time; wait for the other recording, or export from the profiling agent that holds it")
 	case strings.Contains(text, "WriteTimeout"), code == http.StatusGatewayTimeout:
 		return fmt.Errorf("%s, since %d seconds are more than its write timeout (WriteTimeout) or a proxy's allows; record for fewer seconds, or raise that", status, e.seconds)
+	case code == http.StatusServiceUnavailable:
+		return fmt.Errorf("%s, as http.TimeoutHandler does when %d seconds are more than its timeout; %s", status, e.seconds, timeoutAdvice)
+	case strings.Contains(text, "HTTP request to an HTTPS server"):
+		return errors.New(status + "; start the URL with https://")
 	case code == http.StatusUnauthorized, code == http.StatusForbidden, code == http.StatusProxyAuthRequired:
 		return errors.New(status + "; " + credentialsAdvice + ", and check that they are valid")
 	case code == http.StatusNotFound:

@@ -1,7 +1,10 @@
 package record
 
 import (
+	"crypto/tls"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -10,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 )
@@ -71,6 +76,8 @@ func TestFetchErrors(t *testing.T) {
 		"401 Unauthorized; give credentials":                   pprofError(401, secret),
 		"404 Not Found; check the path":                        http.NotFound,
 		"such as a login page":                                 send("<html><body>Sign in"),
+		"the index page of net/http/pprof; give http":          send("<html><head><title>/debug/pprof/</title>"),
+		"more than its timeout; serve net/http/pprof outside":  pprofError(503, ""),
 		"its reply: is text":                                   send("hello"),
 		"the profile has no samples":                           send(""),
 		"a redirect to " + elsewhere.URL + "/login/xxxxx, which is not followed": func(w http.ResponseWriter, r *http.Request) {
@@ -143,6 +150,45 @@ func TestNewEndpoint(t *testing.T) {
 	for _, line := range []string{"Bearer s3cret", "A B: s3cret", "A: s3cret\nB: c"} {
 		if _, err := ParseHeader([]string{line}); err == nil || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("the header %q gives %v", line, err)
+		}
+	}
+}
+
+func TestAdviceOnConnections(t *testing.T) {
+	private, mutual := httptest.NewUnstartedServer(nil), httptest.NewUnstartedServer(nil)
+	mutual.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
+	for _, server := range []*httptest.Server{private, mutual} {
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
+		server.StartTLS()
+		t.Cleanup(server.Close)
+	}
+	advice := func(address string) string {
+		e, err := NewEndpoint(address, nil, 1)
+		if err == nil {
+			_, err = e.Fetch(t.Context())
+		}
+		return fmt.Sprint(err)
+	}
+	for address, want := range map[string]string{
+		private.URL: "SSL_CERT_FILE", strings.TrimPrefix(private.URL, "https://"): "start the URL with https://",
+		"unix:///run/app.sock": "--unix-socket", "/run/app.sock": "--unix-socket",
+	} {
+		if got := advice(address); !strings.Contains(got, want) {
+			t.Errorf("%s gives %q, want %q", address, got, want)
+		}
+	}
+	_, err := mutual.Client().Get(mutual.URL) //nolint:bodyclose // the handshake fails
+	if got := (Endpoint{}).explainConnection(withoutURL(err)); !strings.Contains(got.Error(), "--cert FILE") {
+		t.Errorf("a server that wants a client certificate gives %q", got)
+	}
+}
+
+func TestCutShort(t *testing.T) {
+	for address, want := range map[string]bool{"localhost:6060": true, "localhost:6060/saved.pprof": false} {
+		e, err := NewEndpoint(address, nil, 30)
+		scenario.Must(t, err)
+		if e.cutShort(&profile.Profile{DurationNanos: 29e9}) != nil || (e.cutShort(&profile.Profile{DurationNanos: 7e8}) != nil) != want {
+			t.Errorf("%s: want only a short recording to be noticed, and that: %v", address, want)
 		}
 	}
 }

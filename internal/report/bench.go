@@ -15,6 +15,7 @@ import (
 
 var buildMeanings = map[timing.BuildName]string{
 	timing.Off:       "no PGO",
+	timing.Recorded:  "recordings as taken",
 	timing.Current:   "current profile",
 	timing.Refreshed: "refreshed profile",
 }
@@ -40,18 +41,27 @@ func directionWords(s timing.Saving) string {
 	return "slower"
 }
 
-// refreshWords says what the refresh itself is worth.
+// addedWords says what pgorefresh is worth beside the recordings as they were taken.
+func addedWords(s timing.Saving) string {
+	return fmt.Sprintf("against the recordings as they were taken, pgorefresh saves %s of the CPU time (%s)", savingWords(s), directionWords(s))
+}
+
+// refreshWords says what one more refresh is worth.
 func refreshWords(c *timing.Comparison) string {
+	luck := ""
+	if c.Refresh.Percent*c.ShuffledRefresh.Percent < 0 {
+		luck = "; that may be the luck of this order, since shuffled it saves " + savingWords(c.ShuffledRefresh)
+	}
 	switch {
 	case c.Same:
-		return "a refresh would tell the compiler the same, so the two profiles share one build"
+		return ""
 	case !c.Resolved:
 		return "what a refresh changes is not resolved: it saves " + savingWords(c.Refresh) + " of the current build's CPU time; a larger -budget narrows the margin"
 	case c.Refresh.Percent > 0:
-		return "a refresh makes the program faster: it saves " + savingWords(c.Refresh) + " of the current build's CPU time"
+		return "a refresh makes the program faster: it saves " + savingWords(c.Refresh) + " of the current build's CPU time" + luck
 	}
 	more := timing.Saving{Percent: -c.Refresh.Percent, Margin: c.Refresh.Margin}
-	return "a refresh makes the program slower: it takes " + savingWords(more) + " more CPU time than the current build; try pgorefresh tune"
+	return "a refresh makes the program slower: it takes " + savingWords(more) + " more CPU time than the current build" + cmp.Or(luck, "; try pgorefresh tune")
 }
 
 // methodWords says how a comparison was measured.
@@ -83,26 +93,34 @@ func turnsWords(turns timing.Reason) string {
 }
 
 // benchmarkName names a benchmark together with its package.
-func benchmarkName(w timing.Workload) string { return path.Base(w.Package) + "." + w.Benchmark }
+func benchmarkName(pkg, name string) string { return path.Base(pkg) + "." + name }
 
 func benchSections(c *timing.Comparison, st style) []section {
 	if c == nil {
 		return nil
 	}
 	off := c.Builds[0]
-	builds := section{label: "bench", headings: []string{"Build", "CPU time saved:", "Against no PGO", "Executable"}}
-	builds.add(cells(buildMeanings[off.Name], "", "", fmt.Sprintf("%d bytes", off.Size))...)
-	for _, b := range c.Builds[1:] {
+	builds := section{label: "bench", headings: []string{"Build", "CPU time saved:", "As you ship it", "Shuffled:", "Executable"}}
+	builds.add(cells(buildMeanings[off.Name], "", "", "", fmt.Sprintf("%d bytes", off.Size))...)
+	// The recordings come last in the list, and first in time.
+	for _, b := range slices.Concat(c.Builds[len(c.Builds)-1:], c.Builds[1:len(c.Builds)-1]) {
 		size := strings.Replace(fmt.Sprintf("%d bytes (%+.1f%%)", b.Size, percent(b.Size-off.Size, off.Size)), "-0.0", "+0.0", 1)
-		builds.add(slices.Concat(cells(buildMeanings[b.Name]), savingSpans(b.Saving), cells(size))...)
+		if b.Name != timing.Refreshed || !c.Same {
+			builds.add(slices.Concat(cells(buildMeanings[b.Name]), savingSpans(b.Saving), cells(savingWords(b.Shuffled), size))...)
+		}
 	}
 	each := section{label: "each", headings: []string{"Current:", "", "Refreshed:", "", "Benchmark"}}
 	for _, w := range c.Workloads {
 		if len(c.Workloads) > 1 {
-			each.add(slices.Concat(savingSpans(w.Current), savingSpans(w.Refreshed), cells(st.quote(benchmarkName(w))))...)
+			each.add(slices.Concat(savingSpans(w.Current), savingSpans(w.Refreshed), cells(st.quote(benchmarkName(w.Package, w.Benchmark))))...)
 		}
 	}
-	return []section{builds, each, {label: "measured", text: methodWords(c)}, {label: "result", text: refreshWords(c), color: cmp.Or(savingColor(c.Refresh), bold)}}
+	return []section{
+		builds, each, {label: "measured", text: methodWords(c)},
+		{text: `"shuffled" is the mean over random orders of the functions: free of one order's luck, but about a point too high`},
+		{label: "result", text: addedWords(c.Added), color: cmp.Or(savingColor(c.Added), bold)},
+		{text: refreshWords(c), color: cmp.Or(savingColor(c.Refresh), bold)},
+	}
 }
 
 func savingSpans(s timing.Saving) []span {

@@ -16,7 +16,7 @@ type document struct {
 
 // A section is a phrase, a table or both. One with neither is left out.
 type section struct {
-	label string // a word or two, in lower case
+	label string // a word or two, in lower case; empty if it goes on from the section before
 	text  string
 	color color // of the text
 
@@ -84,7 +84,10 @@ func (st style) command(line string) string {
 func (st style) call(caller, callee string) string { return st.name(caller) + " -> " + st.name(callee) }
 
 // sentence capitalizes a phrase that starts with a word of ours.
-func sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+func sentence(phrase string) string {
+	first := min(1, len(phrase))
+	return strings.ToUpper(phrase[:first]) + phrase[first:]
+}
 
 // status is the outcome as a sentence for a page.
 func (d document) status() string {

@@ -62,6 +62,8 @@ func (m *markdown) document(d document) {
 	}
 	for _, s := range d.sections {
 		switch {
+		case s.text != "" && s.label == "":
+			m.paragraph(sentence(s.text) + ".")
 		case s.text != "":
 			m.paragraph(sentence(s.label) + ": " + s.text + ".")
 		case len(s.rows) > 0 && !s.minor:

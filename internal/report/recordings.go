@@ -8,6 +8,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/format/settings"
+	"github.com/pgorefresh/pgorefresh/internal/record"
 )
 
 // This file shows the recordings and the settings of a profile.
@@ -49,7 +50,24 @@ func (r Result) recordingSections(st style) []section {
 		holds.add(cells(st.quote(x.ID), dateWords(x.Time), fmt.Sprint(x.Samples), cmp.Or(dropMeanings[x.Dropped], pct(x.Share)+" of the weight"))...)
 	}
 	holds.minor = r.Record == nil && r.Dropped == nil && !r.JoinsSides && r.Why != bridge.WhyRecordings
-	return []section{{label: "recorded", text: recordedWords(r.Record)}, holds}
+	return []section{{label: "recorded", text: recordedWords(r.Record)}, r.benchmarkSection(st), holds}
+}
+
+// briefBenchmarks is how many recorded benchmarks are listed without -v.
+const briefBenchmarks = 10
+
+func (r Result) benchmarkSection(st style) section {
+	const longSetUp = 50 // percent
+	s := section{label: "from", headings: []string{"Share:", "Benchmark"}, brief: briefBenchmarks}
+	for _, b := range slices.SortedStableFunc(slices.Values(r.Benchmarks), func(a, b record.Benchmark) int { return cmp.Compare(b.Share, a.Share) }) {
+		s.text = "benchmarks, which only stand in for real use; " + st.command("pgorefresh record -- ARGS") + " records the program itself"
+		name := st.quote(benchmarkName(b.Package, b.Name))
+		if b.Untimed > longSetUp {
+			name += fmt.Sprintf(" (%.0f%% of it set-up)", b.Untimed)
+		}
+		s.add(cells(pct(b.Share), name)...)
+	}
+	return s
 }
 
 var settingMeanings = map[bridge.SettingReason]string{

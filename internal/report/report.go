@@ -9,6 +9,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/check"
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 	"github.com/pgorefresh/pgorefresh/internal/measure/tune"
+	"github.com/pgorefresh/pgorefresh/internal/record"
 	"github.com/pgorefresh/pgorefresh/internal/store"
 	"github.com/pgorefresh/pgorefresh/internal/verify"
 )
@@ -25,6 +26,8 @@ type Result struct {
 	Bench  *timing.Comparison   `json:"bench,omitempty"`
 
 	Tune *tune.Tuning `json:"tune,omitempty"`
+
+	Benchmarks []record.Benchmark `json:"benchmarks,omitempty"` // those that were recorded
 }
 
 // SetBench adds the result of the bench command.

@@ -349,7 +349,7 @@ func TestSchemaIsDocumented(t *testing.T) {
 		for field := range t.Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Anonymous {
 				walk(field.Type, section)
-			} else if name != "-" {
+			} else if name != "-" && field.IsExported() {
 				actual[section+"."+name] = true
 				walk(field.Type, "")
 			}

@@ -235,6 +235,18 @@ func (r Result) Current() (*profile.Profile, error) {
 	return profile.Merge(given.Profiles())
 }
 
+// AsTaken returns the recordings of the result as they were taken, in one profile.
+func (r Result) AsTaken() (*profile.Profile, error) {
+	var taken []*profile.Profile
+	for _, b := range recording.Open(r.Refreshed, recording.ReadState(r.Refreshed)) {
+		taken = append(taken, b.Scaled().Profile)
+	}
+	if len(r.Refreshed.Sample) == 0 {
+		return r.Refreshed, nil
+	}
+	return profile.Merge(taken)
+}
+
 // Go returns the go command for the platform and the tags that the profile was refreshed for.
 func (r Result) Go() gotool.Command {
 	cmd := r.Target.Command()

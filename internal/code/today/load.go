@@ -131,7 +131,7 @@ func notLoaded(p *source.Package) error {
 	return problem.Newf(problem.BadCode, "cannot load package %s: %s; name a main package, as for go build", p.Path, p.Err)
 }
 
-// Mismatches warns of a personal go.work, of an executable that was not built from the source,
+// Mismatches warns of a personal go.work or an overlay, of an executable that was not built from the source,
 // and if this program's own Go is too old for the source.
 func (c *Code) Mismatches() []*problem.Error {
 	if c.Tree == nil {
@@ -140,6 +140,9 @@ func (c *Code) Mismatches() []*problem.Error {
 	var warnings []*problem.Error
 	if c.workspaceNote != nil {
 		warnings = append(warnings, c.workspaceNote)
+	}
+	if overlay := gocmd.Flag(c.Loader.Env.GOFLAGS, "overlay"); overlay != "" {
+		warnings = append(warnings, problem.Newf(problem.OtherEnvironment, "today's code is read through the overlay %s, which GOFLAGS names, and not as it is on disk", overlay))
 	}
 	if difference := c.binaryDiffers(); difference != "" {
 		warnings = append(warnings, problem.Newf(problem.BadBinary,

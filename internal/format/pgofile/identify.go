@@ -23,6 +23,8 @@ var impostors = []struct{ pattern, message string }{
 	{`^heap profile: `, "is a heap profile in text form, not a CPU profile; " + recordAdvice},
 	{`^goroutine (profile: |\d+ .*\[)`, "is a goroutine profile in text form, not a CPU profile; " + recordAdvice},
 	{`^--- (contention|mutex):`, "is a block or mutex profile in text form, not a CPU profile; " + recordAdvice},
+	{`^\x00{4}(\x00{4})?(\x03\x00{3}(\x00{4})?|\x00{3}(\x00{4})?\x03)\x00{4}`,
+		"is a CPU profile in the legacy format of gperftools and of Go before 1.8; convert it with go tool pprof -proto EXECUTABLE FILE"},
 	{`^PK\x03\x04`, "is a zip archive, not a profile; unpack it first"},
 	{`^\x7fELF`, "is an executable, not a profile; name the profile that was recorded from it"},
 }
@@ -40,6 +42,8 @@ func identify(data []byte) error {
 	switch {
 	case isGzip(head):
 		return errors.New("is compressed twice; run it through gunzip once")
+	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+		return errors.New("is compressed with zstd, which go build does not read; unpack it first, as in zstd -dc FILE | pgorefresh record -i -")
 	case bytes.HasPrefix(head, []byte("\xff\xfe")):
 		return errors.New("is UTF-16 text, as PowerShell's > makes of binary output; write the profile again with an output flag in place of >")
 	case utf8.Valid(head) && !bytes.ContainsFunc(head, binary):

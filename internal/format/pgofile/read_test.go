@@ -155,6 +155,8 @@ func TestReadRefuses(t *testing.T) {
 		{"execution trace", traced.Bytes()},
 		{"zip archive", []byte("PK\x03\x04\x14\x00")},
 		{"executable", []byte("\x7fELF\x02\x01")},
+		{"zstd -dc", []byte("\x28\xb5\x2f\xfd\xa0\x00")},
+		{"legacy format", []byte("\x00\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x10\x27")},
 		{"UTF-16", []byte("\xff\xfe\x1f\x00")},
 		{"not a pprof profile", make([]byte, 100)},
 		{"compressed twice", zip(t, zipped)},

@@ -3,6 +3,7 @@ package timing
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -19,25 +20,38 @@ const (
 	Off       BuildName = "off"
 	Current   BuildName = "current"
 	Refreshed BuildName = "refreshed"
+	Recorded  BuildName = "recorded" // with the recordings as they were taken
 )
 
-// A BuildResult says what one build saves against that without PGO.
+var buildNames = []BuildName{Off, Current, Refreshed, Recorded}
+
+// A BuildResult says what one build saves against that without PGO, with its functions in the order in which the user ships them.
 type BuildResult struct {
 	Name BuildName `json:"name"`
 	Saving
 	Resolved bool  `json:"resolved"`
 	Size     int64 `json:"size"` // bytes of the program's executable
+
+	// Shuffled is the mean saving over random orders of the functions. It is free of one order's luck,
+	// but it runs high, since scattering the functions makes the calls dearer that inlining saves.
+	Shuffled Saving `json:"shuffled"`
 }
 
 // A Comparison is the result of [Lab.Compare].
 type Comparison struct {
-	Builds []BuildResult `json:"-"` // Off, Current and Refreshed
+	Builds []BuildResult `json:"-"` // in the order of buildNames
 
 	// Refresh is what the refreshed build saves against the current one. It is zero if
 	// Same is set, which says that the compiler reads the same from both profiles.
 	Refresh  Saving `json:"refresh"`
 	Resolved bool   `json:"resolved"`
 	Same     bool   `json:"same,omitempty"`
+
+	// Added is what the refreshed build saves against that with the recordings as they were taken.
+	Added Saving `json:"added"`
+
+	// ShuffledRefresh is like Refresh, over random orders.
+	ShuffledRefresh Saving `json:"shuffledRefresh"`
 
 	Rounds    int        `json:"rounds"`
 	Workloads []Workload `json:"workloads"`
@@ -54,35 +68,51 @@ type Workload struct {
 	Times map[BuildName]Series `json:"-"`
 }
 
-// Compare builds without PGO and with two profiles, and then races the builds for about the given time.
-func (l *Lab) Compare(ctx context.Context, current, refreshed *profile.Profile, budget time.Duration) (*Comparison, error) {
-	c := &Comparison{Same: maps.Equal(edges.Usable(current), edges.Usable(refreshed))}
-	entrants := []struct {
-		name    string
+// Profiles are those that [Lab.Compare] builds with.
+type Profiles struct {
+	Current, Refreshed, Recorded *profile.Profile
+}
+
+// Compare builds without PGO and with each profile, and then races the builds for about the given time:
+// for half of it in the order of functions that the user ships, and for half in random ones.
+func (l *Lab) Compare(ctx context.Context, with Profiles, budget time.Duration) (*Comparison, error) {
+	entrants := map[BuildName]struct {
+		words   string
 		profile *profile.Profile
-	}{{"without PGO", nil}, {"with the current profile", current}, {"with the refreshed profile", refreshed}}
-	lanes := map[BuildName]int{Off: 0, Current: 1, Refreshed: 2}
-	if c.Same {
-		entrants, lanes[Refreshed] = entrants[:2], lanes[Current]
+	}{
+		Off: {"without PGO", nil}, Current: {"with the current profile", with.Current},
+		Refreshed: {"with the refreshed profile", with.Refreshed}, Recorded: {"with the recordings as they were taken", with.Recorded},
 	}
-	builds, sizes := make([]*workload.Build, len(entrants)), make([]int64, len(entrants))
-	for i, e := range entrants {
-		var err error
-		if builds[i], err = l.Build(ctx, e.name, e.profile); err != nil {
+	var builds []*workload.Build
+	var sizes []int64
+	var told []edges.Weights
+	lanes := map[BuildName]int{}
+	for _, name := range buildNames {
+		// Profiles from which the compiler reads the same share a build.
+		e, calls := entrants[name], edges.Usable(entrants[name].profile)
+		if lanes[name] = slices.IndexFunc(told, func(w edges.Weights) bool { return maps.Equal(w, calls) }); lanes[name] >= 0 {
+			continue
+		}
+		build, err := l.Build(ctx, e.words, e.profile)
+		if err != nil {
 			return nil, err
 		}
-		if sizes[i], err = l.Size(ctx, builds[i]); err != nil {
+		size, err := l.Size(ctx, build)
+		if err != nil {
 			return nil, err
 		}
+		lanes[name], builds, sizes, told = len(builds), append(builds, build), append(sizes, size), append(told, calls)
 	}
 
-	start := time.Now()
-	race, err := l.Race(ctx, builds, func(round int) bool { return FitsAnother(round, time.Since(start), budget) })
-	if err != nil {
-		return nil, err
+	var races [2]Race
+	for i, layout := range []func() workload.Layout{func() workload.Layout { return workload.ShippedOrder }, l.nextLayout} {
+		var err error
+		start := time.Now()
+		if races[i], err = l.race(ctx, builds, layout, func(round int) bool { return FitsAnother(round, time.Since(start), budget/2) }); err != nil {
+			return nil, err
+		}
 	}
-	c.describe(race, lanes, sizes)
-	return c, nil
+	return newComparison(races[0], races[1], lanes, sizes), nil
 }
 
 // FitsAnother reports whether a race has time for another round. The race asks that as
@@ -92,16 +122,21 @@ func FitsAnother(round int, spent, budget time.Duration) bool {
 	return spent+2*spent/time.Duration(round) <= budget
 }
 
-// describe fills in the results of a race, given each build's index in it and in sizes.
-func (c *Comparison) describe(race Race, lanes map[BuildName]int, sizes []int64) {
-	overall := func(name BuildName) Series { return race.Overall(lanes[name]) }
-	for _, name := range []BuildName{Off, Current, Refreshed} {
-		s := Saved(overall(Off), overall(name))
-		c.Builds = append(c.Builds, BuildResult{Name: name, Saving: s, Resolved: s.Resolved(), Size: sizes[lanes[name]]})
+// newComparison sums up the races in the shipped order and in random ones, given each build's index in them and in sizes.
+func newComparison(shipped, shuffled Race, lanes map[BuildName]int, sizes []int64) *Comparison {
+	saved := func(race Race, baseline, name BuildName) Saving {
+		return Saved(race.Overall(lanes[baseline]), race.Overall(lanes[name]))
 	}
-	c.Refresh = Saved(overall(Current), overall(Refreshed))
-	c.Resolved, c.Rounds = c.Refresh.Resolved(), race.Rounds()
-	for _, j := range race.Jobs {
+	c := &Comparison{
+		Refresh: saved(shipped, Current, Refreshed), ShuffledRefresh: saved(shuffled, Current, Refreshed), Added: saved(shipped, Recorded, Refreshed),
+		Same: lanes[Current] == lanes[Refreshed], Rounds: shipped.Rounds() + shuffled.Rounds(),
+	}
+	c.Resolved = c.Refresh.Resolved()
+	for _, name := range buildNames {
+		s := saved(shipped, Off, name)
+		c.Builds = append(c.Builds, BuildResult{Name: name, Saving: s, Resolved: s.Resolved(), Size: sizes[lanes[name]], Shuffled: saved(shuffled, Off, name)})
+	}
+	for _, j := range shipped.Jobs {
 		times := map[BuildName]Series{}
 		for name, lane := range lanes {
 			times[name] = j.Builds[lane]
@@ -115,4 +150,5 @@ func (c *Comparison) describe(race Race, lanes map[BuildName]int, sizes []int64)
 			Times:       times,
 		})
 	}
+	return c
 }

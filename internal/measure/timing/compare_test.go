@@ -21,25 +21,27 @@ func TestComparisonOfSimulatedRace(t *testing.T) {
 		return j
 	}
 	race := Race{Jobs: []JobTimes{job("BenchmarkSlow", 1000, 1000, 800), job("BenchmarkQuick", 1, 0.8, 0.8)}}
-	var c Comparison
-	c.describe(race, map[BuildName]int{Off: 0, Current: 1, Refreshed: 2}, []int64{10, 11, 12})
+	shuffled := Race{Jobs: []JobTimes{job("BenchmarkSlow", 1000, 900, 700)}}
+	c := newComparison(race, shuffled, map[BuildName]int{Off: 0, Current: 1, Refreshed: 2, Recorded: 0}, []int64{10, 11, 12})
 
 	half := 100 * (1 - math.Sqrt(0.8))
 	for what, test := range map[string]struct {
 		got  Saving
 		want float64
 	}{
-		"current":        {c.Builds[1].Saving, half},
-		"refreshed":      {c.Builds[2].Saving, 20},
-		"the refresh":    {c.Refresh, half},
-		"current, slow":  {c.Workloads[0].Current, 0},
-		"current, quick": {c.Workloads[1].Current, 20},
+		"current":             {c.Builds[1].Saving, half},
+		"refreshed":           {c.Builds[2].Saving, 20},
+		"the refresh":         {c.Refresh, half},
+		"over the recordings": {c.Added, 20},
+		"shuffled":            {c.Builds[2].Shuffled, 30},
+		"current, slow":       {c.Workloads[0].Current, 0},
+		"current, quick":      {c.Workloads[1].Current, 20},
 	} {
 		if math.Abs(test.got.Percent-test.want) > 0.3 || test.got.Margin > 0.3 || test.got.Resolved() != (test.want > 0) {
 			t.Errorf("%s: got %+v, want %.1f", what, test.got, test.want)
 		}
 	}
-	if off := (BuildResult{Name: Off, Size: 10}); c.Builds[0] != off || c.Builds[2].Size != 12 || c.Rounds != 200 || !c.Resolved {
+	if off := (BuildResult{Name: Off, Size: 10}); c.Builds[0] != off || c.Builds[2].Size != 12 || c.Rounds != 400 || !c.Resolved {
 		t.Errorf("got %+v in %d rounds", c.Builds, c.Rounds)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -34,9 +33,9 @@ func (l *Lab) newHeat(j *job, builds []*workload.Build, linked executables) heat
 
 // A lap is what one build did in a heat.
 type lap struct {
-	cpu, wall time.Duration
-	work      int // runs, or the iterations that they printed
-	output    string
+	cpu    time.Duration
+	work   int // runs, or the iterations that they printed
+	output string
 }
 
 // cost returns the nanoseconds of CPU time for a unit of work.
@@ -49,9 +48,6 @@ func (h heat) run(ctx context.Context) ([]float64, error) {
 	if h.turns == "" {
 		laps, err := h.sideBySide(ctx)
 		if err == nil && !endedEarly(laps) {
-			if err := h.checkWorkIsFixed(ctx, laps, h.runAlone); err != nil {
-				return nil, err
-			}
 			return h.costs(laps)
 		}
 		switch _, workloadFailed := errors.AsType[*workload.Failure](err); {
@@ -115,7 +111,7 @@ func (h heat) inTurns(ctx context.Context) ([]lap, error) {
 
 // lap runs one build as often as the job asks. A nil core lets it use them all.
 func (h heat) lap(ctx context.Context, build int, core *workload.Core, limit time.Duration) (lap, error) {
-	in := workload.Invocation{Path: h.paths[build], Dir: h.target.Dir, Args: h.args, Limit: limit, Core: core}
+	in := workload.Invocation{Path: h.paths[build], Dir: h.target.Dir, Args: h.args, Stdin: h.target.Stdin, Limit: limit, Core: core}
 	// Copies of a program get the same arguments in the same folder, so they may run at once only while
 	// they write nothing. Benchmarks keep their files to themselves, and the user may say that the program does.
 	in.ReadOnly = core != nil && !h.target.Test && h.opts.Alternate == nil
@@ -125,7 +121,7 @@ func (h heat) lap(ctx context.Context, build int, core *workload.Core, limit tim
 		if err != nil {
 			return lap{}, err
 		}
-		sum = lap{cpu: sum.cpu + run.CPU, wall: sum.wall + run.Wall, work: sum.work + workOf(run), output: run.Output}
+		sum = lap{cpu: sum.cpu + run.CPU, work: sum.work + workOf(run), output: run.Output}
 	}
 	return sum, nil
 }
@@ -147,48 +143,6 @@ const maxSpread = 4
 func endedEarly(laps []lap) bool {
 	byCPU := func(a, b lap) int { return cmp.Compare(a.cpu, b.cpu) }
 	return maxSpread*slices.MinFunc(laps, byCPU).cpu < slices.MaxFunc(laps, byCPU).cpu
-}
-
-// ErrFixedTime says that a program ends by the clock.
-var ErrFixedTime = errors.New("works for a fixed time, so a faster build does more and saves nothing")
-
-// checkWorkIsFixed returns [ErrFixedTime] for a program that ends by the clock. A machine that
-// stalled during the first run gives the same signs, so a second run alone must confirm them.
-func (h heat) checkWorkIsFixed(ctx context.Context, laps []lap, runAlone func(context.Context) (workload.Run, error)) error {
-	if !h.endsByClock(h.alone, laps) {
-		return nil
-	}
-	again, err := runAlone(ctx)
-	if err != nil {
-		return err
-	}
-	if !h.endsByClock(again, laps) {
-		return nil
-	}
-	return fmt.Errorf("%v %w", h.job, ErrFixedTime)
-}
-
-// runAlone runs the first build once, with the whole machine.
-func (h heat) runAlone(ctx context.Context) (workload.Run, error) {
-	run, err := workload.Invocation{Path: h.paths[0], Dir: h.target.Dir, Args: h.args, Limit: 2 * h.opts.Limit, CountThreads: true}.Run(ctx)
-	return run, failed(h.job, h.builds[0], err)
-}
-
-// endsByClock reports whether the builds, while they shared a core, took the same wall time as a
-// run alone, and less CPU time. That proves nothing of a program that mostly sleeps, and does no harm
-// if it counts its work.
-func (h heat) endsByClock(alone workload.Run, laps []lap) bool {
-	const busy, sameWall = 0.8, 0.1
-	if len(alone.Results) == 1 || len(laps) < 2 || alone.Threads < busy {
-		return false
-	}
-	for _, l := range laps {
-		wall, cpu := float64(l.wall)/float64(h.repeat), float64(l.cpu)/float64(h.repeat)
-		if math.Abs(wall/float64(alone.Wall)-1) > sameWall || cpu > busy*float64(alone.CPU) {
-			return false
-		}
-	}
-	return true
 }
 
 // costs returns the cost of each lap. It fails if one cannot have done the same work as the others.

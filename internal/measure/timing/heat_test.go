@@ -1,7 +1,6 @@
 package timing
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -142,39 +141,17 @@ func TestCostIsPerIteration(t *testing.T) {
 	}
 }
 
-func TestLapsShowWhatKindOfWorkloadItIs(t *testing.T) {
-	busy := workload.Run{CPU: 900 * ms, Wall: 1000 * ms, Threads: 1}
-	counting, sleeping := busy, busy
-	counting.Results = []workload.Result{{Iterations: 7}}
-	sleeping.CPU, sleeping.Threads = 100*ms, 0.1
-	for name, test := range map[string]struct {
-		alone            workload.Run
-		laps             []lap
-		early, fixedTime bool
-	}{
-		"fixed work":          {busy, []lap{{cpu: 900 * ms, wall: 1800 * ms}, {cpu: 800 * ms, wall: 1600 * ms}}, false, false},
-		"leaves it to a copy": {busy, []lap{{cpu: 900 * ms, wall: 1000 * ms}, {cpu: 3 * ms, wall: 5 * ms}}, true, false},
-		"fixed time":          {busy, []lap{{cpu: 500 * ms, wall: 1010 * ms}, {cpu: 490 * ms, wall: 1000 * ms}}, false, true},
-		"counts its work":     {counting, []lap{{cpu: 500 * ms, wall: 1010 * ms}, {cpu: 490 * ms, wall: 1000 * ms}}, false, false},
-		"mostly waits":        {sleeping, []lap{{cpu: 70 * ms, wall: 1010 * ms}, {cpu: 70 * ms, wall: 1000 * ms}}, false, false},
-	} {
-		sameAgain := func(context.Context) (workload.Run, error) { return test.alone, nil }
-		err := heat{job: &job{alone: test.alone, repeat: 1}}.checkWorkIsFixed(t.Context(), test.laps, sameAgain)
-		if early := endedEarly(test.laps); early != test.early || errors.Is(err, ErrFixedTime) != test.fixedTime {
-			t.Errorf("%s: ended early: %v, and the error is %v", name, early, err)
-		}
+func TestEndedEarly(t *testing.T) {
+	if endedEarly([]lap{{cpu: 900 * ms}, {cpu: 800 * ms}}) || !endedEarly([]lap{{cpu: 900 * ms}, {cpu: 3 * ms}}) {
+		t.Error("a build that leaves the work to its copy is not told from one that is a little faster")
 	}
 }
 
+// The first run is made up, so that no time is compared that the machine decides.
 func TestStalledFirstRunIsNoFixedTime(t *testing.T) {
-	h := newTestHeat(t, "cores") // which ends at once
-	h.alone = workload.Run{CPU: time.Hour, Wall: time.Hour, Threads: 1}
-	shared := lap{cpu: time.Hour / 2, wall: time.Hour}
-	laps := []lap{shared, shared}
-	if !h.endsByClock(h.alone, laps) {
-		t.Fatal("the first run raises no suspicion")
-	}
-	scenario.Must(t, h.checkWorkIsFixed(t.Context(), laps, h.runAlone))
+	h := newTestHeat(t, "cores")
+	stalled := workload.Run{CPU: time.Hour, Wall: 200 * ms}
+	scenario.Must(t, checkWorkIsFixed(t.Context(), workload.Invocation{Path: h.paths[0], Args: h.args, Limit: time.Minute}, stalled))
 }
 
 func TestReasonForTurns(t *testing.T) {

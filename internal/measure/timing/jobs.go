@@ -129,24 +129,51 @@ func (l *Lab) reasonForTurns(alone workload.Run) Reason {
 	return ""
 }
 
-func (l *Lab) runAlone(ctx context.Context, j *job, executable workload.Executable) (workload.Run, error) {
-	return workload.Invocation{Path: executable.Path, Dir: j.target.Dir, Args: j.args, Limit: l.opts.Limit, CountThreads: true}.Run(ctx)
+func (l *Lab) alone(j *job, executable workload.Executable) workload.Invocation {
+	return workload.Invocation{Path: executable.Path, Dir: j.target.Dir, Args: j.args, Stdin: j.target.Stdin, Limit: l.opts.Limit, CountThreads: true}
 }
 
 // tryProgram has a short program repeated until it fills its share of a round.
 func (l *Lab) tryProgram(ctx context.Context, j *job, executable workload.Executable, share time.Duration) (err error) {
-	if j.alone, err = l.runAlone(ctx, j, executable); err != nil {
+	if j.alone, err = l.alone(j, executable).Run(ctx); err != nil {
 		return err
 	}
 	j.repeat = max(1, int(math.Round(float64(share)/float64(max(j.alone.Wall, minCPU)))))
-	return nil
+	if j.alone.CPU < minCPU || len(j.alone.Results) == 1 { // A program that counts its work may end when it likes.
+		return nil
+	}
+	return checkWorkIsFixed(ctx, l.alone(j, executable), j.alone)
+}
+
+// ErrFixedTime says that a program ends by the clock.
+var ErrFixedTime = errors.New("the program works for a fixed time, so a faster build does more and saves nothing")
+
+// checkWorkIsFixed holds a program up for most of the time that its first run took. One with a fixed amount of work then
+// ends later. One that ends by the clock does less. A first run that stalled gives the same signs, so they must show twice.
+func checkWorkIsFixed(ctx context.Context, in workload.Invocation, first workload.Run) error {
+	const heldShare, leastDrop = 0.6, 0.3
+	for tries := 2; ; tries-- {
+		held := in
+		held.Pause, held.Limit = time.Duration(heldShare*float64(first.Wall)), 2*in.Limit
+		run, err := held.Run(ctx)
+		endedLater, didLess := run.Wall > first.Wall+held.Pause/2, float64(run.CPU) < (1-leastDrop)*float64(first.CPU)
+		switch {
+		case err != nil || endedLater || !didLess || first.CPU < minCPU:
+			return err
+		case tries == 1:
+			return ErrFixedTime
+		}
+		if first, err = in.Run(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 func (l *Lab) listBenchmarks(ctx context.Context, build *workload.Build, linked executables) ([]*job, error) {
 	var jobs []*job
 	for _, target := range l.builder.Tests {
 		all := &job{name: "a benchmark", target: target, args: workload.ListArgs(l.opts.Workload.Bench)}
-		run, err := l.runAlone(ctx, all, linked[link{build, target}])
+		run, err := l.alone(all, linked[link{build, target}]).Run(ctx)
 		if err != nil {
 			return nil, failed(all, build, err)
 		}
@@ -177,7 +204,7 @@ func (l *Lab) tryBenchmark(ctx context.Context, j *job, executable workload.Exec
 	for range maxTries {
 		j.args = workload.BenchmarkArgs(workload.Pattern(j.name), fmt.Sprint(iterations, "x"))
 		var err error
-		if j.alone, err = l.runAlone(ctx, j, executable); err != nil {
+		if j.alone, err = l.alone(j, executable).Run(ctx); err != nil {
 			return err
 		}
 		result, ok := j.alone.ResultOf(j.name)

@@ -3,7 +3,7 @@
 //
 // A [Lab] races builds in rounds. In a round they all run at once on one core, so
 // whatever slows the machine slows them alike (Bulej et al., "Duet Benchmarking",
-// 2020). Each round links them in a new random order of functions, because the luck
+// 2020). A round can link them in a new random order of functions, because the luck
 // of one layout is worth a few percent. [Saved] then compares two builds round by round.
 //
 // Where the builds cannot share a core, they take turns, and the margin is wider.

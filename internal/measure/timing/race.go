@@ -42,18 +42,26 @@ func (r Race) Overall(build int) Series {
 	return overall
 }
 
-// Race runs at least [MinRounds] rounds. As each starts, it passes its number, counting
+// Race runs at least [MinRounds] rounds, each in a new random layout. As each starts, it passes its number, counting
 // from 1, to more, which says whether another is to follow. That must not depend on
 // the times, or the margins would be too narrow.
 func (l *Lab) Race(ctx context.Context, builds []*workload.Build, more func(round int) bool) (Race, error) {
+	return l.race(ctx, builds, l.nextLayout, more)
+}
+
+func (l *Lab) race(ctx context.Context, builds []*workload.Build, layout func() workload.Layout, more func(round int) bool) (Race, error) {
 	times := make([][]Series, len(l.jobs))
 	for i := range times {
 		times[i] = make([]Series, len(builds))
 	}
-	linked, err := l.linkAll(ctx, builds, l.nextLayout())
+	linked, err := l.linkAll(ctx, builds, layout())
 	for round := 1; err == nil && linked != nil; round++ {
 		l.opts.Progress(fmt.Sprintf("racing %d builds: round %d", len(builds), round))
-		linked, err = l.round(ctx, builds, linked, times, more(round) || round < MinRounds)
+		var next *workload.Layout
+		if more(round) || round < MinRounds {
+			next = new(layout())
+		}
+		linked, err = l.round(ctx, builds, linked, times, next)
 	}
 	if err != nil {
 		return Race{}, err
@@ -65,9 +73,9 @@ func (l *Lab) Race(ctx context.Context, builds []*workload.Build, more func(roun
 	return race, nil
 }
 
-// round runs every job and adds to times, which is by job and then by build. If there
-// is to be another round, it returns the executables for that.
-func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked executables, times [][]Series, another bool) (next executables, err error) {
+// round runs every job and adds to times, which is by job and then by build. If it is
+// given the layout of another round, it returns the executables for that.
+func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked executables, times [][]Series, another *workload.Layout) (next executables, err error) {
 	defer linked.remove()
 	group, ctx := errgroup.WithContext(ctx)
 	// Linking at the same time disturbs all the builds alike only if they run at once.
@@ -86,10 +94,9 @@ func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked execut
 		}
 		return nil
 	})
-	if another {
-		layout := l.nextLayout()
+	if another != nil {
 		group.Go(func() (err error) {
-			next, err = l.linkAll(ctx, builds, layout)
+			next, err = l.linkAll(ctx, builds, *another)
 			return err
 		})
 	}

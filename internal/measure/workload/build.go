@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,6 +33,8 @@ type Build struct {
 	// testedMainFile holds the profile for the main package in a test binary, which
 	// knows that package by its import path and not as "main".
 	testedMainFile string
+
+	overlay string // the value of go build's -overlay, or ""
 }
 
 // Prepare returns the build with a profile, which is nil for none. It compiles nothing.
@@ -61,7 +64,27 @@ func (b *Builder) Prepare(name string, p *profile.Profile) (*Build, error) {
 	return build, err
 }
 
-// store writes a profile, and returns its path.
+// AddedPackage is the last element of the import path of the package that [Builder.PrepareWith] adds.
+const AddedPackage = "pgorefreshrecorder"
+
+// PrepareWith returns a build without PGO in which the main package imports one more, with the given source. That may use
+// //go:linkname freely. No file of the user's changes, and no function moves or is renumbered. It cannot have [UsualLayout].
+func (b *Builder) PrepareWith(name string, source []byte) (*Build, error) {
+	importer := fmt.Appendf(nil, "package main\n\nimport _ %q\n", b.Program.ImportPath+"/"+AddedPackage)
+	replaced := map[string]string{}
+	for file, text := range map[string][]byte{AddedPackage + ".go": importer, filepath.Join(AddedPackage, "recorder.go"): source} {
+		stored, err := b.store(text)
+		if err != nil {
+			return nil, err
+		}
+		replaced[filepath.Join(b.mainDir, file)] = stored
+	}
+	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": replaced}) // This cannot fail for strings.
+	file, err := b.store(overlay)
+	return &Build{Name: name, pgo: "off", overlay: file}, err
+}
+
+// store writes a profile or another file, and returns its path.
 func (b *Builder) store(data []byte) (string, error) {
 	// Some keys of the build cache hold only a profile's path, so one path must never have two contents.
 	file := filepath.Join(b.dir, fmt.Sprintf("%x.pgo", sha256.Sum256(data)))
@@ -74,9 +97,12 @@ func (b *Builder) store(data []byte) (string, error) {
 // A Layout is an order of the functions in an executable.
 type Layout int
 
-// UsualLayout is that of the user's own build. Any other value is the seed of a random
-// order, and leaves out the debugging information, since that is most of the linker's work.
-const UsualLayout Layout = 0
+// Any value but these is the seed of a random order. All but UsualLayout leave out
+// the debugging information, since that is most of the linker's work.
+const (
+	UsualLayout  Layout = 0  // that of the user's own build
+	ShippedOrder Layout = -1 // the same order
+)
 
 // An Executable is a linked build.
 type Executable struct {
@@ -100,7 +126,7 @@ func (b *Builder) Link(ctx context.Context, build *Build, target Target, layout 
 	}
 	// Given a folder, the go command gives the executable its usual name, which the program may look at.
 	args = append(args, "-buildvcs=false", "-o", dir+string(filepath.Separator))
-	args = slices.Concat(args, b.profileFlags(build, target), b.layoutFlags(layout), []string{target.ImportPath})
+	args = slices.Concat(args, b.profileFlags(build, target), b.linkerFlags(build, layout), []string{target.ImportPath})
 
 	if err := b.runGo(ctx, args); err != nil {
 		return Executable{}, err
@@ -149,11 +175,15 @@ func (b *Builder) profileFlags(build *Build, target Target) []string {
 	return flags
 }
 
-func (b *Builder) layoutFlags(layout Layout) []string {
+func (b *Builder) linkerFlags(build *Build, layout Layout) []string {
 	if layout == UsualLayout {
 		return nil
 	}
-	return []string{fmt.Sprintf("-ldflags=%s -s -w -randlayout=%d", b.userFlags("ldflags", true), layout)}
+	flags := fmt.Sprintf("-ldflags=%s -s -w -randlayout=%d", b.userFlags("ldflags", true), max(0, layout))
+	if build.overlay != "" {
+		return []string{flags + " -checklinkname=0", "-overlay=" + build.overlay}
+	}
+	return []string{flags}
 }
 
 // userFlags returns what GOFLAGS passes to a tool, which a flag of the same name would otherwise replace.

@@ -20,3 +20,9 @@ func killGroup(p *os.Process) {
 		_ = syscall.Kill(-p.Pid, syscall.SIGKILL) // Usually nothing is left.
 	}
 }
+
+// pause stops the group of a process, and returns the function that lets it go on. A process that has ended needs neither.
+func pause(p *os.Process) (resume func()) {
+	_ = syscall.Kill(-p.Pid, syscall.SIGSTOP)
+	return func() { _ = syscall.Kill(-p.Pid, syscall.SIGCONT) }
+}

@@ -59,9 +59,13 @@ const (
 	keptLines   = 4
 )
 
+// rateComplaint is what the runtime prints when a profile is started at another rate than its own. That is no fault of the workload's.
+const rateComplaint = "runtime: cannot set cpu profile rate until previous profile has finished."
+
 // An output is a stream of the workload.
 type output struct {
 	results []Result
+	first   string   // line that is not a result, which often says what is wrong with the arguments
 	last    []string // the latest lines that are not results
 	crash   string   // the first line of a panic or a fatal error, which the stacks would push out
 	line    []byte   // the start of the current line
@@ -88,15 +92,19 @@ func (o *output) flush() {
 	if o.crash == "" && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
 		o.crash = line
 	}
-	if line != "" {
-		o.last = append(o.last[max(0, len(o.last)+1-keptLines):], line)
+	if line != "" && line != rateComplaint {
+		o.first, o.last = cmp.Or(o.first, line), append(o.last[max(0, len(o.last)+1-keptLines):], line)
 	}
 }
 
 // excerpt returns the lines that are likeliest to say why the workload failed.
 func (o *output) excerpt() string {
 	const maxSize = 300
-	text := cmp.Or(o.crash, strings.Join(o.last, "; "))
+	lines := o.last
+	if o.first != "" && !slices.Contains(lines, o.first) {
+		lines = append([]string{o.first, "..."}, lines...)
+	}
+	text := cmp.Or(o.crash, strings.Join(lines, "; "))
 	return text[:min(len(text), maxSize)]
 }
 

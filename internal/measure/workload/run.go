@@ -12,10 +12,12 @@ import (
 	"time"
 )
 
-// An Invocation is one run of an executable. Its standard input is empty.
+// An Invocation is one run of an executable.
 type Invocation struct {
 	Path, Dir string
 	Args      []string
+	Env       []string      // beside this process's
+	Stdin     *Input        // nil for an empty one
 	Limit     time.Duration // after which it counts as hanging
 	Core      *Core         // the only one that it may use; nil for all
 
@@ -24,6 +26,9 @@ type Invocation struct {
 
 	// CountThreads asks for [Run.Threads], which disturbs the run a little.
 	CountThreads bool
+
+	// Pause holds the run up for so long, once it has had a quarter of that time to start.
+	Pause time.Duration
 }
 
 // A Core is a processor, as the operating system numbers them.
@@ -93,6 +98,15 @@ func (in Invocation) execute(ctx context.Context) (Run, error) {
 	var stdout, stderr output
 	cmd := exec.CommandContext(limited, in.Path, in.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in.Dir, &stdout, &stderr, waitDelay
+	cmd.Env = append(cmd.Environ(), in.Env...)
+	if in.Stdin != nil {
+		pipe, closePipe, err := in.Stdin.open()
+		if err != nil {
+			return Run{}, err
+		}
+		defer closePipe()
+		cmd.Stdin = pipe
+	}
 	isolate(cmd)
 	endWithThread(cmd.SysProcAttr)
 	if in.ReadOnly {
@@ -106,6 +120,12 @@ func (in Invocation) execute(ctx context.Context) (Run, error) {
 	threads := func() float64 { return 0 }
 	if in.CountThreads {
 		threads = watchThreads(cmd.Process.Pid)
+	}
+	if in.Pause > 0 {
+		time.Sleep(in.Pause / 4)
+		resume := pause(cmd.Process)
+		time.Sleep(in.Pause)
+		resume()
 	}
 	err := cmd.Wait()
 	wall, busyThreads := time.Since(start), threads()

@@ -29,7 +29,8 @@ type Spec struct {
 	Package string // the main package; "." if empty
 
 	// Args are the program's arguments. It runs in the folder of Go.
-	Args []string
+	Args  []string
+	Stdin *Input // nil for an empty one
 
 	// Bench selects benchmarks as go test's -bench does. If it is set, those run in
 	// place of the program. In holds the patterns of their packages, and is by default
@@ -42,7 +43,8 @@ type Spec struct {
 type Target struct {
 	ImportPath string
 	Dir        string // where it runs
-	Test       bool   // it is the test binary of that package, and not the program
+	Stdin      *Input
+	Test       bool // it is the test binary of that package, and not the program
 }
 
 // A Builder builds one program and its tests.
@@ -55,8 +57,9 @@ type Builder struct {
 	imports   importGraph
 	inProgram map[string]bool   // the folders of the program's packages
 	trimmed   map[string]string // what -trimpath makes of each package's folder
-	dir       string            // for profiles and executables
-	whole     []*Build          // those in which every package was compiled with one profile
+	mainDir   string
+	dir       string   // for profiles and executables
+	whole     []*Build // those in which every package was compiled with one profile
 }
 
 // Open finds the packages of a workload. The Builder must be closed.
@@ -71,7 +74,8 @@ func Open(ctx context.Context, spec Spec) (*Builder, error) {
 		return nil, err
 	}
 	main := program[len(program)-1]
-	b.Program = Target{ImportPath: main.ImportPath, Dir: spec.Go.Dir}
+	b.Program = Target{ImportPath: main.ImportPath, Dir: spec.Go.Dir, Stdin: spec.Stdin}
+	b.mainDir = main.Dir
 	b.add(program)
 	b.inProgram = map[string]bool{}
 	for dir := range b.trimmed {

@@ -77,7 +77,7 @@ func (x *Index) Gaps() (noLine, noName float64) {
 
 func lacksName(loc *profile.Location) bool {
 	unnamed := len(loc.Line) == 0 || loc.Line[0].Function.Name == ""
-	return unnamed && loc.Mapping != nil && !machine.IsLibrary(loc.Mapping)
+	return unnamed && loc.Address != 0 && !machine.IsLibrary(loc.Mapping)
 }
 
 // InLibraries returns the functions that lie in the kernel or in a shared library.
