@@ -82,6 +82,11 @@ func (p *Package) Link() string {
 // Func returns the declared function with a local name such as "(*T).M", or nil.
 func (p *Package) Func(local string) *ssacfg.Func { return p.byName[local] }
 
+// Imports reports whether p imports other directly.
+func (p *Package) Imports(other *Package) bool {
+	return slices.Contains(slices.Collect(maps.Values(p.imports)), other)
+}
+
 // DependsOn reports whether p is other or imports it, directly or not.
 func (p *Package) DependsOn(other *Package) bool {
 	seen := map[*Package]bool{}

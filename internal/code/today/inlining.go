@@ -72,14 +72,16 @@ func sites(f *ssacfg.Func) iter.Seq[*ssacfg.Site] {
 }
 
 // Sees reports whether the compiler can know of callee when it compiles caller,
-// which takes an import. An executable does not tell that.
+// which is taken to need a direct import. The truth depends on what the export data of the
+// imports mention, which may lack an unexported type and may have a type of another package.
+// An executable does not tell the imports.
 func (c *Code) Sees(caller, callee *ssacfg.Func) bool {
 	if c.Tree == nil {
 		return true
 	}
 	from, _ := c.Loader.Origin(caller)
 	to, _ := c.Loader.Origin(callee)
-	return from != nil && from.DependsOn(to)
+	return from != nil && (from == to || from.Imports(to))
 }
 
 // Describe returns what the inliner needs to know of a function, and false if

@@ -39,6 +39,12 @@ type Body struct {
 	// NoWriteBarrier says that the compiler refuses a write of a pointer in it.
 	NoSplit, NoWriteBarrier bool
 
+	// Interfaces gives, for each method that it calls through an interface, the names of all that interface's methods.
+	Interfaces map[string][]string
+
+	// ReceiverEmbeds says that it is a method of a struct with embedded fields, which may bring more methods.
+	ReceiverEmbeds bool
+
 	// Lines describes the statements, by the offsets at which they start.
 	Lines map[int]Line
 }
@@ -77,7 +83,7 @@ type Source struct {
 // Describe returns the body of a function. The closures within it are not part of it.
 func Describe(src Source) Body {
 	c := &counter{Source: src, dead: compiler.DeadCode{Info: src.Info}}
-	c.body.Lines = map[int]Line{}
+	c.body.Lines, c.body.Interfaces = map[int]Line{}, map[string][]string{}
 	c.body.NoSplit = slices.Contains(src.Directives, "nosplit")
 	c.body.NoWriteBarrier = slices.Contains(src.Directives, "nowritebarrier")
 	if slices.ContainsFunc(src.Directives, func(d string) bool { return slices.Contains(barringDirectives, d) }) {
@@ -86,6 +92,7 @@ func Describe(src Source) Body {
 	switch n := src.Node.(type) {
 	case *ast.FuncDecl:
 		c.fields(n.Recv, n.Type.Params, n.Type.Results)
+		c.body.ReceiverEmbeds = n.Recv != nil && len(n.Recv.List) == 1 && embeds(src.Info.TypeOf(n.Recv.List[0].Type))
 		c.block = n.Body
 	case *ast.FuncLit:
 		c.fields(n.Type.Params, n.Type.Results)

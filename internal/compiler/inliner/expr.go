@@ -169,6 +169,7 @@ func (c *counter) callee(fun ast.Expr) {
 		}
 	case *ast.SelectorExpr:
 		c.selector(fun)
+		c.noteInterface(fun)
 		if fun.Sel.Name == "GetCallerPC" || fun.Sel.Name == "GetCallerSP" {
 			c.bar(ReadsPC)
 		}

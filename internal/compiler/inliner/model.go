@@ -174,7 +174,7 @@ func (m *Model) Reach(caller Instance, s *ssacfg.Site, callee string) (Instance,
 		return Instance{}, Blocks
 	}
 	isMethod := linkname.Local(f.Name) != linkname.Bare(f.Name)
-	reachable := isMethod && linkname.Bare(f.Name) == s.Callee
+	reachable := isMethod && linkname.Bare(f.Name) == s.Callee && m.mayImplement(f, caller.Func)
 	if s.Kind == ssacfg.Dynamic {
 		reachable = !isMethod && f.Parent == nil && f.Signature == s.Signature
 	}
@@ -195,7 +195,7 @@ func (m *Model) Reach(caller Instance, s *ssacfg.Site, callee string) (Instance,
 }
 
 // never is the cost of a function that cannot be inlined.
-const never = runtimeBudget + 1
+const never = hotBudget + 1
 
 // Cost returns what a function costs, and whether the compiler can inline it anywhere.
 func (m *Model) Cost(f Instance) (cost int, inlinable bool) {
@@ -206,12 +206,7 @@ func (m *Model) Cost(f Instance) (cost int, inlinable bool) {
 func (m *Model) IsCheap(f Instance) bool { return m.cost(f) <= Budget }
 
 // IsTooLarge reports whether a function costs more than any call may.
-func (m *Model) IsTooLarge(f Instance) bool {
-	if compiler.InRuntime(f.Name) {
-		return m.cost(f) > runtimeBudget
-	}
-	return m.cost(f) > hotBudget
-}
+func (m *Model) IsTooLarge(f Instance) bool { return m.cost(f) > hotBudget }
 
 // MayNeedHeat reports whether a hot line could decide if a callee, which may be zero, is inlined, even if its cost is far from the estimate.
 func (m *Model) MayNeedHeat(f Instance) bool {
@@ -221,11 +216,6 @@ func (m *Model) MayNeedHeat(f Instance) bool {
 	body, known := m.code.Describe(f.Func)
 	return !known || (body.Obstacle == "" && m.cost(f) > Budget/2 && body.Nodes < bigNodes)
 }
-
-// runtimeBudget stands for hotBudget in the runtime, where the model's costs run
-// high. Nearly all of the runtime is one recursion, in which the compiler charges
-// only callCost for a callee that it has not come to yet.
-const runtimeBudget = hotBudget * 3 / 2
 
 func (m *Model) cost(f Instance) int {
 	if cost, ok := m.costs[f.Name]; ok {

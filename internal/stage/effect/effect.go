@@ -84,13 +84,16 @@ type Optimizations map[optimization]today.Origin
 
 // Optimizations predicts those of a profile, which must be one that [New] was given.
 func (p *Predictor) Optimizations(profile edges.Weights) Optimizations {
-	m, found, done := inliner.New(p.code, profile), Optimizations{}, map[string]bool{}
+	m, found, callers := inliner.New(p.code, profile), Optimizations{}, map[string]bool{}
 	for e := range profile {
-		host, exists := p.funcs[e.Caller]
-		if !exists || done[e.Caller] || m.Compile(host) == nil {
+		callers[e.Caller] = true
+	}
+	// Within a recursion, the costs depend on which function is asked for first.
+	for _, name := range slices.Sorted(maps.Keys(callers)) {
+		host, exists := p.funcs[name]
+		if !exists || m.Compile(host) == nil {
 			continue
 		}
-		done[e.Caller] = true
 		origin := p.code.Origin(host.Name)
 		for _, call := range m.Calls(host) {
 			if call.Devirtualized {

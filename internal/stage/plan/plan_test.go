@@ -287,6 +287,16 @@ func TestGuards(t *testing.T) {
 		p.want(map[string]string{"sum -> (*a).area": "guard"})
 		p.wantCompiled("(*a).area")
 	})
+	t.Run("a base type that lacks part of the interface gets none", func(t *testing.T) {
+		program := shapes("&whole{}, &whole{}", shapeType("base", "", 1)+"type whole struct{ base }\n\nfunc (*whole) name() {}\n")
+		p := makePlan(t, strings.Replace(program, "area(int) int }", "area(int) int; name() }", 1), settings.Default())
+		if got := p.call("sum -> (*base).area").Decision; got != Left {
+			t.Errorf("the call is %s", got)
+		}
+		if out := compiletest.Compile(t, p.dir, compiletest.Profile(t, p.Draft.Edges()), "-m"); strings.Contains(out, "PGO devirtualizing") {
+			t.Errorf("the compiler devirtualizes it:\n%s", out)
+		}
+	})
 	t.Run("one that a heavier callee blocks is freed", func(t *testing.T) {
 		p := makePlan(t, shapes("&a{}, &a{}, &b{}, &b{}, &b{}", shapeType("a", "", 1)+shapeType("b", "//go:noinline", 1)), settings.Default())
 		p.want(map[string]string{"sum -> (*a).area": "devirtualized", "sum -> (*b).area": "directive"})
