@@ -20,10 +20,10 @@ inputs:
     description: The folder to run in.
     default: .
   max-stale:
-    description: For check, the percentage of the hot weight that a refresh may be able to bring back.
+    description: For check, the percentage of the profile that may be on calls which a refresh brings back and the compiler can optimize.
     default: ""
   max-lost:
-    description: For check, the percentage of the hot weight that may be lost for good.
+    description: For check, the percentage of the profile that may be on such calls that are lost for good.
     default: ""
   require:
     description: For check, "true" fails if one of the main packages has no default.pgo.

@@ -3,6 +3,7 @@ package bridge
 import (
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/stage/plan"
 )
 
@@ -79,4 +80,12 @@ func plannedCalls(code *today.Code, calls []plan.Call) []PlannedCall {
 		list = append(list, planned)
 	}
 	return list
+}
+
+// Host returns the function that the call is compiled in, without type arguments.
+func (c PlannedCall) Host() string { return linkname.Key(c.Chain[0].Caller) }
+
+// Calls reports whether it is a call of the function, named without type arguments, that lies in no inlined copy.
+func (c PlannedCall) Calls(function string) bool {
+	return len(c.Chain) == 1 && linkname.Key(c.Chain[0].Callee) == function
 }

@@ -52,14 +52,15 @@ func (c *command) namesFolder(arg string) bool {
 	return build.IsLocalImport(arg) && exists(c.path(strings.TrimSuffix(arg, "...")))
 }
 
-// callsIn returns the planned calls of some sampled functions. Without any, it returns those of the functions that have the query in their names.
+// callsIn returns the planned calls from and to some sampled functions. Without any, it returns those of the functions that have the query in their names.
 func callsIn(plan []bridge.PlannedCall, functions []bridge.Function, query string) []bridge.PlannedCall {
 	return slices.DeleteFunc(plan, func(c bridge.PlannedCall) bool {
-		host := linkname.Key(c.Chain[0].Caller)
 		if functions == nil {
-			return !strings.Contains(bare(host), bare(query))
+			return !strings.Contains(bare(c.Host()), bare(query))
 		}
-		return !slices.ContainsFunc(functions, func(f bridge.Function) bool { return f.TodayName() == host })
+		return !slices.ContainsFunc(functions, func(f bridge.Function) bool {
+			return f.TodayName() == c.Host() || c.Calls(f.TodayName())
+		})
 	})
 }
 

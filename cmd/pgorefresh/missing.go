@@ -79,7 +79,7 @@ func shellWord(file string) string {
 }
 
 // warnPassedOver warns of the profiles of commands below the working folder that a refresh or a check does not look at.
-func (c *command) warnPassedOver(targets []target) {
+func (c *command) warnPassedOver(folder string, targets []target) {
 	if !slices.Contains([]string{"refresh", "check", "verify"}, c.name) || underGenerate() || c.inputs != nil || c.opts.Binary != "" {
 		return
 	}
@@ -87,7 +87,7 @@ func (c *command) warnPassedOver(targets []target) {
 	for _, t := range targets {
 		covered[pgofile.Resolve(t.home)] = true
 	}
-	top := c.absolute(".")
+	top := c.absolute(folder)
 	for _, file := range c.finder.Below(top) {
 		if covered[pgofile.Resolve(file)] {
 			continue

@@ -94,7 +94,7 @@ func (c *command) outputs() []output {
 		add("-o", c.output, nil)
 	}
 	add("-markdown", c.markdown, func(w io.Writer, results []report.Result) error {
-		return report.Markdown(w, results, c.diffs)
+		return report.Markdown(w, c.failures, results, c.diffs)
 	})
 	add("-html", c.html, report.HTML)
 	add("-benchstat", c.benchstat, report.Benchstat)

@@ -13,6 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
+	"github.com/pgorefresh/pgorefresh/internal/report"
 	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
@@ -29,13 +30,12 @@ const everyPackage = "./..."
 
 // targets finds the main packages that the patterns name and that have a profile, or must have one.
 func (c *command) targets(patterns []string) ([]target, error) {
-	sweeps := len(patterns) == 0 || slices.Contains(patterns, everyPackage)
 	if len(patterns) == 0 {
 		here, _ := build.ImportDir(c.path("."), 0) // its name is known even if its files have errors
 		t := target{home: c.path(profileName)}
 		needsNoSource := c.opts.Binary != "" && c.opts.Old == ""
 		if here.Name == "main" || (needsNoSource && (c.inputs != nil || exists(t.home))) {
-			c.warnPassedOver([]target{t})
+			c.warnPassedOver(".", []target{t})
 			return []target{t}, nil
 		}
 		patterns = []string{everyPackage}
@@ -44,8 +44,10 @@ func (c *command) targets(patterns []string) ([]target, error) {
 	if err != nil {
 		return nil, c.diagnose(patterns, problem.WithFlags(err))
 	}
-	if sweeps {
-		c.warnPassedOver(mains)
+	for _, pattern := range patterns {
+		if dir, sweeps := strings.CutSuffix(pattern, "/..."); sweeps && build.IsLocalImport(dir) {
+			c.warnPassedOver(dir, mains)
+		}
 	}
 	profiled := slices.DeleteFunc(slices.Clone(mains), func(t target) bool { return !exists(t.home) && !c.require })
 	outside := slices.IndexFunc(profiled, func(t target) bool { return !filepath.IsLocal(c.below(t.home)) })
@@ -73,12 +75,16 @@ func (c *command) targets(patterns []string) ([]target, error) {
 }
 
 // mainPackages returns the main packages that the patterns name. In a folder that is in no
-// module, such as the top of a workspace, ./... stands for the modules below it that have a profile.
+// module, such as the top of a workspace, ./... stands for the modules below it that have a profile, or must have one.
 func (c *command) mainPackages(patterns []string) ([]target, error) {
 	c.progress.Set("loading packages")
 	var modules []string
 	if top := c.absolute("."); slices.Equal(patterns, []string{everyPackage}) && pgofile.ModuleRoot(top) == "" {
-		for _, file := range c.finder.Below(top) {
+		files := c.finder.Below(top)
+		if c.require {
+			files = pgofile.ModuleFiles(top)
+		}
+		for _, file := range files {
 			if module := pgofile.ModuleRoot(filepath.Dir(file)); module != "" && !slices.Contains(modules, module) {
 				modules = append(modules, module)
 			}
@@ -152,20 +158,24 @@ func (c *command) eachOf(targets []target, do func(target, store.Request) error)
 		if err != nil {
 			c.tally.Failed++
 		}
+		fail := func(err error) {
+			c.fail(err)
+			c.failures = append(c.failures, report.Failure{Profile: t.home, Message: err.Error()})
+		}
 		switch {
 		case err == nil:
 		case c.ctx.Err() != nil:
 			return err
 		case errors.Is(err, store.ErrNoProfile) && c.require:
 			status := cmp.Or(c.status, exitStale)
-			c.fail(fmt.Errorf("%s is missing, and -require asks for it; restore it from git, or %s", t.home, howToGetProfile(t)))
+			fail(fmt.Errorf("%s is missing, and -require asks for it; restore it from git, or %s", t.home, howToGetProfile(t)))
 			c.status = status
 		case errors.Is(err, store.ErrNoProfile):
-			c.fail(fmt.Errorf("%w; %s", err, howToGetProfile(t)))
+			fail(fmt.Errorf("%w; %s", err, howToGetProfile(t)))
 		case errors.Is(err, problem.ErrInternal):
-			c.fail(fmt.Errorf("%s: %w", t.home, err))
+			fail(fmt.Errorf("%s: %w", t.home, err))
 		default:
-			c.fail(err)
+			fail(err)
 		}
 	}
 	return nil

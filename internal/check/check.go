@@ -29,12 +29,13 @@ type Fault string
 
 // The faults, from the one whose remedy is to be tried first.
 const (
-	Empty   Fault = "empty"   // the profile has no calls
-	Stale   Fault = "stale"   // a refresh brings back too much
-	Decayed Fault = "decayed" // too much of the plan is missing
-	Missing Fault = "missing" // it lacks too much of a new sample
-	Old     Fault = "old"
-	Lost    Fault = "lost" // too much has no place in today's code
+	Empty     Fault = "empty"     // the profile has no calls
+	Unrelated Fault = "unrelated" // it is of another program
+	Stale     Fault = "stale"     // a refresh brings back too much
+	Decayed   Fault = "decayed"   // too much of the plan is missing
+	Missing   Fault = "missing"   // it lacks too much of a new sample
+	Old       Fault = "old"
+	Lost      Fault = "lost" // too much has no place in today's code
 )
 
 // A Verdict is the result of a check.
@@ -87,6 +88,7 @@ func Judge(r *bridge.Report, against *Drift, limits Limits, now time.Time) *Verd
 		}
 	}
 	failIf(r.Hot == bridge.Weights{}, Empty)
+	failIf(slices.ContainsFunc(r.Warnings, func(p *bridge.Error) bool { return p.Kind == bridge.Unrelated }), Unrelated)
 	failIf(v.Stale > v.MaxStale, Stale)
 	failIf(v.Decay > v.MaxDecay, Decayed)
 	failIf(against != nil && against.AtLeast > v.MaxMissing, Missing)

@@ -18,6 +18,9 @@ type Diff struct {
 	// each profile for the code that it was written for, and no gains. It is nil if one of the profiles does not tell.
 	Optimized *recording.Optimized `json:"optimized,omitempty"`
 
+	// Unplanned says that a plain recording has replaced a refreshed profile.
+	Unplanned bool `json:"unplanned,omitempty"`
+
 	Functions  []ChangedFunction     `json:"functions,omitempty"` // heaviest first
 	Inferred   InferredCalls         `json:"inferred"`
 	Recordings []ChangedRecording    `json:"recordings,omitempty"`
@@ -85,6 +88,7 @@ func Compare(old, now Content) Diff {
 	isMeasured := func(c recording.Call) bool { return c.Inferred == "" }
 	d := Diff{
 		Functions:  byFunction(changedCalls(old, now, isMeasured)),
+		Unplanned:  old.Effect.Replaced != "" && now.Calls != nil && now.Settings == nil,
 		Recordings: changedRecordings(old.Recordings, now.Recordings),
 		Settings:   settings.Differences(old.Settings, now.Settings),
 	}

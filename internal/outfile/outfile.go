@@ -42,6 +42,8 @@ func Check(files []File, inputs Inputs) error {
 		switch {
 		case isIt(os.DevNull):
 			continue
+		case f.Profile && isFolder(f.Path):
+			return f.refuse("that is a folder; end its name with a slash to get a profile for each package there")
 		case isSource(f.Path) || isSource(pgofile.Resolve(f.Path)):
 			return f.refuse("the go command reads that file, so the output would replace source")
 		case slices.ContainsFunc(inputs.Executables, isIt):
@@ -123,4 +125,9 @@ func (f File) WriteReport(data []byte) error {
 		return fmt.Errorf("%w; name a file in a folder that exists, is writable and has space", cause.Err)
 	}
 	return err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

@@ -75,7 +75,7 @@ func (j Job) take(ctx context.Context) (taken []store.Source, benchmarks []Bench
 		taken = []store.Source{store.Unsaved("the benchmarks", p)}
 	case j.Workload.Args != nil:
 		j.Step(fmt.Sprintf("recording the program for about %v; Ctrl-C ends that early", j.Length))
-		p, err = Program(ctx, j.Workload, j.Length, j.Progress)
+		p, err = Program(ctx, j.Workload, j.Length, j.Progress, j.Warn)
 		taken = []store.Source{store.Unsaved("the program", p)}
 	}
 	if err != nil {

@@ -41,9 +41,15 @@ func directionWords(s timing.Saving) string {
 	return "slower"
 }
 
-// addedWords says what pgorefresh is worth beside the recordings as they were taken.
-func addedWords(s timing.Saving) string {
-	return fmt.Sprintf("against the recordings as they were taken, pgorefresh saves %s of the CPU time (%s)", savingWords(s), directionWords(s))
+// resultWords says what PGO is worth with the refreshed profile, and how much of that pgorefresh adds.
+func resultWords(c *timing.Comparison) string {
+	refreshed := c.Builds[slices.IndexFunc(c.Builds, func(b timing.BuildResult) bool { return b.Name == timing.Refreshed })].Saving
+	words := fmt.Sprintf("the refreshed profile saves %s of the CPU time (%s), and %s against the recordings as they were taken (%s)",
+		savingWords(refreshed), directionWords(refreshed), savingWords(c.Added), directionWords(c.Added))
+	if c.Same && !c.Added.Resolved() {
+		words += "; a larger -budget narrows the margins"
+	}
+	return words
 }
 
 // refreshWords says what one more refresh is worth.
@@ -100,7 +106,7 @@ func benchSections(c *timing.Comparison, st style) []section {
 		return nil
 	}
 	off := c.Builds[0]
-	builds := section{label: "bench", headings: []string{"Build", "CPU time saved:", "As you ship it", "Shuffled:", "Executable"}}
+	builds := section{label: "bench", headings: []string{"Build", "CPU time saved, as shipped:", "", "Shuffled:", "Executable"}}
 	builds.add(cells(buildMeanings[off.Name], "", "", "", fmt.Sprintf("%d bytes", off.Size))...)
 	// The recordings come last in the list, and first in time.
 	for _, b := range slices.Concat(c.Builds[len(c.Builds)-1:], c.Builds[1:len(c.Builds)-1]) {
@@ -117,8 +123,8 @@ func benchSections(c *timing.Comparison, st style) []section {
 	}
 	return []section{
 		builds, each, {label: "measured", text: methodWords(c)},
-		{text: `"shuffled" is the mean over random orders of the functions: free of one order's luck, but about a point too high`},
-		{label: "result", text: addedWords(c.Added), color: cmp.Or(savingColor(c.Added), bold)},
+		{text: `"shuffled" is the mean over random orders of the functions: free of one order's luck, but scattered functions can raise it`},
+		{label: "result", text: resultWords(c), color: cmp.Or(savingColor(c.Added), bold)},
 		{text: refreshWords(c), color: cmp.Or(savingColor(c.Refresh), bold)},
 	}
 }

@@ -38,17 +38,17 @@ func TestBenchSummary(t *testing.T) {
 	for _, s := range sections {
 		Printer{W: &got}.section(s)
 	}
-	const want = `  bench     Build                CPU time saved  As you ship it   Shuffled  Executable
-            no PGO                                                          1000 bytes
-            recordings as taken      -3.0% ±1.0  slower          0.0% ±0.0  1000 bytes (+0.0%)
-            current profile          -2.0% ±1.0  slower          0.0% ±0.0  1010 bytes (+1.0%)
-            refreshed profile         0.5% ±1.0  not resolved    1.5% ±1.0  990 bytes (-1.0%)
+	const want = `  bench     Build                CPU time saved, as shipped                 Shuffled  Executable
+            no PGO                                                                    1000 bytes
+            recordings as taken                  -3.0% ±1.0  slower        0.0% ±0.0  1000 bytes (+0.0%)
+            current profile                      -2.0% ±1.0  slower        0.0% ±0.0  1010 bytes (+1.0%)
+            refreshed profile                     0.5% ±1.0  not resolved  1.5% ±1.0  990 bytes (-1.0%)
   each         Current                Refreshed                Benchmark
             -4.0% ±1.0  slower        1.0% ±1.0  not resolved  p.BenchmarkA
              0.0% ±1.0  not resolved  0.0% ±1.0  not resolved  q.BenchmarkB
   measured  12 rounds of 2 benchmarks, 1 of them in alternating runs with wider margins, since the workload fails or ends early beside a copy of itself; 95% margins
-            "shuffled" is the mean over random orders of the functions: free of one order's luck, but about a point too high
-  result    against the recordings as they were taken, pgorefresh saves 3.5% ±1.0 of the CPU time (faster)
+            "shuffled" is the mean over random orders of the functions: free of one order's luck, but scattered functions can raise it
+  result    the refreshed profile saves 0.5% ±1.0 of the CPU time (not resolved), and 3.5% ±1.0 against the recordings as they were taken (faster)
             a refresh makes the program faster: it saves 2.5% ±1.0 of the current build's CPU time
 `
 	if diff := cmp.Diff(want, got.String()); diff != "" {

@@ -69,6 +69,10 @@ func (d FileDiff) document(st style) document {
 		doc.sections = append(gainSections(*o), section{label: "profile", text: doc.headline})
 		doc.headline = "the compiler will now inline or devirtualize " + changeWords(*o)
 	}
+	if d.Unplanned {
+		doc.sections = []section{{label: "profile", text: doc.headline}}
+		doc.headline, doc.next = "a plain recording replaces the refreshed profile, so the plan for inlining is lost", "next: run pgorefresh and commit the result"
+	}
 	doc.sections = slices.Concat(doc.sections, d.otherChanges(st), []section{d.calls("yours", true, st), d.calls("others", false, st)})
 	return doc
 }

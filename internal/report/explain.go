@@ -30,6 +30,7 @@ func (p Printer) Explain(r Result) {
 			p.line()
 		}
 		p.line(span{bold, f.Name})
+		p.section(r.decisionsOn(f.TodayName(), p.style()))
 		p.section(decisions(r.Plan, f.TodayName(), p.style()))
 		if f.Samples == 0 {
 			continue
@@ -49,9 +50,9 @@ func (r Result) withHosts() []bridge.Function {
 		listed[f.TodayName()] = true
 	}
 	for _, c := range r.Plan {
-		if !listed[host(c)] {
-			listed[host(c)] = true
-			functions = append(functions, bridge.Function{Name: host(c), Quality: match.Guessed})
+		if !listed[c.Host()] && !slices.ContainsFunc(r.Functions, func(f bridge.Function) bool { return c.Calls(f.TodayName()) }) {
+			listed[c.Host()] = true
+			functions = append(functions, bridge.Function{Name: c.Host(), Quality: match.Guessed})
 		}
 	}
 	return functions

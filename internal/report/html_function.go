@@ -39,7 +39,7 @@ func newFunctionIndex(r Result) *functionIndex {
 		planned:    map[string][]plannedRow{},
 	}
 	for i, c := range x.plan {
-		x.planned[host(c)] = append(x.planned[host(c)], plannedRow{
+		x.planned[c.Host()] = append(x.planned[c.Host()], plannedRow{
 			Number: i + 1, Line: fmt.Sprintf("%+d", c.Chain[0].Offset), Chain: printable(chainWords(c, plainStyle)),
 			Saves: estimate(c.Benefit), What: decisionWords(c), call: c,
 		})

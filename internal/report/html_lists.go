@@ -44,7 +44,7 @@ func overviewLists(x *functionIndex) []list {
 	inferred := list{Title: "Inferred: calls that the plan adds, by the estimated CPU time that they save", Class: "guessed", None: "No call is inferred."}
 	withheld := list{Title: "Withheld: hot calls that the plan leaves alone, by what they would save", Class: "quiet", None: "No call is withheld."}
 	for i, c := range x.plan {
-		it := item{Figure: estimate(c.Benefit), Text: short(host(c)), Function: x.ids[x.byToday[host(c)]], Call: i + 1}
+		it := item{Figure: estimate(c.Benefit), Text: short(c.Host()), Function: x.ids[x.byToday[c.Host()]], Call: i + 1}
 		it.Remark = fmt.Sprintf("calls %s (%s)", chainWords(c, plainStyle), decisionWords(c))
 		if isInferred(c) {
 			inferred.add(it)

@@ -12,9 +12,15 @@ const markdownRows = 25
 
 var markdownStyle = style{quote: code, warnings: true}
 
+// A Failure is a profile for which a command has no result.
+type Failure struct{ Profile, Message string }
+
 // Markdown writes a summary for a pull request, in GitHub's dialect.
-func Markdown(w io.Writer, results []Result, diffs []FileDiff) error {
+func Markdown(w io.Writer, failures []Failure, results []Result, diffs []FileDiff) error {
 	var m markdown
+	for _, f := range failures {
+		m.document(document{title: code(f.Profile), headline: "this one has failed", sections: []section{{label: "error", text: code(f.Message)}}})
+	}
 	for _, r := range results {
 		m.document(r.document(markdownStyle))
 	}

@@ -13,12 +13,13 @@ import (
 // This file words the last lines of a report.
 
 var faultMeanings = map[check.Fault]string{
-	check.Empty:   "is empty: restore it from git, or add a recording with pgorefresh record",
-	check.Stale:   "is too stale: run pgorefresh and commit the result",
-	check.Decayed: "lacks too much of its plan: run pgorefresh and commit the result",
-	check.Missing: "lacks too many of today's hot calls: add a recording with pgorefresh record",
-	check.Old:     "is too old: add a recording with pgorefresh record",
-	check.Lost:    "has lost too much",
+	check.Empty:     "is empty: restore it from git, or add a recording with pgorefresh record",
+	check.Unrelated: "is of another program: restore the right one from git, or make one with pgorefresh record",
+	check.Stale:     "is too stale: run pgorefresh and commit the result",
+	check.Decayed:   "lacks too much of its plan: run pgorefresh and commit the result",
+	check.Missing:   "lacks too many of today's hot calls: add a recording with pgorefresh record",
+	check.Old:       "is too old: add a recording with pgorefresh record",
+	check.Lost:      "has lost too much",
 }
 
 // outcome says what has become of the file, or gives the verdict of a check.
@@ -86,7 +87,7 @@ func (r Result) next(st style) string {
 	case r.Written:
 		return "next: commit it; go build uses it, and " + st.command("pgorefresh bench") + " measures the CPU time that it saves"
 	case r.Optimized.Gained.Total() > 0:
-		return "next: run pgorefresh and commit the result, to gain " + plural(r.Optimized.Gained.Total(), "call")
+		return "next: run pgorefresh and commit the result"
 	}
 	return ""
 }
@@ -134,8 +135,8 @@ func (p Printer) Row(r Result, width int) {
 
 // A Tally counts what has become of the packages of one run.
 type Tally struct {
-	Done, Written, Over, Pending, Failed int
-	checked                              bool
+	Done, Written, Over, Unchecked, Pending, Failed int
+	checked, toCommit                               bool
 }
 
 // Add counts a result.
@@ -144,8 +145,11 @@ func (t *Tally) Add(r Result) {
 	switch t.checked = r.Check != nil; {
 	case t.checked && !r.Check.OK:
 		t.Over++
+	case t.checked && r.Hot.Checked() == 0:
+		t.Unchecked++
 	case r.Written:
 		t.Written++
+		t.toCommit = r.InPlace
 	case r.Optimized.Gained.Total() > 0:
 		t.Pending++
 	}
@@ -160,15 +164,19 @@ func (p Printer) Verdict(t Tally) {
 		}
 	}
 	count(t.Failed, "failed")
-	count(t.Over, "over a limit")
+	count(t.Over, "did not pass")
+	count(t.Unchecked, "could not be checked")
 	count(t.Written, "written")
 	if t.checked {
-		count(t.Done-t.Over, "within the limits")
+		count(t.Done-t.Over-t.Unchecked, "within the limits")
 	} else {
 		count(t.Done-t.Written, "left as they were")
 	}
 	count(t.Pending, "would gain calls if you run pgorefresh")
 	verdict := bold.of("%s: %s", plural(t.Done+t.Failed, "profile"), strings.Join(parts, ", "))
+	if t.toCommit {
+		verdict.text += "; next: commit them"
+	}
 	if t.Failed+t.Over > 0 {
 		verdict.color = red
 	}

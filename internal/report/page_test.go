@@ -267,7 +267,7 @@ func testScrollingAndSelecting(_ *testing.T, b *browser) {
 // The figures at the top are counts, so none can be taken for a share in the legend below them.
 func testHeadline(t *testing.T, b *browser) {
 	b.open(sample(unquoted))
-	b.want(texts(".figures b"), "9|+5|10.0%")
+	b.want(texts(".figures b"), "9|5|4|10.0%")
 	b.want(`new Set([".fits", ".legend .precise"].map(s => getComputedStyle(document.querySelector(s)).color)).size`, "2")
 	contains(t, b.eval(texts(".headline")), "will now inline or devirtualize 9 hot calls", "commit it")
 }
@@ -363,7 +363,7 @@ func testCheckAndVerify(t *testing.T, b *browser) {
 	r.Check.Against = &check.Drift{Samples: 100, Calls: []check.MissingCall{{Caller: "main.f", Offset: 2, Callee: "main.feature", Samples: 12}}}
 	b.open(r)
 	contains(t, b.eval(texts("header .unmatched")), "too stale")
-	contains(t, b.eval("document.body.innerText"), "to gain", "stale\t50.0%\t-max-stale 5%\tover", "2 days ago", "main.f +2 -> main.feature")
+	contains(t, b.eval("document.body.innerText"), "optimized after a refresh", "stale\t50.0%\t-max-stale 5%\tover", "2 days ago", "main.f +2 -> main.feature")
 
 	b.open(verified(unquoted))
 	contains(t, b.eval("document.body.innerText"), "Gains", "inline\tmain.go:7\tmain.f -> main.g", "+112\t24\t136")

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // This file shows the decisions of the plan.
@@ -22,9 +21,6 @@ func byBenefit(calls []bridge.PlannedCall, selected func(bridge.PlannedCall) boo
 	slices.SortStableFunc(calls, func(a, b bridge.PlannedCall) int { return cmp.Compare(b.Benefit, a.Benefit) })
 	return calls
 }
-
-// host returns the function that a call is compiled in, without type arguments.
-func host(c bridge.PlannedCall) string { return linkname.Key(c.Chain[0].Caller) }
 
 // estimate formats a percentage of CPU time that was not measured.
 func estimate(percent float64) string {
@@ -61,15 +57,37 @@ func decisionWords(c bridge.PlannedCall) string {
 // decisions lists what becomes of the hot calls in one of today's functions.
 func decisions(plan []bridge.PlannedCall, function string, st style) section {
 	s := section{label: "plan", headings: []string{"Saves:", "Call", "Decision"}, brief: briefDecisions}
-	for _, c := range byBenefit(plan, func(c bridge.PlannedCall) bool { return host(c) == function }) {
+	for _, c := range byBenefit(plan, func(c bridge.PlannedCall) bool { return c.Host() == function }) {
 		s.text = "its hot calls, with an estimate of the CPU time that inlining each saves"
-		decision := span{green, decisionWords(c)}
-		if c.Decision == bridge.Left {
-			decision.color = yellow
-		}
-		s.add(span{plain, estimate(c.Benefit)}, span{plain, chainWords(c, st)}, decision)
+		s.add(span{plain, estimate(c.Benefit)}, span{plain, chainWords(c, st)}, decisionSpan(c))
 	}
 	return s
+}
+
+// decisionsOn lists what becomes of the hot calls that lead to one of today's functions.
+func (r Result) decisionsOn(function string, st style) section {
+	s := section{label: "callers", headings: []string{"Saves:", "Caller", "Decision"}, brief: briefDecisions}
+	for _, c := range byBenefit(r.Plan, func(c bridge.PlannedCall) bool { return c.Calls(function) }) {
+		s.add(span{plain, estimate(c.Benefit)}, span{plain, st.name(c.Call().Caller) + " at " + r.where(c.Call())}, decisionSpan(c))
+	}
+	return s
+}
+
+func decisionSpan(c bridge.PlannedCall) span {
+	if c.Decision == bridge.Left {
+		return span{yellow, decisionWords(c)}
+	}
+	return span{green, decisionWords(c)}
+}
+
+// where gives the place of a call. In the user's own module, the path is from that module's root.
+func (r Result) where(call bridge.Step) string {
+	for _, m := range r.Modules {
+		if file, inside := strings.CutPrefix(call.File, m.Path+"/"); inside && strings.HasPrefix(r.Package+"/", m.Path+"/") {
+			return fmt.Sprintf("%s:%d", file, call.Line)
+		}
+	}
+	return place(call.File, call.Line)
 }
 
 // A remedy is a change of source that lets the compiler inline a call.
@@ -101,7 +119,7 @@ func (p Printer) Remedies(r Result) {
 	s, st := section{headings: []string{"Saves:", "Where", "Call", "To free it"}, brief: briefDecisions}, p.style()
 	for _, c := range r.Plan {
 		call := c.Call()
-		s.add(cells(estimate(c.Benefit), place(call.File, call.Line), st.call(call.Caller, call.Callee), remedies[c.Reason].words)...)
+		s.add(cells(estimate(c.Benefit), r.where(call), st.call(call.Caller, call.Callee), remedies[c.Reason].words)...)
 	}
 	d := document{title: r.title(), headline: "no change of your own source would let the compiler inline another hot call", sections: []section{s}}
 	if len(r.Plan) > 0 {

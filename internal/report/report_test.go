@@ -100,7 +100,7 @@ func written(t testing.TB, write func(io.Writer, []Result) error, results ...Res
 	return b.String()
 }
 
-func asMarkdown(w io.Writer, results []Result) error { return Markdown(w, results, nil) }
+func asMarkdown(w io.Writer, results []Result) error { return Markdown(w, nil, results, nil) }
 
 func contains(t *testing.T, text string, wants ...string) {
 	t.Helper()
@@ -114,9 +114,8 @@ func contains(t *testing.T, text string, wants ...string) {
 func TestSummary(t *testing.T) {
 	const want = `x.org/app: the compiler will now inline or devirtualize 9 hot calls (2 in your module), up from 4
   gained    5 calls: 2 in your module, 3 in dependencies, 0 in the standard library
-  left      1 hot call alone on purpose, where inlining would cost more than it gains or be unsafe
   quality   40.0% of the profile matched today's code, 90.0% does now (40.0% precise, 30.0% adjusted, 20.0% guessed)
-  unchecked 20.0% of the profile is in code that cannot be seen; it stays as it is, and is in no other figure
+  unchecked 20.0% of the profile is in code outside this build, such as C, tests or another platform's; it stays as it is
   lost      10.0% of the profile: main.gone -> lib.(*Parser).ParseAll (the caller is gone)
 wrote default.pgo: calls have moved in the code
 next: commit it; go build uses it, and "pgorefresh bench" measures the CPU time that it saves
@@ -145,7 +144,7 @@ func TestOutcomes(t *testing.T) {
 		{[]string{"is up to date"}, func(r *Result) { r.Changed = false }},
 		{[]string{"has no samples"}, func(r *Result) { r.Report = &bridge.Report{Before: 100, After: 100} }},
 		{[]string{"ecord a new profile", "45.0%"}, func(r *Result) { r.After, r.Lost = 55, 45 }},
-		{[]string{"within the limits", "un pgorefresh and commit the result, to gain 5 calls", "2026-01-01 (10 days ago), refreshed 2 times"}, func(r *Result) {
+		{[]string{"within the limits", "un pgorefresh and commit the result", "2026-01-01 (10 days ago), refreshed 2 times"}, func(r *Result) {
 			r.Check = check.Judge(r.Report, nil, check.Limits{Stale: 50, Lost: 30, Decay: 100}, now)
 		}},
 		{[]string{"too stale: run pgorefresh"}, func(r *Result) { r.Check = check.Judge(r.Report, nil, check.DefaultLimits, now) }},

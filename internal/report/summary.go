@@ -46,7 +46,7 @@ func (r Result) headline() string {
 	case r.empty():
 		return "the profile has no samples with a call in them, so the compiler optimizes nothing by it"
 	case r.Hot.Checked() == 0:
-		return "nothing could be checked, since none of the profile's hot calls is in this build's code; see to -tags, -goos and -goarch"
+		return "nothing could be checked, since none of the profile's hot calls is in this build's code; check -tags, -goos and -goarch"
 	case !r.Changed:
 		return "the compiler inlines or devirtualizes " + optimizedWords(r.Optimized.After)
 	case r.Written:
@@ -71,14 +71,18 @@ func changeWords(o bridge.Optimized) string {
 }
 
 func gainSections(o bridge.Optimized) []section {
-	gained, left := section{label: "gained", color: green}, section{label: "left"}
+	gained, left := section{label: "gained", color: green}, section{label: "left", minor: true}
+	dropped := section{label: "dropped"}
 	if g := o.Gained; g.Total() > 0 {
 		gained.text = fmt.Sprintf("%s: %d in your module, %d in dependencies, %d in the standard library", plural(g.Total(), "call"), g.Own, g.Dependencies, g.Standard)
 	}
-	if o.Left > 0 {
-		left.text = plural(o.Left, "hot call") + " alone on purpose, where inlining would cost more than it gains or be unsafe"
+	if n := o.Before.Total() + o.Gained.Total() - o.After.Total(); n > 0 {
+		dropped.text = plural(n, "call") + " left out of the plan, mostly since the inlining costs more than it gains"
 	}
-	return []section{gained, left}
+	if o.Left > 0 {
+		left.text = plural(o.Left, "hot call") + " of the recordings alone in all, for their cost or for safety"
+	}
+	return []section{gained, dropped, left}
 }
 
 // quality says how much of the profile matches today's code, and how sure that is.
@@ -113,7 +117,7 @@ func (r Result) unchecked() section {
 		return section{}
 	}
 	share := percent(r.Hot.Unchecked, r.Hot.Unchecked+r.Hot.Checked())
-	return section{label: "unchecked", text: pct(share) + " of the profile is in code that cannot be seen; it stays as it is, and is in no other figure"}
+	return section{label: "unchecked", text: pct(share) + " of the profile is in code outside this build, such as C, tests or another platform's; it stays as it is"}
 }
 
 // lost names the heaviest loss that matters.
@@ -141,12 +145,16 @@ func (r Result) likely(st style) section {
 // details returns what a terminal shows only with -v.
 func (r Result) details(st style) []section {
 	losses := section{label: "losses", headings: []string{"Share:", "Call", "Cause"}, listed: true}
-	for _, l := range r.losses() {
-		cause := r.causeWords(l)
+	toolchain := section{label: "toolchain", headings: []string{"Share:", "Lost call within Go's own code", "Cause"}, listed: true}
+	for _, l := range r.Losses {
+		cause, list := r.causeWords(l), &losses
+		if l.Toolchain {
+			list = &toolchain
+		}
 		if l.Harmless {
 			cause += "; no profile could optimize it"
 		}
-		losses.add(cells(pct(r.share(l.Weight)), st.call(l.Caller, l.Callee), cause)...)
+		list.add(cells(pct(r.share(l.Weight)), st.call(l.Caller, l.Callee), cause)...)
 	}
 	withheld := section{label: "withheld", headings: []string{"Share:", "Call", "Reason"}, listed: true}
 	for _, w := range r.Withheld {
@@ -169,7 +177,7 @@ func (r Result) details(st style) []section {
 		undecoded.text = plural(r.Undecoded, "machine instruction")
 	}
 	all := []section{
-		losses, withheld, {label: "inferred", text: r.inferred()}, {label: "old code", text: r.sources(st)},
+		losses, toolchain, withheld, {label: "inferred", text: r.inferred()}, {label: "old code", text: r.sources(st)},
 		modules, renamed, undecoded, {label: "size", text: fileSizeWords(r.Size)},
 	}
 	for i := range all {
@@ -225,7 +233,7 @@ func (r Result) isOwnBody(l bridge.Loss) bool {
 func (r Result) causeWords(l bridge.Loss) string {
 	switch {
 	case r.isOwnBody(l):
-		return "its body has moved there, and the way to it was not found"
+		return "the caller's code has moved into the callee"
 	case l.Cause == bridge.CallerGone:
 		return "the caller is gone"
 	case l.Cause == bridge.CalleeGone:

@@ -18,19 +18,28 @@ func (f Finder) Below(top string) []string {
 	if known {
 		return files
 	}
+	if files = filesBelow(top, IsDefault); f != nil {
+		f[top] = files
+	}
+	return files
+}
+
+// ModuleFiles returns the go.mod files in the folders that [Finder.Below] searches.
+func ModuleFiles(top string) []string {
+	return filesBelow(top, func(path string) bool { return filepath.Base(path) == "go.mod" })
+}
+
+func filesBelow(top string, wanted func(path string) bool) (files []string) {
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == top:
-		case !entry.IsDir() && IsDefault(path):
+		case !entry.IsDir() && wanted(path):
 			files = append(files, path)
 		case entry.IsDir() && (strings.ContainsAny(entry.Name()[:1], "._") || slices.Contains(skippedFolders, entry.Name())):
 			return fs.SkipDir
 		}
 		return nil
 	})
-	if f != nil {
-		f[top] = files
-	}
 	return files
 }
 

@@ -129,7 +129,7 @@ func newComparison(shipped, shuffled Race, lanes map[BuildName]int, sizes []int6
 	}
 	c := &Comparison{
 		Refresh: saved(shipped, Current, Refreshed), ShuffledRefresh: saved(shuffled, Current, Refreshed), Added: saved(shipped, Recorded, Refreshed),
-		Same: lanes[Current] == lanes[Refreshed], Rounds: shipped.Rounds() + shuffled.Rounds(),
+		Same: lanes[Current] == lanes[Refreshed], Rounds: shipped.Rounds(),
 	}
 	c.Resolved = c.Refresh.Resolved()
 	for _, name := range buildNames {

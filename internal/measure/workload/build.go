@@ -100,8 +100,8 @@ type Layout int
 // Any value but these is the seed of a random order. All but UsualLayout leave out
 // the debugging information, since that is most of the linker's work.
 const (
-	UsualLayout  Layout = 0  // that of the user's own build
-	ShippedOrder Layout = -1 // the same order
+	UsualLayout  Layout = 0  // exactly that of the user's own build
+	ShippedOrder Layout = -1 // the order of UsualLayout, without the debugging information
 )
 
 // An Executable is a linked build.

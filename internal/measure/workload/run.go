@@ -21,6 +21,9 @@ type Invocation struct {
 	Limit     time.Duration // after which it counts as hanging
 	Core      *Core         // the only one that it may use; nil for all
 
+	// Grace is how long it may take to clean up once it is interrupted, if that is longer than waitDelay.
+	Grace time.Duration
+
 	// ReadOnly ends the run with [ErrMayWrite] before it changes any file.
 	ReadOnly bool
 
@@ -97,7 +100,7 @@ func (in Invocation) execute(ctx context.Context) (Run, error) {
 	}
 	var stdout, stderr output
 	cmd := exec.CommandContext(limited, in.Path, in.Args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in.Dir, &stdout, &stderr, waitDelay
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = in.Dir, &stdout, &stderr, max(waitDelay, in.Grace)
 	cmd.Env = append(cmd.Environ(), in.Env...)
 	if in.Stdin != nil {
 		pipe, closePipe, err := in.Stdin.open()
