@@ -58,7 +58,7 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	}
 	req.notes = slices.Concat(resolved.Notes, files.Warnings())
 
-	old := oldcode.Config{Old: opts.Old, Dir: opts.Dir, NoShortcuts: opts.noShortcuts, Progress: opts.progress}
+	old := oldcode.Config{Old: opts.Old, Dir: opts.Dir, Progress: opts.progress}
 	opts.progress("loading today's code")
 	old.Today, err = today.Load(ctx, &cmp.Or(opts.Workspace, new(Workspace)).loaded, today.Request{
 		Command:      gotool.Command(resolved.Go),
@@ -70,7 +70,7 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	if err != nil {
 		return nil, err
 	}
-	req.Config = carry.Config{Config: old, Memory: resolved.Memory, OldBinary: opts.path(opts.OldBinary)}
+	req.Config = carry.Config{Config: old, Memory: resolved.Memory, OldBinary: opts.path(opts.OldBinary), NoShortcuts: opts.noShortcuts}
 	req.Settings.Target = gocmd.Command(old.Today.Command).Target()
 	if remembered := files.Memory(); remembered != nil {
 		req.Remembered = remembered.Settings.Renames
@@ -121,29 +121,15 @@ func (req *request) shortcut() (*profile.Profile, *Report) {
 	return nil, nil
 }
 
-// carry carries the recordings. A snapshot says less than the source that it was
-// made from, so if it gives a worse result than the given profile, carry looks
-// for that source before it settles for less.
+// carry carries the recordings.
 func (req *request) carry(ctx context.Context) (carry.Set, error) {
 	selection, err := req.selected()
 	if err != nil {
 		return carry.Set{}, err
 	}
-	builds := selection.Builds
 	cfg := req.Config
-	// The result of a newer matcher always wins, so it gets the best evidence from the start.
-	cfg.SearchAgain = req.prior.OlderMatcher
-	carried, err := carry.All(ctx, builds, cfg)
-	if err != nil || cfg.SearchAgain || cfg.Old != "" || req.prior.Current || !carried.Any((*oldcode.Side).UsesExcerpts) {
-		return carried, err
-	}
-	trial := draft.New(carried)
-	if !decide.FitsLess(trial.Fit().Percent() - trial.FitOf(ctx, req.given.Profiles()).Percent()) {
-		return carried, nil
-	}
-	carried.Close()
-	cfg.SearchAgain = true
-	return carry.All(ctx, builds, cfg)
+	cfg.SearchAgain = req.prior.OlderMatcher // The result of a newer matcher always wins, so nothing is taken on trust.
+	return carry.All(ctx, selection.Builds, cfg)
 }
 
 // encode returns the profile that the verdict asks for.

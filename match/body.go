@@ -16,7 +16,8 @@ func sameScheme(old, f *ssacfg.Func) bool {
 
 // bodySimilarity says how much of n's code f has, and the other way round.
 func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) measure {
-	switch {
+	m.open(n)
+	switch m.body(f); {
 	case f.Lines == nil && (f.External || f.Closures != nil):
 		return unknown
 	case f.Lines == nil:

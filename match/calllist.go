@@ -28,7 +28,7 @@ type callList struct {
 	distinct []*ssacfg.Site // one call of each callee, operation and type of func value, those by name last
 }
 
-// callsIn returns the index of f's calls, which it remembers once f has a body.
+// callsIn returns the index of f's calls, which it remembers if f has a body.
 func (m *matcher) callsIn(f *ssacfg.Func) *callList {
 	if list := m.callLists[f]; list != nil {
 		return list
@@ -42,7 +42,7 @@ func (m *matcher) callsIn(f *ssacfg.Func) *callList {
 	}
 	seen := map[kind]bool{}
 	var named []*ssacfg.Site
-	for s := range sites(f) {
+	for s := range sites(m.body(f)) {
 		k, spelled := kind{s.Key, s.Callee, s.Signature, s.Deferred}, s.Key != 0 && s.Kind != ssacfg.Inserted
 		if spelled {
 			list.byKey[s.Key] = append(list.byKey[s.Key], s)

@@ -64,7 +64,7 @@ func (r *Result) Carry(stack []Frame) []Placed {
 // A carrier walks one stack from the root, because a call site decides which
 // function its callee is, and with which type arguments.
 type carrier struct {
-	m        *matcher
+	m        *placer
 	stack    []Frame
 	learning bool    // it only gathers type arguments; see [Result.Learn]
 	scopes   []scope // of the frames so far
@@ -163,7 +163,7 @@ func (c *carrier) step(i int) *step {
 	if s := c.stepInRecursion(i); s != nil {
 		return s
 	}
-	if s := p.step(c.offset(i), c.node(i+1)); s != nil || p.f != n.namesake || off(behindAdapter) {
+	if s := c.m.step(p, c.offset(i), c.node(i+1)); s != nil || p.f != n.namesake || off(behindAdapter) {
 		return s
 	}
 	// The frame is in an adapter, which gets to the body by a way that the model does not show.
@@ -177,7 +177,7 @@ func (c *carrier) step(i int) *step {
 // stepBehind returns a new step that places frame i's call in the body behind an adapter, or nil.
 func (c *carrier) stepBehind(i int, adapter hop) *step {
 	n := c.node(i)
-	s := c.m.pair(n, n.Func).step(c.offset(i), c.node(i+1))
+	s := c.m.step(c.m.pair(n, n.Func), c.offset(i), c.node(i+1))
 	if s == nil {
 		return nil
 	}

@@ -56,6 +56,9 @@ func (p *pair) chain(olds, news span, anchored bool, floor float64) {
 	for r, i := range rows {
 		var row []*link
 		mid := r * len(columns) / len(rows)
+		if old := p.n.old; old.Scheme == "" || old.Partial { // Its lines are few and far apart, so only their offsets say where they are.
+			mid, _ = slices.BinarySearchFunc(columns, old.Lines[i].Offset+shiftBefore, func(j, offset int) int { return p.lines[j].Offset - offset })
+		}
 		for _, j := range columns[max(0, mid-band):min(len(columns), mid+band)] {
 			score := p.lineScore(p.n.old.Lines[i], p.lines[j])
 			if closed && shift(i, j) == shiftBefore {

@@ -12,7 +12,7 @@ import (
 
 // matchUnchangedClosures pairs the closures of each unchanged function by their
 // order, if they are unchanged too.
-func (m *matcher) matchUnchangedClosures() {
+func (m *pairer) matchUnchangedClosures() {
 	for _, outer := range m.all {
 		was, is := outer.old, outer.Func
 		if is == nil || !unchanged(was, is) || len(was.Closures) != len(is.Closures) {
@@ -48,10 +48,10 @@ type closureList struct {
 	byNumber map[string][]*ssacfg.Func
 }
 
-func (m *matcher) closuresOf(declared *ssacfg.Func) *closureList {
+func (m *pairer) closuresOf(declared *ssacfg.Func) *closureList {
 	list := m.closures[declared]
 	if list == nil {
-		list = &closureList{byStart: slices.Collect(declared.All())[1:], byNumber: map[string][]*ssacfg.Func{}}
+		list = &closureList{byStart: slices.Collect(m.body(declared).All())[1:], byNumber: map[string][]*ssacfg.Func{}}
 		slices.SortStableFunc(list.byStart, func(a, b *ssacfg.Func) int { return a.Start - b.Start })
 		for _, f := range list.byStart {
 			number := compiler.ClosureNumbers(f.Name)
@@ -69,7 +69,7 @@ func (list *closureList) around(line, n int) []*ssacfg.Func {
 }
 
 // nearbyClosures returns the likeliest closures of the function that n's function became.
-func (m *matcher) nearbyClosures(n *node) []*ssacfg.Func {
+func (m *pairer) nearbyClosures(n *node) []*ssacfg.Func {
 	outer := n.outermost().Func
 	if outer == nil {
 		return nil

@@ -82,12 +82,13 @@ type evidence struct {
 	outclassed bool
 
 	// A round adds these for the best candidate.
-	tied      bool // another candidate scores about as well
-	hasDouble bool // another candidate has as near a name, and as many votes
-	contested bool // another old function has f, or wants it about as much
-	ofFamily  bool // f's siblings are about as like it
-	namesake  *evidence
-	wrapped   bool // the namesake calls f, or f is a closure of it
+	tied         bool // another candidate scores about as well
+	hasDouble    bool // another candidate has as near a name, and as many votes
+	contested    bool // another old function has f, or wants it about as much
+	sampledRival bool // that function was sampled
+	ofFamily     bool // f's siblings are about as like it
+	namesake     *evidence
+	wrapped      bool // the namesake calls f, or f is a closure of it
 
 	// oneSite says that f is meant only for one call, whatever became of the others.
 	oneSite bool

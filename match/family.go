@@ -18,7 +18,7 @@ func restsOnLikeness(n *node, e evidence) bool {
 }
 
 // siblings returns the functions of about f's length whose names sort next to f's, and that were there before.
-func (m *matcher) siblings(f *ssacfg.Func) (found []*ssacfg.Func) {
+func (m *pairer) siblings(f *ssacfg.Func) (found []*ssacfg.Func) {
 	all := m.index.packages[linkname.Package(f.Name)]
 	at, _ := slices.BinarySearchFunc(all, f, byName)
 	for _, other := range all[max(0, at-maxSiblings):min(len(all), at+maxSiblings+1)] {
@@ -31,20 +31,10 @@ func (m *matcher) siblings(f *ssacfg.Func) (found []*ssacfg.Func) {
 	return found
 }
 
-func (m *matcher) modelSiblings(shortlists []shortlist) {
-	var funcs []*ssacfg.Func
-	for _, s := range shortlists {
-		if best := s.candidates[0]; restsOnLikeness(s.n, best) {
-			funcs = append(funcs, m.siblings(best.f)...)
-		}
-	}
-	m.Model(funcs)
-}
-
 // ofFamily reports whether a candidate is just another member of n's family.
-func (m *matcher) ofFamily(n *node, e evidence) bool {
+func (m *pairer) ofFamily(n *node, e evidence) bool {
 	return restsOnLikeness(n, e) && slices.ContainsFunc(m.siblings(e.f), func(sibling *ssacfg.Func) bool {
-		if sibling.Loose == e.f.Loose && sibling.Call == e.f.Call {
+		if m.body(sibling).Loose == e.f.Loose && sibling.Call == e.f.Call {
 			return true
 		}
 		return m.bodySimilarity(n, sibling).atLeast(max(tuned.Body.Fair, e.body.value-tuned.Body.Family))

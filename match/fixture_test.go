@@ -123,6 +123,13 @@ func (x *fixture) match(opts Options) *Result {
 	}
 	if !x.alone {
 		opts.Existed = func(name string) bool { return x.old.Func(name) != nil }
+		opts.OldCode = x.old.Func
+		for _, f := range x.old.Funcs {
+			sampled := slices.ContainsFunc(x.sampled, func(s *Sampled) bool { return s.Name == f.Name })
+			if f.Parent == nil && !sampled && x.new.Func(f.Name) == nil {
+				opts.Removed = append(opts.Removed, f)
+			}
+		}
 	}
 	r := Programs(x.sampled, x.new, opts)
 	for _, stack := range x.stacks {

@@ -9,8 +9,9 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// A matcher holds the call graph of the profiled program, the matches made so
-// far, and the renames that those have taught.
+// A matcher holds the call graph of the profiled program, the matches made so far, and the
+// renames that those have taught. It compares old code with today's, and decides nothing:
+// a [pairer] makes the matches, and then a [placer] places the calls.
 type matcher struct {
 	Options
 	today *ssacfg.Program
@@ -24,19 +25,15 @@ type matcher struct {
 	renamedKeys map[ssacfg.Key][]ssacfg.Key // what callees were renamed to
 	moves       votes[string, string]       // packages
 	types       votes[string, string]       // receivers, by folded name
+	exchanged   map[ssacfg.Key]bool         // callees that have taken each other's names
 	linknamed   map[*ssacfg.Func]bool       // functions called through another name by //go:linkname
 
 	index      *index
+	packages   func() map[string][]*ssacfg.Func
 	pairs      map[pairKey]*pair
 	bodies     map[pairKey]float64 // caches textSimilarity
 	callLists  map[*ssacfg.Func]*callList
-	closures   map[*ssacfg.Func]*closureList
-	reaches    map[*ssacfg.Func]map[*ssacfg.Block]float64
-	shapes     shapeMemory
 	stdFolders func() map[string]bool
-	space      carrierSpace
-
-	patient bool // see runRounds
 
 	allUnchanged bool // see Sampled.Unchanged; it holds for every function that is expected today
 }
@@ -101,6 +98,12 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 	if opts.Module == nil {
 		opts.Module = func(string) string { return "" }
 	}
+	if opts.Imports == nil {
+		opts.Imports = func(string, string) bool { return false }
+	}
+	if opts.OldCode == nil {
+		opts.OldCode = func(string) *ssacfg.Func { return nil }
+	}
 	if opts.Model == nil {
 		opts.Model = func([]*ssacfg.Func) {}
 	}
@@ -108,12 +111,11 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 		Options: opts, today: today,
 		nodes: map[*Sampled]*node{}, byOld: map[*ssacfg.Func]*node{}, byName: map[string]*node{},
 		claimed: map[*ssacfg.Func]*node{}, renamedKeys: map[ssacfg.Key][]ssacfg.Key{}, linknamed: map[*ssacfg.Func]bool{},
-		moves: votes[string, string]{}, types: votes[string, string]{},
+		exchanged: map[ssacfg.Key]bool{}, moves: votes[string, string]{}, types: votes[string, string]{},
 		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, callLists: map[*ssacfg.Func]*callList{},
-		closures: map[*ssacfg.Func]*closureList{}, reaches: map[*ssacfg.Func]map[*ssacfg.Block]float64{},
-		shapes: newShapeMemory(), allUnchanged: true,
+		allUnchanged: true,
 	}
-	m.stdFolders = sync.OnceValue(m.topFoldersOfStd)
+	m.packages, m.stdFolders = sync.OnceValue(m.declaredByPackage), sync.OnceValue(m.topFoldersOfStd)
 	for _, f := range today.Funcs {
 		if f.External && f.Symbol != "" {
 			m.linknamed[today.Func(f.Symbol)] = true

@@ -3,7 +3,6 @@ package match
 import (
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -15,40 +14,52 @@ type helper struct {
 	depth int   // 1 for a function that the pair's own calls
 }
 
-// findHelpers lists what the pair's function reaches through calls that it did
+// findHelpers lists what a pair's function reaches through calls that it did
 // not make before, once for each such call.
-func (p *pair) findHelpers() []*helper {
-	if p.helpers != nil {
-		return p.helpers
+func (m *placer) findHelpers(p *pair) []*helper {
+	found, known := m.helpers[p]
+	if known {
+		return found
 	}
-	found := []*helper{}
-	visit := func(from *helper, lines []*ssacfg.Line) {
-		for _, l := range lines {
-			for _, s := range l.Sites {
-				if s.Deferred || len(found) >= maxListed {
-					continue
-				}
-				for _, h := range p.m.reached(from, s) {
-					// A call that the old code made too matters only if it leads to a new closure.
-					oldCall := from.depth == 0 && !p.novel(l, s) && !p.redirected(l, s)
-					if oldCall && (h.f.Parent == nil || !p.m.isNew(h.f)) {
-						continue
-					}
-					if h.f.Lines != nil && !slices.ContainsFunc(h.via, func(v hop) bool { return v.f == h.f }) {
-						found = append(found, h)
-					}
-				}
+	var level []*helper
+	for _, l := range p.lines {
+		for _, s := range l.Sites {
+			// A call that the old code made too matters only if it leads to a new closure.
+			oldCall := !p.novel(l, s) && !p.redirected(l, s)
+			level = append(level, slices.DeleteFunc(m.reached(&helper{f: p.f}, s), func(h *helper) bool {
+				return oldCall && (h.f.Parent == nil || !m.isNew(h.f))
+			})...)
+		}
+	}
+	for len(level) > 0 {
+		level = first(level, maxListed-len(found))
+		m.prefetch(functionsOf(level))
+		var next []*helper
+		for _, h := range level {
+			if m.body(h.f).Lines == nil || slices.ContainsFunc(h.via, func(v hop) bool { return v.f == h.f }) {
+				continue
+			}
+			found = append(found, h)
+			if h.depth == maxDepth || !m.isNew(h.f) {
+				continue
+			}
+			// Code is extracted within its package, so further on only that is followed.
+			for s := range sites(h.f) {
+				next = append(next, slices.DeleteFunc(m.reached(h, s), func(g *helper) bool { return !samePackage(g.f, h.f) })...)
 			}
 		}
+		level = next
 	}
-	visit(&helper{f: p.f}, p.lines)
-	for i := 0; i < len(found); i++ {
-		if h := found[i]; h.depth < maxDepth && p.m.isNew(h.f) {
-			visit(h, h.f.Lines)
-		}
-	}
-	p.helpers = found
+	m.helpers[p] = found
 	return found
+}
+
+func functionsOf(helpers []*helper) []*ssacfg.Func {
+	funcs := make([]*ssacfg.Func, len(helpers))
+	for i, h := range helpers {
+		funcs[i] = h.f
+	}
+	return funcs
 }
 
 // redirected reports whether s, on l, has the name of a sampled call of its old line, but goes to a new function.
@@ -58,7 +69,10 @@ func (p *pair) redirected(l *ssacfg.Line, s *ssacfg.Site) bool {
 }
 
 // reached returns the functions whose code runs because of the call s in from.
-func (m *matcher) reached(from *helper, s *ssacfg.Site) (found []*helper) {
+func (m *placer) reached(from *helper, s *ssacfg.Site) (found []*helper) {
+	if s.Deferred {
+		return nil
+	}
 	add := func(f *ssacfg.Func, hops ...hop) {
 		found = append(found, &helper{f: f, via: slices.Concat(from.via, hops), depth: from.depth + 1})
 	}
@@ -79,7 +93,7 @@ func (m *matcher) reached(from *helper, s *ssacfg.Site) (found []*helper) {
 	}
 	// A loop body or a callback is called by the callee, or by the iterator that the callee returns.
 	if callee != nil && (!callee.Generic || s.TypeArgs != nil) {
-		for _, f := range slices.Concat([]*ssacfg.Func{callee}, callee.Closures) {
+		for _, f := range slices.Concat([]*ssacfg.Func{callee}, m.body(callee).Closures) {
 			if yield := firstDynamicCall(f); yield != nil {
 				add(s.Body, here, hop{f: f, offset: yield.Offset})
 				return found
@@ -103,67 +117,6 @@ func firstDynamicCall(f *ssacfg.Func) *ssacfg.Site {
 		}
 	}
 	return nil
-}
-
-// modelHelpers models, in a few batches, the functions that are called near
-// the sampled calls that did not stay on their lines.
-func (m *matcher) modelHelpers() {
-	seen := map[*ssacfg.Func]bool{}
-	var batch []*ssacfg.Func
-	add := func(f *ssacfg.Func) {
-		if f != nil && !seen[f] {
-			seen[f], batch = true, append(batch, f)
-		}
-	}
-	for _, n := range m.all {
-		if n.Func == nil || n.calls == nil || n.settled {
-			continue
-		}
-		p := m.pair(n, n.Func)
-		for _, old := range n.old.Lines {
-			if !slices.ContainsFunc(n.calls[old.Offset], func(c *node) bool { return !p.stays(old.Offset, c) }) {
-				continue
-			}
-			lo, hi, want := p.window(old.Offset)
-			for _, l := range p.around(want, maxScanned) {
-				for _, s := range l.Sites {
-					if lo-maxAside <= l.Offset && l.Offset <= hi+maxAside && (p.novel(l, s) || l.Offset == want) {
-						add(m.callee(s))
-						for _, c := range n.calls[old.Offset] {
-							add(m.variantAt(s, c))
-						}
-					}
-				}
-			}
-		}
-	}
-	for depth := 1; len(batch) > 0; depth++ {
-		level := batch
-		m.Model(level)
-		batch = nil
-		for _, f := range level {
-			if depth == maxDepth || !m.isNew(f) || len(m.callsOf(f)) > maxAlike {
-				continue
-			}
-			for _, l := range f.Lines {
-				for _, s := range l.Sites {
-					if g := m.callee(s); g != nil && m.isNew(g) && samePackage(f, g) {
-						add(g)
-					}
-				}
-			}
-		}
-	}
-}
-
-// stays reports whether a call needs no more than its line to be placed.
-func (p *pair) stays(offset int, c *node) bool {
-	l, _ := p.line(offset)
-	if l == nil {
-		return p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !sameScheme(p.n.old, p.f)
-	}
-	_, fit := p.m.bestSite(l, c)
-	return fit > 0 || (p.unspelled(offset, c) && !compiler.IsOperation(c.name) && !compiler.RunsDefers(c.name))
 }
 
 func samePackage(f, g *ssacfg.Func) bool { return linkname.Package(f.Name) == linkname.Package(g.Name) }

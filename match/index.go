@@ -39,7 +39,7 @@ type hashKey struct {
 
 func newIndex(m *matcher) *index {
 	x := &index{
-		m: m, packages: map[string][]*ssacfg.Func{}, modules: map[string][]string{},
+		m: m, packages: m.packages(), modules: map[string][]string{},
 		byLocal: map[string][]*ssacfg.Func{}, byBare: map[string][]*ssacfg.Func{},
 		asked: map[*ssacfg.Func]bool{}, near: map[string]bool{},
 		byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
@@ -51,10 +51,9 @@ func newIndex(m *matcher) *index {
 			continue
 		}
 		pkg, local := linkname.Package(f.Name), linkname.Local(f.Name)
-		if x.packages[pkg] == nil {
+		if x.packages[pkg][0] == f {
 			x.modules[m.Module(pkg)] = append(x.modules[m.Module(pkg)], pkg)
 		}
-		x.packages[pkg] = append(x.packages[pkg], f)
 		x.byLocal[local] = append(x.byLocal[local], f)
 		bare := linkname.Fold(linkname.Bare(local))
 		x.byBare[bare] = append(x.byBare[bare], f)
@@ -62,8 +61,8 @@ func newIndex(m *matcher) *index {
 	return x
 }
 
-// widen models and indexes the new functions in the packages and modules where
-// the sought ones may now be.
+// widen indexes the bodies in the packages and modules where the sought functions
+// may now be: those of the new functions, and of the sampled ones that may have been edited.
 func (x *index) widen() {
 	homes, limit := map[string]int{}, maxPoolLines-x.pooled
 	for _, n := range x.m.all {
@@ -83,13 +82,24 @@ func (x *index) widen() {
 			}
 		}
 	}
-	x.m.Model(pool)
+	x.m.prefetch(pool)
 	for _, pkg := range slices.Sorted(maps.Keys(x.near)) {
 		for _, declared := range x.packages[pkg] {
-			for f := range declared.All() {
+			if holder := x.m.claimed[declared]; !x.asked[declared] && (holder == nil || holder.settled || !(holder.sampled || holder.encloses)) {
+				continue
+			}
+			for f := range x.m.body(declared).All() {
 				x.hash(f)
 			}
 		}
+	}
+}
+
+// include adds functions that some clue has pointed to. From the next round on, they are also found by their bodies.
+func (x *index) include(funcs []*ssacfg.Func) {
+	x.m.prefetch(funcs)
+	for _, f := range funcs {
+		x.asked[f] = true
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 const renumbering = "renumbered-init"
 
 // initsBeside returns today's init functions in the package and the file of an old one.
-func (m *matcher) initsBeside(n *node) (inits []*ssacfg.Func) {
+func (m *pairer) initsBeside(n *node) (inits []*ssacfg.Func) {
 	prefix := linkname.Escape(linkname.Package(n.name)) + ".init."
 	for number := range maxListed {
 		f := m.today.Func(prefix + strconv.Itoa(number))
@@ -32,14 +32,13 @@ func (m *matcher) initsBeside(n *node) (inits []*ssacfg.Func) {
 }
 
 // matchUnchangedInits follows the init functions that have another number and are otherwise unchanged.
-func (m *matcher) matchUnchangedInits() {
+func (m *pairer) matchUnchangedInits() {
 	for _, n := range m.all {
 		if !n.pending() || n.parent != nil || n.old.Text == 0 || !compiler.IsNumberedInit(n.name) || off(renumbering) {
 			continue
 		}
 		inits := m.initsBeside(n)
-		m.Model(inits)
-		same := slices.DeleteFunc(inits, func(f *ssacfg.Func) bool { return m.claimed[f] != nil || !unchangedThroughout(n.old, f) })
+		same := slices.DeleteFunc(inits, func(f *ssacfg.Func) bool { return m.claimed[f] != nil || !unchangedThroughout(n.old, m.body(f)) })
 		if len(same) == 1 && same[0].Name != n.name {
 			m.accept(n, identical(same[0]), Position, Adjusted)
 		}
@@ -64,13 +63,11 @@ func inLikeInit(n *node, f *ssacfg.Func) bool {
 }
 
 // closuresOfLikeInits returns the closures for which inLikeInit holds, if they are few.
-func (m *matcher) closuresOfLikeInits(n *node) (closures []*ssacfg.Func) {
+func (m *pairer) closuresOfLikeInits(n *node) (closures []*ssacfg.Func) {
 	if !inUnknownInit(n) {
 		return nil
 	}
-	inits := m.initsBeside(n.outermost())
-	m.Model(inits)
-	for _, f := range inits {
+	for _, f := range m.initsBeside(n.outermost()) {
 		closures = append(closures, m.closuresOf(f).byStart...)
 	}
 	return few(closures)

@@ -56,7 +56,7 @@ func (c *carrier) mergedUpward(i int) (scope, bool) {
 // That happens when a choice is no longer made at each call, but once, where the value is set.
 func (c *carrier) bypassed(i int) (scope, bool) {
 	callee := c.node(i + 1)
-	if i == 0 || c.m.MinQuality > Guessed || callee.Func == nil || callee.Func.Signature == 0 {
+	if i == 0 || c.m.MinQuality > Guessed || callee.Func == nil {
 		return scope{}, false
 	}
 	above := c.out[len(c.out)-1]
@@ -64,7 +64,7 @@ func (c *carrier) bypassed(i int) (scope, bool) {
 		return scope{}, false
 	}
 	s := c.step(i - 1)
-	if s == nil || s.site == nil || s.site.Kind != ssacfg.Dynamic || s.site.Signature != callee.Func.Signature {
+	if s == nil || s.site == nil || s.site.Kind != ssacfg.Dynamic || s.site.Signature == 0 || s.site.Signature != c.m.codeOf(callee).Signature {
 		return scope{}, false
 	}
 	c.out[len(c.out)-1].Folded = true
@@ -112,11 +112,11 @@ func (c *carrier) fold(p *pair, offset, frame, depth int) (*pair, Quality) {
 	if found {
 		return inner, Adjusted
 	}
-	stillThere := n.Func != nil && (c.m.wraps(p.f, n.Func) || sameScheme(n.old, p.f))
+	stillThere := n.Func != nil && c.m.wraps(p.f, n.Func)
 	if frame+1 >= len(c.stack) || c.stack[frame].Line == 0 || stillThere {
 		return nil, Unmatched
 	}
-	s := inner.request(c.offset(frame), c.node(frame+1)).best(stages[0])
+	s := c.m.request(inner, c.offset(frame), c.node(frame+1)).best(stages[0])
 	if s != nil && s.site != nil && (s.site.Kind == ssacfg.Static || s.site.Kind == ssacfg.Interface) {
 		return inner, Guessed
 	}
@@ -141,7 +141,10 @@ func (p *pair) absorbed(offset int, n *node) (inner *pair, found bool) {
 	}
 	inner = p.inlined(offset, n)
 	if !inner.covered() && n.Func == nil && p.m.sizeOf(n, p.f) >= substantial {
-		inner = p.merged(n) // A function that is gone may have been mixed with its caller's other code.
+		// A function that is gone may have been mixed with its caller's other code.
+		if mixed := p.merged(n); mixed.covered() {
+			return mixed, true
+		}
 	}
 	return inner, inner.covered()
 }
@@ -176,7 +179,7 @@ func (c *carrier) traced(n *node) (scope, bool) {
 }
 
 // host aligns n with its match. If it has none but had one caller, it aligns n with the place of that call.
-func (m *matcher) host(n *node, depth int) *pair {
+func (m *placer) host(n *node, depth int) *pair {
 	if n.Func != nil {
 		return m.pair(n, n.Func)
 	}
@@ -209,7 +212,7 @@ func (c *carrier) dissolved(n *node) (scope, bool) {
 
 // inlined aligns c with the lines that stand where the old function called it.
 func (p *pair) inlined(offset int, c *node) *pair {
-	return p.m.aligned(pairKey{n: c, f: p.f, within: p, offset: offset}, func() (open []*ssacfg.Line) {
+	return p.m.aligned(pairKey{n: p.m.open(c), f: p.f, within: p, offset: offset}, func() (open []*ssacfg.Line) {
 		lo, hi, want := p.window(offset)
 		mapped, _ := p.line(offset)
 		for _, l := range p.around(want, maxSearched+len(c.old.Lines)) {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 func (c *carrier) callWithoutLine(i int) scope {
 	in, callee := c.scopes[i], c.node(i+1)
 	if in.pair != nil && !callee.barred {
-		if s := in.pair.stepByName(callee); s != nil {
+		if s := c.m.stepByName(in.pair, callee); s != nil {
 			return c.follow(i, s)
 		}
 	}
@@ -30,16 +31,14 @@ func (c *carrier) callWithoutLine(i int) scope {
 // noOffset stands for the offset of a call without a line.
 const noOffset = math.MinInt
 
-// stepByName places a call of c at whichever lines can make it, or returns nil.
-func (p *pair) stepByName(c *node) *step {
-	key := stepKey{noOffset, c}
-	s, ok := p.steps[key]
+// stepByName places a call of c at whichever lines of a pair's function can make it, or returns nil.
+func (m *placer) stepByName(p *pair, c *node) *step {
+	key := stepKey{p, noOffset, c}
+	s, ok := m.steps[key]
 	if !ok {
-		s = p.m.searchByName(p.f, c)
-		if p.steps == nil {
-			p.steps = map[stepKey]*step{}
-		}
-		p.steps[key] = s
+		m.body(p.f.Outermost())
+		s = m.searchByName(cmp.Or(p.f.WithBody(), p.f), c)
+		m.steps[key] = s
 	}
 	return s
 }
@@ -49,14 +48,10 @@ const maxUnseenFrames = 2
 
 // searchByName looks for a call of c in f. Failing that it looks in what f calls, since a
 // profiler that gives no lines gives no inlined frames either. There must be just one such way.
-func (m *matcher) searchByName(f *ssacfg.Func, c *node) *step {
+func (m *placer) searchByName(f *ssacfg.Func, c *node) *step {
 	level := []*helper{{f: f}}
 	for depth := 0; depth <= maxUnseenFrames && len(level) > 0 && len(level) <= maxScanned; depth++ {
-		funcs := make([]*ssacfg.Func, len(level))
-		for i, h := range level {
-			funcs[i] = h.f
-		}
-		m.Model(funcs)
+		m.prefetch(functionsOf(level))
 		var found []*step
 		for _, h := range level {
 			if s := m.stepIn(h, c, tuned.Fit.Method); s != nil {
@@ -81,9 +76,9 @@ func (m *matcher) searchByName(f *ssacfg.Func, c *node) *step {
 }
 
 // stepIn places a call of c on the lines of a function whose calls fit it best, and at least as well as least.
-func (m *matcher) stepIn(h *helper, c *node, least float64) *step {
+func (m *placer) stepIn(h *helper, c *node, least float64) *step {
 	var sites []*ssacfg.Site
-	for _, l := range h.f.Lines {
+	for _, l := range m.body(h.f).Lines {
 		site, fit := m.bestSite(l, c)
 		if fit > least {
 			sites, least = nil, fit
@@ -116,7 +111,7 @@ func (m *matcher) stepIn(h *helper, c *node, least float64) *step {
 const maxInlinedSpan = 30
 
 // mayBeInlined returns the short functions that the given ones call by name, once for each call.
-func (m *matcher) mayBeInlined(callers []*helper) []*helper {
+func (m *placer) mayBeInlined(callers []*helper) []*helper {
 	var found []*helper
 	for _, from := range callers {
 		for s := range sites(from.f) {

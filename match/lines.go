@@ -33,6 +33,9 @@ func (p *pair) align() {
 	if i, j := len(olds)-1, len(p.lines)-1; p.whole && i > 0 && j > 0 && olds[i].Offset == p.n.old.Span && p.lines[j].Offset == p.f.Span {
 		p.tie(i, j, true)
 	}
+	if len(p.m.exchanged) > 0 {
+		p.tieExchangedCalls()
+	}
 	p.tieUniqueLines()
 	p.tieClosures()
 	p.extend()
@@ -225,7 +228,7 @@ func (p *pair) sharedCalls(old, l *ssacfg.Line) float64 {
 	var shared, olds, news float64
 	for _, o := range old.Sites {
 		olds += weight(o)
-		if slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return p.m.sameCall(o, s) }) {
+		if slices.ContainsFunc(l.Sites, func(s *ssacfg.Site) bool { return p.m.sameCall(o, s) && (o.Defers || !s.Defers) }) {
 			shared += weight(o)
 		}
 	}

@@ -39,6 +39,13 @@ type Options struct {
 	// packages, or "" for the standard library.
 	Module func(pkg string) string
 
+	// Imports reports whether one of today's packages imports another directly.
+	Imports func(from, to string) bool
+
+	// OldCode returns the profiled code of a function that was not sampled, or nil if that is not known.
+	// It may lack a body until Model is asked for that.
+	OldCode func(name string) *ssacfg.Func
+
 	// Model fills in the bodies of today's functions that were only indexed.
 	Model func([]*ssacfg.Func)
 
@@ -94,7 +101,7 @@ type Match struct {
 }
 
 // A Result holds the pairs of two programs. It is not safe for concurrent use.
-type Result struct{ m *matcher }
+type Result struct{ m *placer }
 
 // Programs matches the sampled functions with today's.
 func Programs(sampled []*Sampled, today *ssacfg.Program, opts Options) *Result {
@@ -107,8 +114,8 @@ func Programs(sampled []*Sampled, today *ssacfg.Program, opts Options) *Result {
 		m.nodeOf(f)
 	}
 	m.link(sampled)
-	m.matchFunctions()
-	return &Result{m}
+	newPairer(m).matchFunctions()
+	return &Result{newPlacer(m)}
 }
 
 // Match returns the match of a function that was given to Programs.

@@ -19,7 +19,7 @@ func spell(f *ssacfg.Func, args []string) string {
 }
 
 // name returns today's link name for a recorded frame of n that is now in f.
-func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) string {
+func (m *placer) name(frame Frame, n *node, f *ssacfg.Func, args []string) string {
 	recorded := frame.Func.Name
 	switch {
 	case f.NumberUnsure && n.parent != nil && !m.copied(recorded, n):
@@ -40,7 +40,7 @@ func (m *matcher) name(frame Frame, n *node, f *ssacfg.Func, args []string) stri
 
 // nameUnsure reports whether a recorded closure that has become f may get another name
 // from the compiler than the one that we derive from source.
-func (m *matcher) nameUnsure(frame Frame, n *node, f *ssacfg.Func) bool {
+func (m *placer) nameUnsure(frame Frame, n *node, f *ssacfg.Func) bool {
 	if n.parent == nil || n.settled || f.Scheme != ssacfg.SourceScheme {
 		return false
 	}
@@ -65,7 +65,7 @@ func (m *matcher) copied(recorded string, n *node) bool {
 // copyName names a closure that inlining copies into another function. The
 // source cannot tell what the compiler will inline, so it assumes that the
 // same functions are, and only follows their renames.
-func (m *matcher) copyName(frame Frame, n *node, f *ssacfg.Func, args []string) string {
+func (m *placer) copyName(frame Frame, n *node, f *ssacfg.Func, args []string) string {
 	name := linkname.Parse(frame.Name)
 	last := len(name.Parts) - 1
 	var host *node

@@ -14,7 +14,7 @@ import (
 
 // matchForced applies the user's renames. A rename is ignored if its target is
 // gone and today's code has the old name again.
-func (m *matcher) matchForced() {
+func (m *pairer) matchForced() {
 	for _, n := range m.all {
 		to, ok := m.Renames[n.name]
 		reverted := ok && to != "" && m.lookup(to) == nil && m.lookup(n.name) != nil
@@ -34,15 +34,14 @@ func (m *matcher) matchForced() {
 }
 
 // lookup returns today's function or closure with the given name, or nil.
-func (m *matcher) lookup(name string) *ssacfg.Func {
+func (m *pairer) lookup(name string) *ssacfg.Func {
 	if f := m.today.Func(name); f != nil {
 		return f
 	}
 	n := linkname.Parse(name)
 	for _, local := range n.Enclosing() {
 		if outer := m.today.Func(linkname.Escape(n.Package) + "." + local); outer != nil {
-			m.Model([]*ssacfg.Func{outer})
-			for f := range outer.All() {
+			for f := range m.body(outer).All() {
 				if f.Name == name {
 					return f
 				}
@@ -54,7 +53,7 @@ func (m *matcher) lookup(name string) *ssacfg.Func {
 
 // seatSameNames seats the declared functions that kept their names. A closure's
 // name is only a number, and says nothing.
-func (m *matcher) seatSameNames() {
+func (m *pairer) seatSameNames() {
 	for _, n := range m.all {
 		if !n.pending() || n.parent != nil {
 			continue
@@ -74,14 +73,14 @@ func (m *matcher) seatSameNames() {
 }
 
 // seat matches n with a function on the strength of its name.
-func (m *matcher) seat(n *node, f *ssacfg.Func, why Reason, q Quality) {
+func (m *pairer) seat(n *node, f *ssacfg.Func, why Reason, q Quality) {
 	m.accept(n, evidence{f: f, score: 1, name: known(1)}.candidate(), why, q)
 	n.seated = true
 }
 
 // doubtNamesakes marks the seated functions whose namesakes do not look like them.
 // Each rename that is learned can change that.
-func (m *matcher) doubtNamesakes() {
+func (m *pairer) doubtNamesakes() {
 	for _, n := range m.all {
 		n.doubted = n.seated && !off(doubting) && m.lostItsBody(n)
 	}
@@ -91,7 +90,7 @@ func (m *matcher) doubtNamesakes() {
 const doubting = "doubt"
 
 // lostItsBody reports whether the function that n is seated on is too unlike n to be trusted.
-func (m *matcher) lostItsBody(n *node) bool {
+func (m *pairer) lostItsBody(n *node) bool {
 	f := n.Func
 	if (!n.sampled && !n.encloses) || f.Lines == nil || unchanged(n.old, f) {
 		return false
@@ -109,7 +108,7 @@ func (m *matcher) lostItsBody(n *node) bool {
 }
 
 // isAdapter reports whether f does little more than to call a new function.
-func (m *matcher) isAdapter(f *ssacfg.Func) bool {
+func (m *pairer) isAdapter(f *ssacfg.Func) bool {
 	return isThin(f) && slices.ContainsFunc(m.callsIn(f).distinct, func(s *ssacfg.Site) bool {
 		callee := m.callee(s)
 		return callee != nil && samePackage(f, callee) && m.newOrRenamed(callee)
@@ -130,7 +129,7 @@ func wasAdapter(n *node) bool {
 func isThin(f *ssacfg.Func) bool { return f.Span+1 < tuned.Body.SubstantialLines }
 
 // unseat takes n from its namesake. Calls that still have the old name go on to reach that.
-func (m *matcher) unseat(n *node) {
+func (m *pairer) unseat(n *node) {
 	if !compiler.IsNumberedInit(n.name) {
 		n.namesake = n.Func
 	} else if m.claimed[n.Func] == n {

@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // seatMovedPackages finds where the code of packages went, by the names that it
 // took along, and seats those functions. It needs no bodies.
-func (m *matcher) seatMovedPackages() {
+func (m *pairer) seatMovedPackages() {
 	if off(Moved) {
 		return
 	}
@@ -25,6 +26,8 @@ func (m *matcher) seatMovedPackages() {
 			missing[pkg] = append(missing[pkg], n)
 		}
 	}
+	// All are decided before any is seated, since several packages may have become one.
+	var kept []keptName
 	for _, from := range slices.Sorted(maps.Keys(missing)) {
 		to, ok := m.destination(from, missing[from])
 		if !ok {
@@ -32,14 +35,17 @@ func (m *matcher) seatMovedPackages() {
 		}
 		for _, n := range missing[from] {
 			if f := m.today.Func(linkname.Escape(to) + "." + linkname.Local(n.name)); f != nil && m.isNew(f) {
-				m.seat(n, f, Moved, Adjusted)
+				kept = append(kept, keptName{n, f})
 			}
 		}
+	}
+	for _, it := range kept {
+		m.seat(it.n, it.f, Moved, Adjusted)
 	}
 }
 
 // destination returns the one package that has most of the missing functions of another.
-func (m *matcher) destination(from string, missing []*node) (to string, ok bool) {
+func (m *pairer) destination(from string, missing []*node) (to string, ok bool) {
 	kept := map[string]int{} // how many of the names each package has
 	for _, n := range missing {
 		for _, f := range m.index.byLocal[linkname.Local(n.name)] {
@@ -56,12 +62,33 @@ func (m *matcher) destination(from string, missing []*node) (to string, ok bool)
 		related := stem(pkg) == stem(from) && (m.isStd(pkg) == !strings.Contains(from, ".") || names > 1)
 		return !related && (names < tuned.Group.PackageNames || !isShare(names, tuned.Group.Kept, len(missing)))
 	})
+	// A caller that reaches the code through an interface need not import it, so this decides only if some caller does.
+	callers := callersOutside(from, missing)
+	imported := func(pkg string) bool {
+		return slices.ContainsFunc(callers, func(caller string) bool { return m.Imports(caller, pkg) })
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Keys(kept)), imported) {
+		maps.DeleteFunc(kept, func(pkg string, _ int) bool { return !imported(pkg) })
+	}
 	better := func(a, b string) int { return cmp.Or(kept[b]-kept[a], commonSuffix(b, from)-commonSuffix(a, from)) }
 	order := slices.SortedFunc(maps.Keys(kept), better)
 	if len(order) == 0 || (len(order) > 1 && better(order[0], order[1]) == 0) {
 		return "", false
 	}
 	return order[0], true
+}
+
+// callersOutside returns today's packages of the matched functions that called into a package.
+func callersOutside(pkg string, funcs []*node) (callers []string) {
+	for _, n := range funcs {
+		for _, c := range n.callers {
+			if c.from.Func != nil && linkname.Package(c.from.name) != pkg {
+				callers = append(callers, linkname.Package(c.from.Func.Name))
+			}
+		}
+	}
+	slices.Sort(callers)
+	return slices.Compact(callers)
 }
 
 func isInternal(pkg string) bool { return slices.Contains(strings.Split(pkg, "/"), "internal") }
@@ -84,11 +111,10 @@ func (m *matcher) wasStd(pkg string) bool {
 
 // topFoldersOfStd returns the first elements of the paths of today's standard packages.
 func (m *matcher) topFoldersOfStd() map[string]bool {
-	folders, last := map[string]bool{}, ""
-	for _, f := range m.today.Funcs {
-		if pkg := linkname.Package(f.Name); pkg != last && m.isStd(pkg) {
-			top, _, _ := strings.Cut(pkg, "/")
-			folders[top], last = true, pkg
+	folders := map[string]bool{}
+	for pkg := range m.packages() {
+		if top, _, _ := strings.Cut(pkg, "/"); m.isStd(pkg) {
+			folders[top] = true
 		}
 	}
 	return folders
@@ -108,7 +134,7 @@ func commonSuffix(a, b string) (n int) {
 
 // movedPackage returns today's path for a package that is gone, from its own
 // functions or from those of its neighbours in the module.
-func (m *matcher) movedPackage(from string) (string, bool) {
+func (m *placer) movedPackage(from string) (string, bool) {
 	if m.index == nil || m.index.packages[from] != nil {
 		return "", false
 	}
@@ -125,4 +151,20 @@ func (m *matcher) movedPackage(from string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// packageOf returns the declared functions of a function's package.
+func (m *matcher) packageOf(f *ssacfg.Func) []*ssacfg.Func {
+	return m.packages()[linkname.Package(f.Name)]
+}
+
+// declaredByPackage returns today's declared functions.
+func (m *matcher) declaredByPackage() map[string][]*ssacfg.Func {
+	packages := map[string][]*ssacfg.Func{}
+	for _, f := range m.today.Funcs {
+		if pkg := linkname.Package(f.Name); f.Parent == nil {
+			packages[pkg] = append(packages[pkg], f)
+		}
+	}
+	return packages
 }

@@ -21,9 +21,6 @@ type pair struct {
 	from   []int  // the inverse
 	sure   []bool // for each old line, whether more than its position speaks for it
 	blocks map[*ssacfg.Block]*ssacfg.Block
-
-	steps   map[stepKey]*step
-	helpers []*helper // see findHelpers
 }
 
 type pairKey struct {
@@ -37,7 +34,10 @@ type pairKey struct {
 
 // pair aligns n with the function that it became.
 func (m *matcher) pair(n *node, f *ssacfg.Func) *pair {
-	return m.aligned(pairKey{n: n, f: f}, func() []*ssacfg.Line { return f.Lines })
+	if n.settled && f == n.Func {
+		return m.aligned(pairKey{n: n, f: f}, func() []*ssacfg.Line { return f.Lines }) // Nothing has moved, so it need not be read.
+	}
+	return m.aligned(pairKey{n: m.open(n), f: f}, func() []*ssacfg.Line { return m.body(f).Lines })
 }
 
 // aligned returns the pair for a key. Only the first call aligns it, with the result of lines.

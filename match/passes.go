@@ -14,7 +14,7 @@ import (
 // them, and the rules decide.
 type pass struct {
 	reason  Reason
-	propose func(m *matcher, n *node) []*ssacfg.Func
+	propose func(m *pairer, n *node) []*ssacfg.Func
 }
 
 // passes are ordered by the strength of their clues. A match is credited to the
@@ -31,7 +31,7 @@ var passes = []pass{
 }
 
 // propose returns the candidates of all the passes.
-func (m *matcher) propose(n *node) []proposal {
+func (m *pairer) propose(n *node) []proposal {
 	var all []proposal
 	for _, p := range passes {
 		if off(p.reason) {
@@ -49,7 +49,7 @@ func (m *matcher) propose(n *node) []proposal {
 }
 
 // proposeMoved finds single functions that kept their name in another package.
-func proposeMoved(m *matcher, n *node) []*ssacfg.Func {
+func proposeMoved(m *pairer, n *node) []*ssacfg.Func {
 	if n.parent != nil || compiler.IsNumberedInit(n.name) {
 		return nil
 	}
@@ -58,7 +58,7 @@ func proposeMoved(m *matcher, n *node) []*ssacfg.Func {
 
 // proposeByPosition finds the functions that are named by their order: for a closure those
 // of its function's match, and for an init function the others of its package.
-func proposeByPosition(m *matcher, n *node) []*ssacfg.Func {
+func proposeByPosition(m *pairer, n *node) []*ssacfg.Func {
 	if n.parent != nil {
 		return slices.Concat(m.nearbyClosures(n), m.closuresOfLikeInits(n))
 	}
@@ -78,7 +78,7 @@ func proposeByPosition(m *matcher, n *node) []*ssacfg.Func {
 
 // proposeStrict finds functions with the same instructions: those that have the
 // same callees too, if there are any.
-func proposeStrict(m *matcher, n *node) []*ssacfg.Func {
+func proposeStrict(m *pairer, n *node) []*ssacfg.Func {
 	if same := few(m.index.byStrict[hashKey{n.old.Scheme, n.old.Strict.Mix(uint32(n.old.Call))}]); same != nil {
 		return same
 	}
@@ -87,7 +87,7 @@ func proposeStrict(m *matcher, n *node) []*ssacfg.Func {
 
 // proposeLoose finds functions whose blocks have the same kinds of operations,
 // whatever their operands.
-func proposeLoose(m *matcher, n *node) []*ssacfg.Func {
+func proposeLoose(m *pairer, n *node) []*ssacfg.Func {
 	found := few(m.index.byLoose[hashKey{n.old.Scheme, n.old.Loose}])
 	if len(found) == 0 || len(found[0].Blocks) < tuned.Body.ShapeBlocks {
 		return nil
@@ -96,7 +96,7 @@ func proposeLoose(m *matcher, n *node) []*ssacfg.Func {
 }
 
 // proposeCallNames finds the functions that have most of n's callees, after the renames known so far.
-func proposeCallNames(m *matcher, n *node) []*ssacfg.Func {
+func proposeCallNames(m *pairer, n *node) []*ssacfg.Func {
 	keys := m.calleeKeys(n)
 	if len(keys) < tuned.Body.SubstantialCalls {
 		return nil
@@ -113,7 +113,7 @@ func proposeCallNames(m *matcher, n *node) []*ssacfg.Func {
 }
 
 // calleeKeys returns the distinct callees that n is known to name.
-func (m *matcher) calleeKeys(n *node) []ssacfg.Key {
+func (m *pairer) calleeKeys(n *node) []ssacfg.Key {
 	if n.old.Scheme != "" {
 		return m.callsOf(n.old)
 	}
@@ -129,7 +129,7 @@ func (m *matcher) calleeKeys(n *node) []ssacfg.Key {
 
 // proposeCallGraph finds what n's callers call in its place, and the new
 // functions that call what n called.
-func proposeCallGraph(m *matcher, n *node) []*ssacfg.Func {
+func proposeCallGraph(m *pairer, n *node) []*ssacfg.Func {
 	var called, callers ranking
 	for f, votes := range m.pollCallers(n).votes {
 		called.add(f, votes+m.nameSimilarity(n, f).value)
@@ -143,7 +143,7 @@ func proposeCallGraph(m *matcher, n *node) []*ssacfg.Func {
 }
 
 // proposeNearNames finds new functions nearby whose names are few edits away.
-func proposeNearNames(m *matcher, n *node) []*ssacfg.Func {
+func proposeNearNames(m *pairer, n *node) []*ssacfg.Func {
 	if n.parent != nil || m.NameDistance <= 0 {
 		return nil
 	}
@@ -158,7 +158,7 @@ func proposeNearNames(m *matcher, n *node) []*ssacfg.Func {
 }
 
 // proposeSameLines finds the new functions that have the most of n's rare lines.
-func proposeSameLines(m *matcher, n *node) []*ssacfg.Func {
+func proposeSameLines(m *pairer, n *node) []*ssacfg.Func {
 	if n.old.Scheme == "" || n.old.Partial || len(n.old.Lines) < tuned.Body.SubstantialLines {
 		return nil
 	}

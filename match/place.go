@@ -9,6 +9,23 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
+// A placer finds today's places for the sampled calls, once the functions are matched. It changes no match.
+type placer struct {
+	*matcher
+	steps   map[stepKey]*step
+	helpers map[*pair][]*helper // see findHelpers
+	reaches map[*ssacfg.Func]map[*ssacfg.Block]float64
+	shapes  shapeMemory
+	space   carrierSpace
+}
+
+func newPlacer(m *matcher) *placer {
+	return &placer{
+		matcher: m, steps: map[stepKey]*step{}, helpers: map[*pair][]*helper{},
+		reaches: map[*ssacfg.Func]map[*ssacfg.Block]float64{}, shapes: newShapeMemory(),
+	}
+}
+
 // A step says where one sampled call is made today.
 type step struct {
 	via     []hop // the calls that lead from the pair's function to the one that makes it
@@ -29,6 +46,7 @@ type hop struct {
 // A request is a sampled call that is to be placed in a pair's function.
 type request struct {
 	*pair
+	m      *placer
 	offset int
 	callee *node
 
@@ -75,32 +93,30 @@ type stage struct {
 
 // stages are tried in order, until one has a place.
 var stages = []stage{
-	{strategies: []strategy{{"same-line", onSameLine}, {"split", splitOnSameLine}}},
+	{strategies: []strategy{{"same-line", onSameLine}, {"retyped", onRetypedReceiver}, {"split", splitOnSameLine}}},
 	{strategies: []strategy{{"other-line", onOtherLine}, {"split-nearby", splitNearby}, {"helper", inHelper}}, searches: true},
 	{strategies: []strategy{{"between-lines", betweenLines}}},
 }
 
 type stepKey struct {
+	pair   *pair
 	offset int
 	callee *node
 }
 
 // step places the call of c at an old offset, or returns nil.
-func (p *pair) step(offset int, c *node) *step {
-	key := stepKey{offset, c}
-	s, ok := p.steps[key]
+func (m *placer) step(p *pair, offset int, c *node) *step {
+	key := stepKey{p, offset, c}
+	s, ok := m.steps[key]
 	if !ok {
-		s = p.request(offset, c).place()
-		if p.steps == nil {
-			p.steps = map[stepKey]*step{}
-		}
-		p.steps[key] = s
+		s = m.request(p, offset, c).place()
+		m.steps[key] = s
 	}
 	return s
 }
 
-func (p *pair) request(offset int, c *node) request {
-	r := request{pair: p, offset: offset, callee: c, old: p.n.old.Line(offset), unspelled: p.unspelled(offset, c)}
+func (m *placer) request(p *pair, offset int, c *node) request {
+	r := request{pair: p, m: m, offset: offset, callee: c, old: p.n.old.Line(offset), unspelled: p.unspelled(offset, c)}
 	r.line, r.sure = p.line(offset)
 	return r
 }

@@ -30,7 +30,7 @@ func (p poll) agreement(f *ssacfg.Func) measure {
 }
 
 // pollCallers asks n's matched callers, once for each old call of it.
-func (m *matcher) pollCallers(n *node) poll {
+func (m *pairer) pollCallers(n *node) poll {
 	if compiler.IsNumberedInit(n.name) {
 		return poll{} // The runtime calls them all from one line.
 	}
@@ -44,7 +44,7 @@ func (m *matcher) pollCallers(n *node) poll {
 	return m.pollAmong(n.callers, n)
 }
 
-func (m *matcher) pollAmong(callers []call, n *node) poll {
+func (m *pairer) pollAmong(callers []call, n *node) poll {
 	result := poll{votes: ballot{}}
 	for _, c := range callers {
 		if c.from.Func == nil || result.voters == maxCallers {
@@ -63,16 +63,16 @@ func (m *matcher) pollAmong(callers []call, n *node) poll {
 }
 
 // ask returns the votes for what one old call of n has become. The caller abstains if its code cannot show that.
-func (m *matcher) ask(c call, n *node) (said ballot, abstains bool) {
+func (m *pairer) ask(c call, n *node) (said ballot, abstains bool) {
 	caller := c.from
-	if n.seated && (caller.settled || unchanged(caller.old, caller.Func)) && !respelled(caller.Func.Line(c.offset), n.Func) {
+	if n.seated && (caller.settled || (unchanged(caller.old, caller.Func) && !respelled(caller.Func.Line(c.offset), n.Func))) {
 		return ballot{n.Func: tuned.Callers.OnTheLine}, !slices.Contains(caller.calls[c.offset], n)
 	}
-	if caller.Func.Lines == nil || (caller.doubted && m.patient) {
+	if m.codeOf(caller).Lines == nil || (caller.doubted && m.patient) {
 		return nil, true
 	}
-	p := m.pair(caller, caller.Func)
-	said = p.vote(c.offset, n)
+	p := m.pair(caller, m.codeOf(caller))
+	said = m.vote(p, c.offset, n)
 
 	// A call of a func value can lead anywhere, and a doubted caller may be matched with the
 	// wrong function. In both cases the caller abstains, unless it has a strong vote for some function.
@@ -114,8 +114,8 @@ func (p *pair) mayCallByValue(offset int, n *node) bool {
 }
 
 // vote weighs each of today's calls by how near it is to the call of n at an old offset.
-func (p *pair) vote(offset int, n *node) ballot {
-	m, w, said := p.m, &tuned.Callers, ballot{}
+func (m *pairer) vote(p *pair, offset int, n *node) ballot {
+	w, said := &tuned.Callers, ballot{}
 	lo, hi, want := p.window(offset)
 	line, _ := p.line(offset)
 	var gap []*ssacfg.Func
@@ -153,7 +153,7 @@ func (p *pair) vote(offset int, n *node) ballot {
 }
 
 // voteThroughHelpers adds the new functions that a call may now reach through a small new helper.
-func (m *matcher) voteThroughHelpers(said ballot) {
+func (m *pairer) voteThroughHelpers(said ballot) {
 	for _, helper := range slices.Collect(maps.Keys(said)) {
 		if said[helper] < tuned.Callers.InTheGap || !m.isNew(helper) || len(m.callsOf(helper)) > maxHelperCallees {
 			continue
@@ -167,7 +167,7 @@ func (m *matcher) voteThroughHelpers(said ballot) {
 }
 
 // targets returns the functions that n may have become if s, in caller, is today's call of it.
-func (m *matcher) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacfg.Func {
+func (m *pairer) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacfg.Func {
 	switch {
 	case s.Kind == ssacfg.Static && m.callee(s) != nil:
 		return []*ssacfg.Func{m.callee(s)}
@@ -186,7 +186,7 @@ func (m *matcher) targets(n *node, caller *ssacfg.Func, s *ssacfg.Site) []*ssacf
 
 // methods returns the methods with a bare name that n, a method, may have become: those
 // of its own type, and those of other types.
-func (m *matcher) methods(n *node, bare string) (own, others []*ssacfg.Func) {
+func (m *pairer) methods(n *node, bare string) (own, others []*ssacfg.Func) {
 	from := receiver(n.name)
 	if from == "" || n.parent != nil || m.index == nil {
 		return nil, nil

@@ -8,7 +8,7 @@ import (
 
 // reach estimates how likely a call of f is to get to an offset, from the graph
 // alone. It is 1 if f has no blocks.
-func (m *matcher) reach(f *ssacfg.Func, offset int) float64 {
+func (m *placer) reach(f *ssacfg.Func, offset int) float64 {
 	if len(f.Blocks) == 0 {
 		return 1
 	}

@@ -2,6 +2,7 @@ package match
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,8 +30,8 @@ func receiver(name string) string {
 // sameType reports whether two receivers are the same, or the first was seen to become the second.
 func (m *matcher) sameType(from, to string) bool { return from == to || m.types.count(from, to) > 0 }
 
-// A keptMethod pairs a missing method with one of today's that has the same bare name.
-type keptMethod struct {
+// A keptName pairs a missing function with one of today's that has the same bare name.
+type keptName struct {
 	n *node
 	f *ssacfg.Func
 }
@@ -38,7 +39,7 @@ type keptMethod struct {
 // seatRenamedTypes seats the methods that kept their names on a type that did
 // not, or that changed between a value and a pointer receiver. Settling these
 // first keeps one method from being taken for another that it wraps.
-func (m *matcher) seatRenamedTypes() {
+func (m *pairer) seatRenamedTypes() {
 	if off(Receiver) {
 		return
 	}
@@ -48,7 +49,7 @@ func (m *matcher) seatRenamedTypes() {
 			missing[from] = append(missing[from], n)
 		}
 	}
-	chosen, claimants := map[string][]keptMethod{}, map[string]int{}
+	chosen, claimants := map[string][]keptName{}, map[string]int{}
 	var funcs []*ssacfg.Func
 	for from, methods := range missing {
 		to, kept := m.successorType(from, methods)
@@ -60,7 +61,7 @@ func (m *matcher) seatRenamedTypes() {
 			}
 		}
 	}
-	m.Model(funcs)
+	m.index.include(funcs)
 	for _, from := range slices.Sorted(maps.Keys(chosen)) {
 		kept := chosen[from]
 		if len(kept) == 0 {
@@ -79,14 +80,18 @@ func (m *matcher) seatRenamedTypes() {
 
 // successorType returns the one type that has most of the missing methods of
 // another, and those methods. It returns none if there is no such type.
-func (m *matcher) successorType(from string, missing []*node) (to string, methods []keptMethod) {
+func (m *pairer) successorType(from string, missing []*node) (to string, methods []keptName) {
 	homes := m.index.successors(linkname.Package(missing[0].name))
-	kept := map[string][]keptMethod{}
+	// A package that was split may have left the type in a folder below it.
+	atHome := func(pkg string) bool {
+		return slices.ContainsFunc(homes, func(home string) bool { return pkg == home || (path.Dir(pkg) == home && !m.isStd(pkg)) })
+	}
+	kept := map[string][]keptName{}
 	for _, n := range missing {
 		bare := linkname.Bare(n.name)
 		for _, f := range first(m.index.byBare[linkname.Fold(bare)], maxListed) {
-			if typ := typeOf(f.Name); typ != "" && linkname.Bare(f.Name) == bare && m.isNew(f) && slices.Contains(homes, linkname.Package(f.Name)) {
-				kept[typ] = append(kept[typ], keptMethod{n, f})
+			if typ := typeOf(f.Name); typ != "" && linkname.Bare(f.Name) == bare && m.isNew(f) && atHome(linkname.Package(f.Name)) {
+				kept[typ] = append(kept[typ], keptName{n, f})
 			}
 		}
 	}
@@ -107,10 +112,10 @@ func (m *matcher) successorType(from string, missing []*node) (to string, method
 
 // bodiesAgree reports whether enough methods have kept their bodies too. Types that
 // implement one interface share their methods' names, but not their bodies.
-func (m *matcher) bodiesAgree(methods []keptMethod) bool {
+func (m *pairer) bodiesAgree(methods []keptName) bool {
 	alike := 0
 	for _, it := range methods {
-		same := sameScheme(it.n.old, it.f) && it.n.old.Strict == it.f.Strict
+		same := sameScheme(it.n.old, it.f) && it.n.old.Strict == m.body(it.f).Strict
 		if m.bodySimilarity(it.n, it.f).atLeast(tuned.Body.Fair) && (same || m.sizeOf(it.n, it.f) >= substantial) {
 			alike++
 		}

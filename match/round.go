@@ -8,28 +8,40 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
+// A pairer matches the old functions with today's.
+type pairer struct {
+	*matcher
+	closures map[*ssacfg.Func]*closureList
+	patient  bool // see runRounds
+}
+
+func newPairer(m *matcher) *pairer {
+	return &pairer{matcher: m, closures: map[*ssacfg.Func]*closureList{}}
+}
+
 // matchFunctions settles what the user decides, seats the functions that kept their
 // names, and then runs the passes in rounds for as long as they find more.
-func (m *matcher) matchFunctions() {
+func (m *pairer) matchFunctions() {
 	m.matchForced()
 	m.matchUnchangedInits()
 	m.seatSameNames()
+	m.modelMatched()
+	m.matchExchanged()
 	m.prepareRound()
 	if slices.ContainsFunc(m.all, m.sought) {
-		m.index = newIndex(m)
+		m.index = newIndex(m.matcher)
 		m.seatMovedPackages()
 		m.seatRenamedTypes()
 		m.runRounds()
 		m.modelMatched()
 		clear(m.pairs) // They were aligned before the last renames were known.
 	}
-	m.modelHelpers()
 }
 
 // runRounds runs rounds until they find nothing more. The first rounds are patient. In them
 // the closures of a sought function wait, since they go wherever that function does, and a
 // doubted function has no vote on its callees. When such a round finds nothing, both limits are lifted.
-func (m *matcher) runRounds() {
+func (m *pairer) runRounds() {
 	m.patient = true
 	for range maxRounds {
 		m.prepareRound()
@@ -44,10 +56,10 @@ func (m *matcher) runRounds() {
 }
 
 // waits reports whether n is a closure that is put off until the function around it is matched.
-func (m *matcher) waits(n *node) bool { return m.patient && n.parent != nil && m.sought(n.outermost()) }
+func (m *pairer) waits(n *node) bool { return m.patient && n.parent != nil && m.sought(n.outermost()) }
 
 // prepareRound draws the conclusions from the latest matches.
-func (m *matcher) prepareRound() {
+func (m *pairer) prepareRound() {
 	m.modelMatched()
 	m.doubtNamesakes()
 	m.matchUnchangedClosures()
@@ -64,14 +76,14 @@ func (m *matcher) sought(n *node) bool {
 
 // modelMatched models the matches whose bodies are needed. It makes the sampled
 // closures of a match that cannot be read pass through.
-func (m *matcher) modelMatched() {
+func (m *pairer) modelMatched() {
 	var funcs []*ssacfg.Func
 	for _, n := range m.all {
 		if n.Func != nil && !n.settled && (n.sampled || n.encloses) {
 			funcs = append(funcs, n.Func)
 		}
 	}
-	m.Model(funcs)
+	m.prefetch(funcs)
 	// The closures of a function that does not parse cannot be seen, and are not gone.
 	for _, n := range m.all {
 		if outer := n.outermost(); n.pending() && n.sampled && outer.Func != nil && !outer.settled && unreadable(outer.Func) {
@@ -102,11 +114,10 @@ type proposal struct {
 
 // round makes the matches that are clear now, and reports whether there were any.
 // They are all decided before any is made, so the order of the functions does not matter.
-func (m *matcher) round() bool {
+func (m *pairer) round() bool {
 	clear(m.pairs)
 	m.index.widen()
 	shortlists := m.gather()
-	m.modelSiblings(shortlists)
 	bids := bidsIn(shortlists)
 
 	for _, s := range shortlists {
@@ -120,7 +131,7 @@ func (m *matcher) round() bool {
 }
 
 // gather collects and weighs every pass's candidates for the sought functions.
-func (m *matcher) gather() []shortlist {
+func (m *pairer) gather() []shortlist {
 	var shortlists []shortlist
 	var funcs []*ssacfg.Func
 	for _, n := range m.all {
@@ -129,13 +140,11 @@ func (m *matcher) gather() []shortlist {
 		}
 		s := shortlist{n: n, proposed: m.propose(n)}
 		for _, p := range s.proposed {
-			if p.f.Lines == nil {
-				funcs = append(funcs, p.f)
-			}
+			funcs = append(funcs, p.f)
 		}
 		shortlists = append(shortlists, s)
 	}
-	m.Model(funcs)
+	m.index.include(funcs)
 	for i := range shortlists {
 		m.weighAll(&shortlists[i])
 	}
@@ -143,7 +152,7 @@ func (m *matcher) gather() []shortlist {
 }
 
 // weighAll fills in the evidence for what has been proposed.
-func (m *matcher) weighAll(s *shortlist) {
+func (m *pairer) weighAll(s *shortlist) {
 	n, callers := s.n, m.pollCallers(s.n)
 	var weighed []evidence
 	for _, p := range s.proposed {
@@ -163,31 +172,40 @@ func (m *matcher) weighAll(s *shortlist) {
 	}
 }
 
-// bidsIn returns the scores that each of today's functions has for the old ones, highest first.
-func bidsIn(shortlists []shortlist) map[*ssacfg.Func][]float64 {
-	bids := map[*ssacfg.Func][]float64{}
+// A bid is the score that one of today's functions has as a candidate for an old one.
+type bid struct {
+	by    *node
+	score float64
+}
+
+// bidsIn returns the bids for each of today's functions.
+func bidsIn(shortlists []shortlist) map[*ssacfg.Func][]bid {
+	bids := map[*ssacfg.Func][]bid{}
 	for _, s := range shortlists {
 		for _, e := range s.candidates {
-			bids[e.f] = append(bids[e.f], e.score)
+			bids[e.f] = append(bids[e.f], bid{s.n, e.score})
 		}
-	}
-	for _, scores := range bids {
-		slices.Sort(scores)
-		slices.Reverse(scores)
 	}
 	return bids
 }
 
 // examine returns the evidence for a shortlist's best candidate, with how that stands beside the others.
-func (m *matcher) examine(s shortlist, bids map[*ssacfg.Func][]float64) evidence {
+func (m *pairer) examine(s shortlist, bids map[*ssacfg.Func][]bid) evidence {
 	e := s.candidates[0]
-	e.tied = len(s.candidates) > 1 && e.score-s.candidates[1].score < tuned.Score.Margin
+	if len(s.candidates) > 1 {
+		next := s.candidates[1]
+		onlyOneAtHome := e.atHome && !next.atHome
+		e.tied = e.score-next.score < tuned.Score.Margin && !onlyOneAtHome
+	}
 	e.hasDouble = slices.ContainsFunc(s.candidates[1:], func(other evidence) bool {
 		return other.name.value >= e.name.value && other.callers.value >= e.callers.value
 	})
-	scores := bids[e.f]
-	outbid := e.score < scores[0] || (len(scores) > 1 && scores[0]-scores[1] < tuned.Score.Margin)
-	e.contested = outbid || !m.available(s.n, e.f)
+	e.contested, e.sampledRival = e.taken, e.taken && e.held
+	for _, b := range bids[e.f] {
+		if b.by != s.n && e.score-b.score < tuned.Score.Margin {
+			e.contested, e.sampledRival = true, e.sampledRival || b.by.sampled
+		}
+	}
 	e.ofFamily = m.ofFamily(s.n, e)
 	e.namesake = s.namesake
 	e.wrapped = s.namesake != nil && (m.leadsTo(s.namesake.f, e.f, maxDepth) || e.f.Outermost() == s.namesake.f)
@@ -195,7 +213,7 @@ func (m *matcher) examine(s shortlist, bids map[*ssacfg.Func][]float64) evidence
 }
 
 // apply lets the rules decide on a shortlist's best candidate, and reports whether that is a match.
-func (m *matcher) apply(s shortlist) bool {
+func (m *pairer) apply(s shortlist) bool {
 	n, best := s.n, s.candidates[0]
 	r := judge(best)
 	n.Rule, n.RunnerUp, n.TiedWith, n.Likely = r.name, best.candidate(), Candidate{}, false

@@ -80,6 +80,9 @@ var rules = []rule{
 	{"existed", refuse, "that function was already there beside it", func(e evidence) bool {
 		return e.existed
 	}},
+	{"merged", guess, "it has much of a large body, which it shares with a function that was never sampled", func(e evidence) bool {
+		return e.contested && !e.sampledRival && e.compared && e.size == large && e.fairBody() && e.likeName()
+	}},
 	{"rival", refuse, "another old function has as good a claim, and its callers show no merger", func(e evidence) bool {
 		merged := e.calledInItsPlace() && (e.fairBody() || (e.sameBareName() && e.plausibleBody()))
 		return e.contested && !merged && !e.replacesCaller()
@@ -100,7 +103,8 @@ var rules = []rule{
 		return e.uncalled && e.compared && !e.closure && e.body.below(tuned.Body.Strong) && e.name.below(tuned.Name.Same)
 	}},
 	{"std-by-calls", refuse, "without its old text, a function of the standard library needs its name to agree too", func(e evidence) bool {
-		backed := e.likeName() && (e.calledInItsPlace() || (e.calledSomewhere() && e.size >= substantial && e.fairBody()))
+		// Its place in its caller is known only by the spacing of the calls, which a release of Go changes.
+		backed := e.calledSomewhere() && (e.sameBareName() || (e.likeName() && e.size >= substantial && e.fairBody()))
 		return e.inStd && !e.compared && !e.closure && !backed && !e.name.atLeast(tuned.Name.Same)
 	}},
 

@@ -45,6 +45,30 @@ func onSameLine(r request) []place {
 	return []place{pl}
 }
 
+// onRetypedReceiver places a call whose line says the same as before, but now leads to
+// another function of the same name, as when a Mutex has become an RWMutex.
+func onRetypedReceiver(r request) []place {
+	c := r.callee
+	if r.old == nil || r.line == nil || !r.sure || !sameScheme(r.n.old, r.f) || !r.sameText(r.old, r.line) || !r.named(r.old, c) || c.Reason == Forced {
+		return nil
+	}
+	if _, fit := r.m.bestSite(r.line, c); fit >= tuned.Fit.Method {
+		return nil
+	}
+	var places []place
+	for _, s := range r.line.Sites {
+		if f := r.m.callee(s); f != nil && s.Key == c.key && !s.Defers && receiver(f.Name) != "" && receiver(c.name) != "" {
+			pl := r.at(r.f, r.line, s, tuned.Fit.Exact)
+			pl.callee, pl.near = f, 1
+			places = append(places, pl)
+		}
+	}
+	if len(places) > 1 {
+		return nil
+	}
+	return places
+}
+
 // stillMade reports whether a call is made on the line that its old line became,
 // given the fit of that line's best site for it.
 func (r request) stillMade(pl place, fit float64) bool {

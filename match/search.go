@@ -87,7 +87,7 @@ func (p *pair) linesFor(c *node, offset int) []*ssacfg.Line {
 func inHelper(r request) []place {
 	var places []place
 	near := r.near()
-	for _, h := range r.findHelpers() {
+	for _, h := range r.m.findHelpers(r.pair) {
 		for _, pl := range r.placesIn(h.f) {
 			pl.via = h.via
 			pl.near = near(h.via[0].offset)
@@ -109,7 +109,7 @@ func (r request) placesIn(helper *ssacfg.Func) []place {
 	if !mayCall && !r.unspelled && (!m.isNew(helper) || !sameScheme(r.n.old, helper)) {
 		return nil
 	}
-	inner := m.aligned(pairKey{n: r.n, f: helper, helper: true}, func() []*ssacfg.Line { return helper.Lines }).request(r.offset, c)
+	inner := m.request(m.aligned(pairKey{n: r.n, f: helper, helper: true}, func() []*ssacfg.Line { return helper.Lines }), r.offset, c)
 	lines := first(helper.Lines, 2*maxSearched)
 	var split []place // where the callee was split as well
 	if inner.line != nil {

@@ -15,6 +15,7 @@ type shapeMemory struct {
 	instances votes[instance, string] // the new arguments, joined
 	shapes    votes[string, string]   // single arguments
 	current   map[string]bool         // the single arguments that a site gives today
+	likeliest map[string][]string     // caches likeliestInstance, by the receiver's type
 	moved     map[string]string       // caches moveShape
 }
 
@@ -27,7 +28,7 @@ type instance struct {
 const argSeparator = "\n"
 
 func newShapeMemory() shapeMemory {
-	return shapeMemory{votes[instance, string]{}, votes[string, string]{}, map[string]bool{}, map[string]string{}}
+	return shapeMemory{votes[instance, string]{}, votes[string, string]{}, map[string]bool{}, map[string][]string{}, map[string]string{}}
 }
 
 // learn notes that a call site gives f the type arguments now, where others were recorded.
@@ -130,6 +131,9 @@ func (c *carrier) typeArgs(frame Frame, f *ssacfg.Func, by entrance) ([]string, 
 		if args := c.m.onlyInstance(c.m.nodes[frame.Func], f); args != nil {
 			return args, Guessed
 		}
+		if args := c.m.likeliestInstance(f); args != nil && recorded == nil {
+			return args, Guessed
+		}
 		return []string{linkname.Elided}, Unmatched
 	}
 	args := c.m.renameShapes(recorded, c.learning)
@@ -143,7 +147,7 @@ func (c *carrier) typeArgs(frame Frame, f *ssacfg.Func, by entrance) ([]string, 
 
 // onlyInstance returns the type arguments that all the old callers of n give f today. It
 // returns nil if they do not agree, or if none of them tells.
-func (m *matcher) onlyInstance(n *node, f *ssacfg.Func) []string {
+func (m *placer) onlyInstance(n *node, f *ssacfg.Func) []string {
 	var only []string
 	for _, call := range first(n.callers, maxCallers) {
 		caller := call.from
@@ -161,8 +165,61 @@ func (m *matcher) onlyInstance(n *node, f *ssacfg.Func) []string {
 	return only
 }
 
+// likeliestInstance returns the type arguments for a method whose type has become generic, and which is
+// reached through an interface. Of the ways in which its package instantiates the type, that is the one
+// which names the most receivers of what the type's methods were seen to call. It returns nil if there is a tie.
+func (m *placer) likeliestInstance(f *ssacfg.Func) []string {
+	typ := typeOf(f.Outermost().Name)
+	if args, known := m.shapes.likeliest[typ]; known || typ == "" || off(becameGeneric) {
+		return args
+	}
+	var called []string
+	for _, n := range m.all {
+		for _, c := range n.callees {
+			if n.sampled && c.sampled && n.Func != nil && c.Func != nil && typeOf(n.Func.Name) == typ && typeOf(c.Func.Name) != "" {
+				called = append(called, strings.Replace(typeOf(c.Func.Name), " ", ".", 1))
+			}
+		}
+	}
+	var best []string
+	most := -1
+	for _, args := range m.instancesOf(typ, f) {
+		named := 0
+		for _, name := range qualified.FindAllString(strings.Join(args, " "), -1) {
+			named += len(slices.DeleteFunc(slices.Clone(called), func(receiver string) bool { return receiver != name }))
+		}
+		if named > most {
+			best, most = args, named
+		} else if named == most {
+			best = nil
+		}
+	}
+	m.shapes.likeliest[typ] = best
+	return best
+}
+
+// becameGeneric is the name by which the evaluation command leaves out likeliestInstance.
+const becameGeneric = "became-generic"
+
+// instancesOf returns the distinct type arguments with which a method's package makes values of its type.
+func (m *placer) instancesOf(typ string, method *ssacfg.Func) (ways [][]string) {
+	funcs := slices.DeleteFunc(slices.Clone(m.packageOf(method)), func(f *ssacfg.Func) bool { return f.Generic })
+	m.prefetch(funcs)
+	for _, declared := range funcs {
+		for f := range m.body(declared).All() {
+			for _, made := range f.Instances {
+				known := slices.ContainsFunc(ways, func(other []string) bool { return slices.Equal(other, made.TypeArgs) })
+				if linkname.Package(f.Name)+" "+made.Type == typ && !known {
+					ways = append(ways, made.TypeArgs)
+				}
+			}
+		}
+	}
+	return ways
+}
+
 // renameShapes applies what is known of edited types and moved packages.
-func (m *matcher) renameShapes(recorded []string, learning bool) []string {
+func (m *placer) renameShapes(recorded []string, learning bool) []string {
 	args := slices.Clone(recorded)
 	for k, arg := range args {
 		if to, ok := m.shapes.shapes.best(arg); ok && !learning && m.shapes.shapes.count(arg, arg) == 0 && shape.Editable(arg) {
@@ -177,7 +234,7 @@ func (m *matcher) renameShapes(recorded []string, learning bool) []string {
 var qualified = regexp.MustCompile(`[\w\-.~/%]+`)
 
 // moveShape rewrites the package paths in a shape.
-func (m *matcher) moveShape(arg string) string {
+func (m *placer) moveShape(arg string) string {
 	if len(m.moves) == 0 {
 		return arg
 	}

@@ -70,7 +70,7 @@ func linesInNewBranches(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 // linesWithSameText returns the new lines that say the same as a call's line and are no
 // less likely to run, unless the lines beside the call show which is meant.
 func linesWithSameText(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
-	if r.same || !sameScheme(r.n.old, r.f) || r.n.old.Partial || r.old == nil {
+	if r.same || !sameScheme(r.n.old, r.f) || r.old == nil {
 		return nil
 	}
 	i, _ := find(r.n.old.Lines, r.offset)
@@ -95,7 +95,7 @@ func (r request) asLikely(l, other *ssacfg.Line) bool {
 // tells the calls of one function apart: those that no other sampled call has taken, that
 // keep the order of the calls, and that are no less likely to run.
 func linesWithSameCallee(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
-	if sameScheme(r.n.old, r.f) && !r.n.presumed {
+	if sameScheme(r.n.old, r.f) && !r.n.presumed && (!r.n.old.Partial || r.sure) {
 		return nil
 	}
 	before, after := r.sampledNeighbours()

@@ -51,9 +51,9 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 		switch {
 		case c.implicit:
 			return 0
-		case c.Func == nil || s.Signature == 0 || c.Func.Signature == 0:
+		case c.Func == nil || s.Signature == 0 || m.codeOf(c).Signature == 0:
 			return tuned.Fit.Dynamic
-		case s.Signature == c.Func.Signature:
+		case s.Signature == m.codeOf(c).Signature:
 			return tuned.Fit.Signature
 		}
 		return tuned.Fit.Remote
@@ -67,7 +67,7 @@ func (m *matcher) fit(s *ssacfg.Site, c *node) float64 {
 
 // callFit returns the fit of s if s can call c as it is matched, and else 0.
 func (m *matcher) callFit(s *ssacfg.Site, c *node) float64 {
-	if c.Func == nil && !c.passesThrough() && s.Kind != ssacfg.Inserted {
+	if s.Defers || (c.Func == nil && !c.passesThrough() && s.Kind != ssacfg.Inserted) {
 		return 0
 	}
 	if s.Deferred && compiler.RunsDefers(c.name) {
@@ -101,7 +101,7 @@ func (m *matcher) callsNamesake(s *ssacfg.Site, c *node) bool {
 }
 
 // calleeAt returns the function that c is when s, which may be nil, calls it.
-func (m *matcher) calleeAt(s *ssacfg.Site, c *node) *ssacfg.Func {
+func (m *placer) calleeAt(s *ssacfg.Site, c *node) *ssacfg.Func {
 	if s != nil && m.callsNamesake(s, c) {
 		return c.namesake
 	}
@@ -109,7 +109,7 @@ func (m *matcher) calleeAt(s *ssacfg.Site, c *node) *ssacfg.Func {
 }
 
 // bestSite returns the call on l that can best call c, with its fit.
-func (m *matcher) bestSite(l *ssacfg.Line, c *node) (best *ssacfg.Site, bestFit float64) {
+func (m *placer) bestSite(l *ssacfg.Line, c *node) (best *ssacfg.Site, bestFit float64) {
 	for _, s := range l.Sites {
 		if fit := m.callFit(s, c); fit > bestFit {
 			best, bestFit = s, fit

@@ -58,7 +58,7 @@ func (r request) variantsOn(l *ssacfg.Line) []place {
 	}
 	var places []place
 	for _, s := range l.Sites {
-		if !r.replaces(r.offset, c, s) || (s.Deferred && s.Key != c.key) {
+		if s.Defers || !r.replaces(r.offset, c, s) || (s.Deferred && s.Key != c.key) {
 			continue
 		}
 		f := m.variantAt(s, c)
@@ -93,7 +93,7 @@ func (r request) extractedInto(e evidence) bool {
 }
 
 // variantAt returns the function that s would reach if it had replaced the call of c, or nil.
-func (m *matcher) variantAt(s *ssacfg.Site, c *node) *ssacfg.Func {
+func (m *placer) variantAt(s *ssacfg.Site, c *node) *ssacfg.Func {
 	if s.Kind != ssacfg.Interface || c.parent != nil {
 		return m.callee(s)
 	}

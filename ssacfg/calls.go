@@ -75,6 +75,20 @@ func (w *body) typeArgs(fn *types.Func, recv *types.Named, own *types.TypeList) 
 	return args
 }
 
+// noteInstance adds to [Func.Instances] the type of a value, or the type that it points to.
+func (w *body) noteInstance(t types.Type) {
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok || named.TypeArgs().Len() == 0 || named.Obj().Pkg() != w.Types {
+		return
+	}
+	if args := w.scope.Of(named.Origin().TypeParams(), named.TypeArgs()); len(args) == named.TypeArgs().Len() {
+		w.fn.Instances = append(w.fn.Instances, Instance{named.Obj().Name(), args})
+	}
+}
+
 // calledIdent returns the name in f, x.f or f[T], or nil.
 func calledIdent(fun ast.Expr) *ast.Ident {
 	switch e := ast.Unparen(fun).(type) {

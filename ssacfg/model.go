@@ -73,6 +73,14 @@ type Func struct {
 
 	Blocks []*Block // the entry block first
 	Lines  []*Line  // the lines that hold code, by offset
+
+	Instances []Instance // the generic types of its own package of which it makes values
+}
+
+// An Instance is a generic type with its arguments.
+type Instance struct {
+	Type     string   // its name, without the package
+	TypeArgs []string // as in [Site]
 }
 
 // Outermost returns the declared function that f is, or lies in.
@@ -165,6 +173,7 @@ const (
 type Site struct {
 	Offset   int
 	Kind     SiteKind
+	Defers   bool // the operand of a defer statement, which is not called on this line
 	Deferred bool // a deferred call, listed at each line where the function returns
 	Callee   string
 	Key      Key // KeyOf(Callee), which is all that an excerpt keeps of it
@@ -180,4 +189,22 @@ type Site struct {
 	Signature Hash   // of a Dynamic callee, as Func.Signature; 0 if unknown
 	Body      *Func  // the loop body or function literal that the call is handed
 	Block     *Block // nil if unknown
+}
+
+// WithBody returns f if it has a body. A closure may also be a stub that has only its name, its start and
+// its parent, and WithBody then returns the closure that the stub stands for. It returns nil if the
+// declaration has not been modelled, or has no such closure.
+func (f *Func) WithBody() *Func {
+	if len(f.Lines) > 0 {
+		return f
+	}
+	decl := f.Outermost()
+	for c := range decl.All() {
+		// Another toolchain may have given the name to another closure, so the
+		// position must agree too. Package variables have no position.
+		if c.Name == f.Name && (c.Start == f.Start || decl.Start == 0) && len(c.Lines) > 0 {
+			return c
+		}
+	}
+	return nil
 }

@@ -121,7 +121,7 @@ func (w *body) function(typ *ast.FuncType, block *ast.BlockStmt) {
 // noteDefer notes a deferred call, which runs wherever the host returns after it.
 func (w *body) noteDefer(stmt *ast.DeferStmt, site *Site) {
 	later := *site
-	later.Deferred, later.Body = true, nil
+	later.Deferred, later.Body, site.Defers = true, nil, true
 	if w.loop != nil {
 		later.Offset, later.Block = w.host.offset(stmt.Pos()), nil
 	}
@@ -263,6 +263,10 @@ func (w *body) walk(n ast.Node) {
 func (w *body) Visit(n ast.Node) ast.Visitor {
 	if w.control(n) {
 		return nil
+	}
+	switch n.(type) {
+	case *ast.CompositeLit, *ast.TypeAssertExpr, *ast.CallExpr:
+		w.noteInstance(w.Info.TypeOf(n.(ast.Expr)))
 	}
 	switch n := n.(type) {
 	case *ast.FuncLit:

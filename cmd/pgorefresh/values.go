@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pgorefresh/pgorefresh/internal/format/recording"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -107,7 +107,7 @@ func (f *flags) addBar(text string) error {
 	if f.opts.NoInline == nil {
 		f.opts.NoInline = map[string]bool{}
 	}
-	f.opts.NoInline[strings.TrimPrefix(name, recording.BarredPrefix)] = barred
+	f.opts.NoInline[linkname.Unbarred(name)] = barred
 	return nil
 }
 

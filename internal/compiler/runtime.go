@@ -74,7 +74,7 @@ func OnlyInserted(name string) bool {
 	return RunsDefers(name) || (linkname.Package(name) == "runtime" && MayInsert(name, name))
 }
 
-// operations lists the runtime functions for map and slice operations, by the
+// operations lists the runtime functions for map, slice and select operations, by the
 // start of their names. Their calls are inserted, but only on a line that has
 // the given text.
 var operations = []struct{ prefix, text string }{
@@ -82,10 +82,11 @@ var operations = []struct{ prefix, text string }{
 	{"runtime.mapassign", "["},
 	{"runtime.growslice", "append("},
 	{"runtime.makeslice", "make("},
+	{"runtime.selectgo", "select"},
 }
 
 // OperationText returns the text that a line must have for the compiler to call
-// a function there. It reports false unless the function is a map or slice operation.
+// a function there. It reports false unless the function is one of those operations.
 func OperationText(callee string) (string, bool) {
 	for _, op := range operations {
 		if strings.HasPrefix(callee, op.prefix) {
@@ -95,7 +96,7 @@ func OperationText(callee string) (string, bool) {
 	return "", false
 }
 
-// IsOperation reports whether a function is a map or slice operation, whose
+// IsOperation reports whether a function is one of those operations, whose
 // calls are inserted but can be seen in the source.
 func IsOperation(callee string) bool {
 	_, ok := OperationText(callee)

@@ -33,11 +33,10 @@ var evidenceInOrder = []evidence{
 
 	// The snapshot has whatever the old source lacks.
 	{unchangedSinceSnapshot, func(q *inquiry) bool { return q.hasSource && q.useSnapshot && q.sourceFirst }},
-	{snapshotExcerpts, func(q *inquiry) bool { return q.useSnapshot }},
 
-	// Beside a complete snapshot, the profiled executable names a commit and
-	// modules, which may hold the functions that the snapshot had no room for.
-	{searchedSource, func(q *inquiry) bool { return q.search && !q.sourceFirst }},
+	// Of a function that has been edited since, the snapshot has only some lines or none, and the source has all.
+	{sourceOfEdited, func(q *inquiry) bool { return q.search && !q.sourceFirst }},
+	{snapshotExcerpts, func(q *inquiry) bool { return q.useSnapshot }},
 
 	// Hashes of machine code can be compared only with each other. So the profiled
 	// executable comes before today's executable, but after today's source.
@@ -75,7 +74,7 @@ func newInquiry(ctx context.Context, subject Subject, cfg Config) *inquiry {
 		q.memory = newMemory(subject.Snapshot, q.ids)
 	}
 	q.sourceFirst = !q.useSnapshot || cfg.Named() || cfg.SearchAgain || cfg.CanFind(ctx, subject.Snapshot.Missing)
-	q.search = q.hasSource && cfg.Old == "" && (q.sourceFirst || subject.Binary != nil)
+	q.search = q.hasSource && cfg.Old == ""
 	return q
 }
 

@@ -3,13 +3,13 @@ package oldcode
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -46,13 +46,12 @@ func newLocator(code *today.Code, index *sampled.Index) *locator {
 	return l
 }
 
-var versionInPath = regexp.MustCompile(`@v[^/]*`)
-
 // homes returns the packages whose source may hold a function, likeliest first:
 // that of its folder, that in its name, and every suffix of its folder's path.
 func (l *locator) homes(f *match.Sampled) []string {
 	dir := path.Dir(f.File)
-	homes := append([]string{l.packages[dir], linkname.Package(f.Name)}, suffixes(versionInPath.ReplaceAllString(dir, ""))...)
+	unversioned, _ := recording.CutVersion(dir)
+	homes := append([]string{l.packages[dir], linkname.Package(f.Name)}, suffixes(unversioned)...)
 	return slices.DeleteFunc(homes, func(pkg string) bool { return pkg == "" })
 }
 
@@ -264,6 +263,9 @@ func (l *locator) fits(f *match.Sampled, old *ssacfg.Func) bool {
 }
 
 // fromModuleCache reports whether a function was recorded in a version of a dependency.
-func fromModuleCache(f *match.Sampled) bool { return strings.Contains(f.File, "@") }
+func fromModuleCache(f *match.Sampled) bool {
+	_, version := recording.CutVersion(f.File)
+	return version != ""
+}
 
 func isAssembly(f *match.Sampled) bool { return strings.HasSuffix(f.File, ".s") }

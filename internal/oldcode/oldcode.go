@@ -35,13 +35,9 @@ type Config struct {
 	Old   string // a folder, a git revision, None, or empty to search
 	Dir   string // what a relative Old is relative to
 
-	// SearchAgain searches git history and the module cache even if the snapshot
-	// is complete. Source says more than the snapshot's excerpts of it.
+	// SearchAgain searches git history and the module cache for every function, and
+	// not only for those that have been edited since the snapshot was made.
 	SearchAgain bool
-
-	// NoShortcuts models the functions that are known to be unchanged, too. Tests
-	// use it to show that leaving them out changes no result.
-	NoShortcuts bool
 
 	// ModelOnly marks no function as unchanged, and settles none of the toolchain's by its
 	// text. Tests use it to judge the model, whose faults the recorded names would hide.
@@ -143,7 +139,6 @@ func (s *Side) gather(ctx context.Context) error {
 	s.noteMissing()
 	s.markUnchanged()
 	s.markPresumed()
-	modelSettled(ctx, q)
 	if q.Samples.LacksInlineFrames {
 		forgetStrays(q.locator)
 	}

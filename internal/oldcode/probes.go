@@ -15,11 +15,11 @@ import (
 
 // probes returns a probe for each sampled file that the repository may hold,
 // and one for go.mod.
-func probes(q *inquiry, open []*match.Sampled, repo *git.Repo) []git.Probe {
+func probes(q *inquiry, repo *git.Repo) []git.Probe {
 	top := dirInRepo(repo, q.Today.Tree.Main.Module.Dir)
 	byFile := map[string][]*match.Sampled{}
-	for _, s := range open {
-		if !linkname.Parse(s.Name).IsClosure() {
+	for _, s := range q.Samples.Funcs {
+		if s.Mode != match.Foreign && !isAssembly(s) && !inToolchain(q.Today, s) && !linkname.Parse(s.Name).IsClosure() {
 			byFile[s.File] = append(byFile[s.File], s)
 		}
 	}

@@ -7,12 +7,14 @@ import (
 	"path"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"golang.org/x/mod/module"
 
 	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // searchedSource takes old code from the commit that was profiled, and from the
@@ -29,7 +31,7 @@ func searchedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (fin
 	tree.repo, historyErr = git.Open(ctx, q.Today.Tree.Main.Dir)
 	if historyErr == nil {
 		var commit git.Commit
-		commit, historyErr = profiledCommit(ctx, q, open, tree.repo)
+		commit, historyErr = profiledCommit(ctx, q, tree.repo)
 		if commit.Hash != "" {
 			l.readCommit(q, tree.repo, commit)
 		}
@@ -51,10 +53,26 @@ func searchedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (fin
 	return found, nil
 }
 
+// sourceOfEdited is like searchedSource beside a complete snapshot, which stands in for whatever cannot be had.
+func sourceOfEdited(ctx context.Context, q *inquiry, open []*match.Sampled) (findings, error) {
+	edited := slices.DeleteFunc(open, func(f *match.Sampled) bool {
+		return inToolchain(q.Today, f) || (q.memory[f] == nil && q.Binary == nil)
+	})
+	found, err := searchedSource(ctx, q, edited)
+	found.warnings = nil
+	// Other text would be no better known than the snapshot's, and a second refresh must not change the result.
+	found.funcs = slices.DeleteFunc(found.funcs, func(it finding) bool {
+		_, sum := q.Today.Loader.Origin(it.old)
+		e := q.memory[it.sampled]
+		return e != nil && e.Func.Scheme == ssacfg.SourceScheme && e.Sum != sum
+	})
+	return found, err
+}
+
 // profiledCommit returns the commit that the profiled executable was built from,
 // or else the one that agrees best with the samples. It returns the zero Commit
 // if the work tree agrees better.
-func profiledCommit(ctx context.Context, q *inquiry, open []*match.Sampled, repo *git.Repo) (git.Commit, error) {
+func profiledCommit(ctx context.Context, q *inquiry, repo *git.Repo) (git.Commit, error) {
 	if q.Binary != nil {
 		for _, setting := range q.Binary.Info.Settings {
 			if setting.Key != "vcs.revision" {
@@ -70,7 +88,7 @@ func profiledCommit(ctx context.Context, q *inquiry, open []*match.Sampled, repo
 		recorded = time.Unix(0, nanos)
 	}
 	file := cmp.Or(q.Path, filepath.Join(q.Today.Tree.Main.Dir, "default.pgo"))
-	probes := probes(q, open, repo)
+	probes := probes(q, repo)
 	best, err := repo.Search(ctx, inRepo(repo, file), recorded, probes)
 	if err != nil {
 		return git.Commit{}, err

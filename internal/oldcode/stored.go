@@ -114,7 +114,7 @@ func unchangedSinceSnapshot(ctx context.Context, q *inquiry, open []*match.Sampl
 	}
 	q.Today.Model(ctx, batch)
 	for _, it := range unmodelled {
-		it.old = today.Body(it.old)
+		it.old = it.old.WithBody()
 		if it.old != nil {
 			found.funcs = append(found.funcs, it)
 		}

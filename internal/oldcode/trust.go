@@ -4,6 +4,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/match"
+	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // knownPackages says which packages are known as they were profiled. A function
@@ -70,6 +71,14 @@ func (known knownPackages) names() []string {
 		}
 	}
 	return names
+}
+
+// Func returns any declared function of a known package as it was profiled, or nil. It may have no body yet.
+func (s *Side) Func(name string) *ssacfg.Func {
+	if p := s.known.byLink[linkname.Package(name)]; p != nil {
+		return p.Func(linkname.Local(name))
+	}
+	return nil
 }
 
 // Existed reports whether the profiled program is known to have had a function.

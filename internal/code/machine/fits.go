@@ -101,7 +101,9 @@ func isGo(f *profile.Function) bool {
 }
 
 // keyOf returns the key of a function that any symbolizer may have named.
-func keyOf(f *profile.Function) string { return linkname.Key(strings.TrimSuffix(f.Name, ".abi0")) }
+func keyOf(f *profile.Function) string {
+	return linkname.Key(strings.TrimSuffix(linkname.Unbarred(f.Name), ".abi0"))
+}
 
 // anyFrameIn reports whether one of the frames is in f.
 func anyFrameIn(frames []pclntab.Frame, f *profile.Function) bool {
@@ -111,7 +113,7 @@ func anyFrameIn(frames []pclntab.Frame, f *profile.Function) bool {
 }
 
 func (b *Binary) startLine(f *profile.Function) (int, bool) {
-	if start, ok := b.index().starts[f.Name]; ok {
+	if start, ok := b.index().starts[linkname.Unbarred(f.Name)]; ok {
 		return start, true
 	}
 	if fn := b.index().byKey[keyOf(f)]; fn != nil {

@@ -123,7 +123,7 @@ type functionSet struct {
 func newFunctionSet(p *profile.Profile) *functionSet {
 	s := &functionSet{profile: p, byName: map[string]*profile.Function{}}
 	for _, f := range p.Function {
-		s.byName[f.Name], s.lastID = f, max(s.lastID, f.ID)
+		s.byName[linkname.Unbarred(f.Name)], s.lastID = f, max(s.lastID, f.ID)
 	}
 	return s
 }

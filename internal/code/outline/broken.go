@@ -24,11 +24,14 @@ func (c *checkpoint) mayGoOnAt(s *scanner) bool {
 // nextDeclaration matches a line that starts a declaration in formatted code, with the comments before it.
 var nextDeclaration = regexp.MustCompile(`(?m)^(//.*\n)*(func|type|var|const|import)[ (]`)
 
+// declarationLine matches the start of such a line, from the line break before it.
+var declarationLine = regexp.MustCompile(`\n(func|type|var|const|import) `)
+
 // addBroken passes the broken declaration that starts here. Of a function it keeps the
 // name and, if that is whole, the signature, which its callers need.
 func (s *scanner) addBroken() {
 	start, line, pending := s.pos, s.lineAt(s.pos), s.directives
-	s.directives = nil
+	s.directives, s.wary = nil, true
 	s.pos = len(s.src)
 	if rest := bytes.IndexByte(s.src[start:], '\n'); rest >= 0 {
 		if next := nextDeclaration.FindIndex(s.src[start+rest:]); next != nil {

@@ -13,6 +13,10 @@ type scanner struct {
 
 	directives []string // the //go: directives since the last declaration
 
+	// wary is set once a declaration has been found broken. Brackets must then close before the next line that
+	// starts a declaration, so that each further broken one costs its own length, and not the rest of the file.
+	wary bool
+
 	tokenEnd int // where the last token of the last declaration ends
 
 	counted int // the offset up to which line breaks have been counted
@@ -142,8 +146,9 @@ func (s *scanner) skipBraces() bool {
 		for pos < len(src) && !stopsInBraces[src[pos]] {
 			pos++
 		}
+		passed := src[s.pos:pos]
 		s.pos = pos
-		if pos == len(src) {
+		if pos == len(src) || (s.wary && declarationLine.Match(passed)) {
 			return false
 		}
 		switch src[pos] {
@@ -179,6 +184,8 @@ func (s *scanner) declaration() (body span, ok bool) {
 		switch {
 		case depth == 0 && (c == ';' || (c == '\n' && ends)):
 			return body, true
+		case s.wary && depth > 0 && c == '\n' && declarationLine.Match(s.src[s.pos:min(len(s.src), s.pos+len("\nimport "))]):
+			return body, false
 		case c == ' ' || c == '\t' || c == '\r' || c == '\n':
 			s.pos++
 			continue

@@ -63,7 +63,7 @@ func (c *Code) Model(ctx context.Context, funcs []*ssacfg.Func) {
 }
 
 // Bodies models the given functions, and returns each one that has a body as
-// [Body] does.
+// [ssacfg.Func.WithBody] does.
 func (c *Code) Bodies(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg.Func]*ssacfg.Func {
 	declared := make([]*ssacfg.Func, len(funcs))
 	for i, f := range funcs {
@@ -72,29 +72,11 @@ func (c *Code) Bodies(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg.Fun
 	c.Model(ctx, declared)
 	bodies := make(map[*ssacfg.Func]*ssacfg.Func, len(funcs))
 	for _, f := range funcs {
-		if body := Body(f); body != nil {
+		if body := f.WithBody(); body != nil {
 			bodies[f] = body
 		}
 	}
 	return bodies
-}
-
-// Body returns f if it has a body. A closure that is known to be unchanged is
-// only a stub, and Body then returns the closure that the stub stands for. It
-// returns nil if the declaration has not been modelled, or has no such closure.
-func Body(f *ssacfg.Func) *ssacfg.Func {
-	if len(f.Lines) > 0 {
-		return f
-	}
-	decl := f.Outermost()
-	for c := range decl.All() {
-		// Another toolchain may have given the name to another closure, so the
-		// position must agree too. Package variables have no position.
-		if c.Name == f.Name && (c.Start == f.Start || decl.Start == 0) && len(c.Lines) > 0 {
-			return c
-		}
-	}
-	return nil
 }
 
 // HasText reports whether today's source has the declaration that a function of
@@ -115,6 +97,11 @@ func (c *Code) MainPath() string {
 		return c.Tree.Main.Path
 	}
 	return c.Binary.Info.Path
+}
+
+// Imports reports whether one package imports another directly. An executable does not tell.
+func (c *Code) Imports(from, to string) bool {
+	return c.Tree != nil && c.Tree.Package(from) != nil && c.Tree.Package(from).Imports(c.Tree.Package(to))
 }
 
 // WithClosures returns funcs and the closures within them.

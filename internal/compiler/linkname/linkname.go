@@ -43,6 +43,13 @@ func Parse(s string) Name {
 	return n
 }
 
+// BarredPrefix comes before the name of a function that a profile must not
+// inline, so that the compiler does not find it. The convention is datadog-pgo's.
+const BarredPrefix = "DO NOT INLINE: "
+
+// Unbarred returns a profile's name for a function as the program has it.
+func Unbarred(s string) string { return strings.TrimPrefix(s, BarredPrefix) }
+
 // split cuts s into its escaped package path and the rest.
 func split(s string) (prefix, rest string) {
 	head, _, _ := strings.Cut(s, "(")
@@ -177,7 +184,7 @@ func Instantiate(key string, typeArgs []string, ofMethod int) string {
 
 // Package returns the import path in a link name, or "" if it has none.
 func Package(s string) string {
-	prefix, _ := split(s)
+	prefix, _ := split(Unbarred(s))
 	return unescape(prefix)
 }
 

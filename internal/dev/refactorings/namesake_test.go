@@ -50,6 +50,19 @@ func renameBesideNamesake(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
 	return append(c.renameAll(newName(fn.Name.Name, r), is(c.info.Defs[fn.Name])), namesake)
 }
 
+// exchangeNames swaps the names of two functions, or of two methods of one type that no interface has.
+func exchangeNames(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
+	suits := func(f *ast.FuncDecl) bool {
+		return ofLibrary(c, f) && c.receiverType(f) == c.receiverType(fn) && c.callsOf(f) != nil && c.uses(abstractMethod(f.Name.Name)) == nil
+	}
+	for _, i := range r.Perm(len(c.funcs)) {
+		if other := c.funcs[i]; other != fn && suits(fn) && suits(other) {
+			return append(c.renameAll(other.Name.Name, is(c.info.Defs[fn.Name])), c.renameAll(fn.Name.Name, is(c.info.Defs[other.Name]))...)
+		}
+	}
+	return nil
+}
+
 // callByValue renames a function of some length, and leaves its name to a variable that holds it.
 func callByValue(c *code, fn *ast.FuncDecl, r *rand.Rand) []edit {
 	const leastLines = 8

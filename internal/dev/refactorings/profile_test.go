@@ -36,6 +36,7 @@ func (c *code) function(fn *types.Func) *function {
 	name, sig := fn.Name(), fn.Signature()
 	if recv := sig.Recv(); recv != nil {
 		typ := types.TypeString(recv.Type(), func(*types.Package) string { return "" })
+		typ = strings.Replace(typ, "[Tag]", "[go.shape.int]", 1)
 		if name = typ + "." + name; strings.HasPrefix(typ, "*") {
 			name = "(" + typ + ")." + fn.Name()
 		}
@@ -56,7 +57,7 @@ func (c *code) graph() *graph {
 	g := &graph{funcs: map[mark][]*function{}}
 	known := map[types.Object]*function{}
 	lookup := func(fn *types.Func) *function {
-		if known[fn] == nil {
+		if fn = fn.Origin(); known[fn] == nil {
 			known[fn] = c.function(fn)
 		}
 		return known[fn]
@@ -176,7 +177,7 @@ func (c *code) callees(n *ast.CallExpr, known map[types.Object]*function, lookup
 	for _, decl := range c.funcs {
 		method := c.info.Defs[decl.Name].(*types.Func)
 		if decl.Recv != nil && decl.Name.Name == fn.Name() &&
-			types.Implements(types.NewPointer(c.receiverType(decl).Type()), fn.Signature().Recv().Type().Underlying().(*types.Interface)) {
+			types.Implements(types.NewPointer(withInt(c.receiverType(decl).Type())), fn.Signature().Recv().Type().Underlying().(*types.Interface)) {
 			found = append(found, lookup(method))
 		}
 	}

@@ -31,6 +31,8 @@ var refactorings = []refactoring{
 	{"statements extracted", "function inlined by hand", ofLibrary, extract},
 	{"split into variants", "variants merged", ofLibrary, split},
 	{"made generic", "made concrete", ofLibrary, generalize},
+	{"type made generic", "type made concrete", ofLibrary, generalizeType},
+	{"names exchanged", "names exchanged", ofLibrary, exchangeNames},
 	{"interface method renamed", "interface method renamed", ofLibrary, renameInterfaceMethod},
 	{"name left to an adapter", "adapter's name taken back", ofLibrary, adapt},
 	{"family left to adapters", "adapters' name taken back", ofLibrary, adaptInterfaceMethod},
@@ -89,6 +91,9 @@ func (c *code) receiverType(fn *ast.FuncDecl) types.Object {
 	typ := fn.Recv.List[0].Type
 	if star, ok := typ.(*ast.StarExpr); ok {
 		typ = star.X
+	}
+	if generic, ok := typ.(*ast.IndexExpr); ok {
+		typ = generic.X
 	}
 	id, _ := typ.(*ast.Ident)
 	return c.info.Uses[id]

@@ -74,7 +74,7 @@ func setTimes(p *profile.Profile, parts []Part) {
 // their parentheses, but it keeps the original as the system name.
 func LinkName(fn *profile.Function) string {
 	head, _, generic := strings.Cut(fn.SystemName, "[go.shape.")
-	if !generic || strings.HasPrefix(fn.Name, BarredPrefix) {
+	if !generic || strings.HasPrefix(fn.Name, linkname.BarredPrefix) {
 		return fn.Name
 	}
 	if pkg := linkname.Package(head); pkg != "" && pkg == linkname.Package(fn.Name) {

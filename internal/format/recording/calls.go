@@ -9,6 +9,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // A Call is an edge of a profile, with what the profile says about it.
@@ -67,7 +68,7 @@ func Calls(p *profile.Profile) []Call {
 // withheldReason says why an edge is hidden from the compiler, given the reasons that its sample has left. It returns "" if it is not.
 func withheldReason(written edges.Edge, reasons []string) Reason {
 	switch {
-	case strings.HasPrefix(written.Callee, BarredPrefix):
+	case strings.HasPrefix(written.Callee, linkname.BarredPrefix):
 		return Barred
 	case Revealed(written).Offset == written.Offset:
 		return ""

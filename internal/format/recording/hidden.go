@@ -4,14 +4,11 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // This file describes the two ways in which a profile hides a measured call from
 // the compiler, while the sample stays whole.
-
-// BarredPrefix comes before the name of a function that the profile must not
-// inline, so that the compiler does not find it. The convention is datadog-pgo's.
-const BarredPrefix = "DO NOT INLINE: "
 
 // WithheldShift is added to the start line of a frame whose call is withheld.
 // The compiler then looks for the call far above the function, while the
@@ -23,8 +20,8 @@ func Revealed(e edges.Edge) edges.Edge {
 	if isShifted(int64(-e.Offset)) {
 		e.Offset += WithheldShift
 	}
-	e.Caller = strings.TrimPrefix(e.Caller, BarredPrefix)
-	e.Callee = strings.TrimPrefix(e.Callee, BarredPrefix)
+	e.Caller = linkname.Unbarred(e.Caller)
+	e.Callee = linkname.Unbarred(e.Callee)
 	return e
 }
 

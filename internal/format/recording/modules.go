@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"regexp"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -22,4 +23,13 @@ func ModuleOf(pkg, dir string) (root string, m module.Version, ok bool) {
 	escaped, _ := module.EscapePath(m.Path) // Check refuses a path that cannot be escaped.
 	agrees := strings.HasSuffix(dir[:at], m.Path) || strings.HasSuffix(dir[:at], escaped)
 	return root, m, agrees && module.Check(m.Path, m.Version) == nil
+}
+
+// versionInPath matches what the module cache, and -trimpath, add to the name of a module's folder.
+var versionInPath = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/]*`)
+
+// CutVersion returns a recorded path without the version of a module, and that version, which is "" if the path has none.
+func CutVersion(file string) (rest, version string) {
+	version = versionInPath.FindString(file)
+	return strings.Replace(file, version, "", 1), strings.TrimPrefix(version, "@")
 }

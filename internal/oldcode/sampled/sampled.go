@@ -30,7 +30,7 @@ type Index struct {
 	// Lines holds the sorted lines at which each function was sampled.
 	Lines map[*match.Sampled][]int
 
-	// Barred holds the names of the functions that were recorded with [recording.BarredPrefix].
+	// Barred holds the names of the functions that were recorded with [linkname.BarredPrefix].
 	// They are indexed without it.
 	Barred map[string]bool
 
@@ -143,7 +143,7 @@ func (b *indexer) frame(l profile.Line) match.Frame {
 	frame, ok := b.named[l.Function]
 	if !ok {
 		fn := cmp.Or(l.Function, &profile.Function{})
-		plain, barred := strings.CutPrefix(recording.LinkName(fn), recording.BarredPrefix)
+		plain, barred := strings.CutPrefix(recording.LinkName(fn), linkname.BarredPrefix)
 		name := linkname.Parse(plain)
 		id := identity{name.Key(), fn.StartLine}
 		if b.funcs[id] == nil {

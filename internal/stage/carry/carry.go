@@ -30,7 +30,7 @@ import (
 // Revision identifies the behaviour of this stage and of package match. Raise
 // it with any change that can carry a sample differently. Files that an earlier
 // revision wrote are then matched again, and the new result replaces theirs.
-const Revision = 6
+const Revision = 7
 
 // Config says how to carry builds.
 type Config struct {
@@ -43,6 +43,9 @@ type Config struct {
 
 	// OldBinary is the path of the profiled executable, or "".
 	OldBinary string
+
+	// NoShortcuts reads the bodies of the unchanged functions beforehand. Tests use it to show that this changes no result.
+	NoShortcuts bool
 }
 
 // NamesOldCode reports whether the user has named the profiled source or executable.
@@ -183,6 +186,11 @@ func carryOne(ctx context.Context, r input.Build, oldBinary *machine.Binary, cfg
 
 	cfg.Progress("matching")
 	code := cfg.Today
+	for _, f := range c.Samples.Funcs {
+		if cfg.NoShortcuts && f.Settled != nil {
+			code.Model(ctx, []*ssacfg.Func{f.Settled.Outermost()})
+		}
+	}
 	c.Matches = match.Programs(c.Samples.Funcs, code.Program(), match.Options{
 		Renames:       cfg.Settings.Renames,
 		NameDistance:  cfg.Settings.NameDistance,
@@ -191,6 +199,8 @@ func carryOne(ctx context.Context, r input.Build, oldBinary *machine.Binary, cfg
 		Removed:       c.Old.Removed,
 		Existed:       c.Old.Existed,
 		Module:        code.Module,
+		Imports:       code.Imports,
+		OldCode:       c.Old.Func,
 		Model:         func(funcs []*ssacfg.Func) { code.Model(ctx, funcs) },
 		CopiesRenamed: code.Release().RenamesClosureCopies(),
 	})

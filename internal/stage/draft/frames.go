@@ -222,7 +222,7 @@ func (w *stackWriter) function(key functionKey, p match.Placed, recorded match.F
 
 // recordedName returns the name that a frame was recorded with, its bar included.
 func recordedName(was *profile.Function, frame match.Frame) string {
-	if strings.HasPrefix(was.Name, recording.BarredPrefix) {
+	if strings.HasPrefix(was.Name, linkname.BarredPrefix) {
 		return was.Name
 	}
 	return frame.Name
@@ -231,7 +231,7 @@ func recordedName(was *profile.Function, frame match.Frame) string {
 // samePlace reports whether a recorded path still leads to today's file. It is
 // then kept, since it is the one that the user's pprof is set up to find.
 func samePlace(recorded, file string) bool {
-	_, was, _ := strings.Cut(recorded, "@v")
-	_, is, versioned := strings.Cut(file, "@v")
-	return path.Base(recorded) == path.Base(file) && (!versioned || was == "" || was == is)
+	_, was := recording.CutVersion(recorded)
+	_, is := recording.CutVersion(file)
+	return path.Base(recorded) == path.Base(file) && (is == "" || was == "" || was == is)
 }

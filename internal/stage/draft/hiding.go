@@ -18,7 +18,7 @@ func (d Draft) hiding() hiding { return hiding{d.Carried.Bars.Today, d.Withheld}
 
 // reason says why a written edge is hidden, or returns "".
 func (h hiding) reason(written edges.Edge) recording.Reason {
-	if strings.HasPrefix(written.Callee, recording.BarredPrefix) {
+	if strings.HasPrefix(written.Callee, linkname.BarredPrefix) {
 		return recording.Barred
 	}
 	return h.sites[recording.Revealed(written).Site()]
@@ -27,7 +27,7 @@ func (h hiding) reason(written edges.Edge) recording.Reason {
 // name returns the name under which a function is written.
 func (h hiding) name(function string) string {
 	if len(h.barred) > 0 && h.barred[linkname.Key(function)] {
-		return recording.BarredPrefix + function
+		return linkname.BarredPrefix + function
 	}
 	return function
 }

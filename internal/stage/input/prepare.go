@@ -2,7 +2,6 @@ package input
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -78,7 +77,7 @@ func samplesInProgram(p *profile.Profile, code *today.Code) int64 {
 			worth[loc] = 1
 		}
 		for _, l := range loc.Line {
-			switch name := strings.TrimPrefix(l.Function.Name, recording.BarredPrefix); {
+			switch name := linkname.Unbarred(l.Function.Name); {
 			case !code.InStd(name):
 				worth[loc] = 1
 			case linkname.Package(name) != "" && !compiler.InRuntime(name):

@@ -29,7 +29,7 @@ func slashed(file string) string { return strings.ReplaceAll(file, `\`, "/") }
 func newTrimmer(p *profile.Profile, code *today.Code) trimmer {
 	t := trimmer{code, map[string]string{}}
 	for _, f := range p.Function {
-		name := linkname.Parse(f.Name)
+		name := linkname.Parse(linkname.Unbarred(f.Name))
 		dir, pkg := path.Dir(slashed(f.Filename)), name.Package
 		if name.IsClosure() || pkg == "main" { // A copy of a closure is named after another package than its file's.
 			continue

@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pgorefresh/pgorefresh/internal/count"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
@@ -43,6 +46,7 @@ type duplicatedCall struct {
 	frame  int
 	call   match.Placed
 	weight int64
+	path   string // the whole stack, spelled out
 }
 
 // duplicatedCalls lists the stacks that have such a call. Only one call of a
@@ -53,13 +57,23 @@ func duplicatedCalls(carried carry.Set) []duplicatedCall {
 		for stack := range c.Stacks() {
 			for i, frame := range slices.Backward(stack.Placed) {
 				if frame.Also != nil && stack.Weight > 0 {
-					found = append(found, duplicatedCall{draft.StackID{Build: c, Index: stack.Index}, i, frame, stack.Weight})
+					found = append(found, duplicatedCall{draft.StackID{Build: c, Index: stack.Index}, i, frame, stack.Weight, spell(stack.Placed)})
 					break
 				}
 			}
 		}
 	}
+	// What is left over from rounding goes to the next stack. A refresh reorders the samples, and must then deal the same.
+	slices.SortStableFunc(found, func(a, b duplicatedCall) int { return cmp.Compare(a.path, b.path) })
 	return found
+}
+
+func spell(stack []match.Placed) string {
+	var b strings.Builder
+	for _, frame := range stack {
+		fmt.Fprintln(&b, frame.Name, frame.Offset)
+	}
+	return b.String()
 }
 
 // shares returns the proportions in which the given offsets of a function run.

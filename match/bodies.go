@@ -1,0 +1,38 @@
+package match
+
+import "github.com/pgorefresh/pgorefresh/ssacfg"
+
+// Today's functions come without bodies, since reading those is most of a refresh's work. Whatever
+// looks into a body asks for it here, so no result depends on what else happens to have been read.
+
+// body returns one of today's functions, once it has its lines and closures if it can have any.
+func (m *matcher) body(f *ssacfg.Func) *ssacfg.Func {
+	if f.Lines == nil && m.today.Func(f.Name) == f {
+		m.Model([]*ssacfg.Func{f})
+	}
+	return f
+}
+
+// prefetch reads bodies that are about to be asked for. That only saves time, since each batch checks the types that it needs anew.
+func (m *matcher) prefetch(funcs []*ssacfg.Func) { m.Model(funcs) }
+
+// open gives a settled function its body, which is both its old code and today's. The calls of such a function
+// stay where they are, so its body matters only for what becomes of the functions that it calls or is called by.
+func (m *matcher) open(n *node) *node {
+	if !n.settled || n.old.Scheme != "" {
+		return n
+	}
+	m.body(n.Func.Outermost())
+	if f := n.Func.WithBody(); f != nil {
+		m.claimed[f], n.old = n, f
+	}
+	return n
+}
+
+// codeOf returns the match of n, with its body if it has one.
+func (m *matcher) codeOf(n *node) *ssacfg.Func {
+	if n.settled && m.open(n).old.Scheme != "" {
+		return n.old
+	}
+	return m.body(n.Func)
+}
