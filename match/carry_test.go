@@ -1,7 +1,9 @@
 package match
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -20,6 +22,26 @@ func TestMinQualityParksWhatIsLess(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("with at least %v, the calls are %v, want %v", least, got, want)
+		}
+	}
+}
+
+func TestLikeCallsInAVeryLargeFunctionKeepTheirSpacing(t *testing.T) {
+	// The samples are all near the start, and the function has far more lines than are compared with each.
+	const calls, sampled, shift = 6000, 100, 2
+	source := func(before string) string {
+		return "package p\nfunc pop() {}\nfunc skip() {}\nfunc run() {\n" + before + strings.Repeat("pop()\nskip()\nskip()\nskip()\n", calls/4) + "}\n"
+	}
+	var stacks []string
+	for i := range sampled {
+		stacks = append(stacks, fmt.Sprintf("run+%d > pop+0", 1+4*i))
+	}
+	x := newFixture(model(t, source("")), model(t, source(strings.Repeat("\n", shift-1)+"skip()\n")), true, stacks)
+	r := x.match(Options{})
+	first := r.Carry(x.stacks[0])[0].Offset
+	for i, stack := range x.stacks {
+		if got := r.Carry(stack)[0].Offset; got != first+4*i || first != 1+shift {
+			t.Fatalf("the call at +%d is placed at +%d", 1+4*i, got)
 		}
 	}
 }

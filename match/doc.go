@@ -3,12 +3,27 @@
 //
 // The profiled program is a list of [Sampled] functions, each with the best
 // model that could be had of its old code, or with none. [Programs] pairs them
-// with today's functions, and [Result.Carry] moves stacks. The package does no
-// I/O and knows nothing of pprof.
+// with today's functions, and [Result.Carry] moves stacks. The package knows
+// nothing of pprof, and gets today's bodies through [Options.Model].
 //
 // A wrong match is worse than none: a pair must be the best for both of its
 // sides, by a margin, and a call is placed only where today's code can make
 // it. Whatever is carried has a [Quality].
+//
+// # Where a rule goes
+//
+// There are three parts, each a type:
+//
+//   - The matcher (graph.go) holds the old call graph and the matches, and compares: bodies (body.go),
+//     names (namedistance.go), lines (pair.go) and calls (sites.go). It decides nothing.
+//   - The pairer (round.go) decides which function each old one has become. A new way to find
+//     candidates is a row of passes (passes.go). A new reason to accept or refuse one is a row of rules
+//     (rules.go), which may read only its evidence (evidence.go).
+//   - The placer (place.go) decides where each call is made today, and changes no match. A new way to
+//     find a call is a strategy in stages, which may read its request. One for a stack that has another
+//     shape today is a row of reshapings (inlined.go).
+//
+// The lines of today's functions may be read only through bodies.go.
 //
 // # Words
 //

@@ -10,6 +10,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // bare returns p as a fleet profiler would give it.
@@ -164,6 +165,20 @@ func checkEveryLeaf(t *testing.T, b *Binary) {
 	}
 	if checked == 0 {
 		t.Error("no instruction is from the program's own code")
+	}
+}
+
+func TestBarredNameIsTheSameName(t *testing.T) {
+	p, b := withoutAddresses(ownSamples(native.record(t))), native.open(t)
+	for _, f := range p.Function {
+		f.Name = linkname.BarredPrefix + f.Name
+	}
+	noStarts := p.Copy()
+	for _, f := range noStarts.Function {
+		f.StartLine = 0
+	}
+	if got, want := edges.Of(symbolize(t, b, noStarts)), edges.Of(p); !maps.Equal(got, want) {
+		t.Errorf("got the edges\n%v\nwant\n%v", got, want)
 	}
 }
 

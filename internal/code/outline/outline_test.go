@@ -213,6 +213,20 @@ func FuzzScan(f *testing.F) {
 }
 
 // BenchmarkScan compares the scanner with go/parser, on the runtime's source.
+// BenchmarkBroken shows that a file of broken functions costs about as much as a sound one.
+func BenchmarkBroken(b *testing.B) {
+	for _, c := range []struct{ name, closing string }{{"sound", "}"}, {"broken", ""}} {
+		src := []byte("package p\n" + strings.Repeat("\nfunc f(x int) int {\n\tif x > 0 {\n\t"+c.closing+"\n\treturn x\n}\n", 8000))
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				if f, _ := Scan(src); len(f.Funcs) != 8000 {
+					b.Fatalf("found %d functions", len(f.Funcs))
+				}
+			}
+		})
+	}
+}
+
 func BenchmarkScan(b *testing.B) {
 	pkg, err := build.Import("runtime", "", 0)
 	if err != nil {
