@@ -92,11 +92,11 @@ type Report struct {
 	Warnings []*Error `json:"warnings,omitempty"` // strings in JSON
 }
 
-// Optimized and ByOrigin hold the numbers of inlinings and devirtualizations. A call that gets both counts twice.
-type (
-	Optimized = recording.Optimized
-	ByOrigin  = recording.ByOrigin
-)
+// Optimized holds the numbers of inlinings and devirtualizations. A call that gets both counts twice.
+type Optimized = recording.Optimized
+
+// ByOrigin divides such a number by the function that is compiled.
+type ByOrigin = recording.ByOrigin
 
 // A Why is the main reason for which a profile has changed. Later releases may add reasons.
 type Why = decide.Reason

@@ -16,9 +16,9 @@ func (m *matcher) body(f *ssacfg.Func) *ssacfg.Func {
 // prefetch reads bodies that are about to be asked for. That only saves time, since each batch checks the types that it needs anew.
 func (m *matcher) prefetch(funcs []*ssacfg.Func) { m.Model(funcs) }
 
-// open gives a settled function its body, which is both its old code and today's. The calls of such a function
+// withOldBody gives a settled function its body, which is both its old code and today's. The calls of such a function
 // stay where they are, so its body matters only for what becomes of the functions that it calls or is called by.
-func (m *matcher) open(n *node) *node {
+func (m *matcher) withOldBody(n *node) *node {
 	if !n.settled || n.old.Scheme != "" {
 		return n
 	}
@@ -31,7 +31,7 @@ func (m *matcher) open(n *node) *node {
 
 // codeOf returns the match of n, with its body if it has one.
 func (m *matcher) codeOf(n *node) *ssacfg.Func {
-	if n.settled && m.open(n).old.Scheme != "" {
+	if n.settled && m.withOldBody(n).old.Scheme != "" {
 		return n.old
 	}
 	return m.body(n.Func)

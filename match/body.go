@@ -16,7 +16,7 @@ func sameScheme(old, f *ssacfg.Func) bool {
 
 // bodySimilarity says how much of n's code f has, and the other way round.
 func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) measure {
-	m.open(n)
+	m.withOldBody(n)
 	switch m.body(f); {
 	case f.Lines == nil && (f.External || f.Closures != nil):
 		return unknown

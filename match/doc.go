@@ -15,13 +15,15 @@
 // There are three parts, each a type:
 //
 //   - The matcher (graph.go) holds the old call graph and the matches, and compares: bodies (body.go),
-//     names (namedistance.go), lines (pair.go) and calls (sites.go). It decides nothing.
+//     names (namedistance.go), lines (pair.go) and calls (sites.go). It searches for nothing.
 //   - The pairer (round.go) decides which function each old one has become. A new way to find
-//     candidates is a row of passes (passes.go). A new reason to accept or refuse one is a row of rules
-//     (rules.go), which may read only its evidence (evidence.go).
+//     candidates is a row of passes (passes.go), which may read the old function and the index. A new reason to accept or refuse one is a row of rules
+//     (rules.go), which may read only its evidence (evidence.go). The rules judge only what is
+//     sought. Names, unchanged text and exchanges make their matches before that, in matchFunctions.
 //   - The placer (place.go) decides where each call is made today, and changes no match. A new way to
-//     find a call is a strategy in stages, which may read its request. One for a stack that has another
-//     shape today is a row of reshapings (inlined.go).
+//     find a call is a strategy in stages, which may read the aligned lines and all matches. One
+//     for a stack that has another shape today is a row of reshapings (inlined.go), and a
+//     reason for several lines to share a call is a row of sharings (share.go).
 //
 // The lines of today's functions may be read only through bodies.go.
 //
@@ -37,6 +39,8 @@
 // while it is unmatched or doubted, and worth a search. An "adapter" is a function that
 // does little more than call another. An "excerpt" is old code of which only some lines
 // are known (see [ssacfg.Func.Partial]).
+//
+// A function is "settled" if it was known beforehand to be as it was profiled; see [Sampled].
 //
 // An "offset" is a line, counted from the start of its function. An old line is "tied"
 // once it is mapped to one of today's, and "open" until then. A frame is "parked" if its

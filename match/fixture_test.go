@@ -123,7 +123,7 @@ func (x *fixture) match(opts Options) *Result {
 	}
 	if !x.alone {
 		opts.Existed = func(name string) bool { return x.old.Func(name) != nil }
-		opts.OldCode = x.old.Func
+		opts.Edited = x.old.Func
 		for _, f := range x.old.Funcs {
 			sampled := slices.ContainsFunc(x.sampled, func(s *Sampled) bool { return s.Name == f.Name })
 			if f.Parent == nil && !sampled && x.new.Func(f.Name) == nil {

@@ -25,7 +25,7 @@ type matcher struct {
 	renamedKeys map[ssacfg.Key][]ssacfg.Key // what callees were renamed to
 	moves       votes[string, string]       // packages
 	types       votes[string, string]       // receivers, by folded name
-	exchanged   map[ssacfg.Key]bool         // callees that have taken each other's names
+	exchanged   map[string]bool             // the functions that have taken each other's names
 	linknamed   map[*ssacfg.Func]bool       // functions called through another name by //go:linkname
 
 	index      *index
@@ -101,8 +101,8 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 	if opts.Imports == nil {
 		opts.Imports = func(string, string) bool { return false }
 	}
-	if opts.OldCode == nil {
-		opts.OldCode = func(string) *ssacfg.Func { return nil }
+	if opts.Edited == nil {
+		opts.Edited = func(string) *ssacfg.Func { return nil }
 	}
 	if opts.Model == nil {
 		opts.Model = func([]*ssacfg.Func) {}
@@ -111,7 +111,7 @@ func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 		Options: opts, today: today,
 		nodes: map[*Sampled]*node{}, byOld: map[*ssacfg.Func]*node{}, byName: map[string]*node{},
 		claimed: map[*ssacfg.Func]*node{}, renamedKeys: map[ssacfg.Key][]ssacfg.Key{}, linknamed: map[*ssacfg.Func]bool{},
-		exchanged: map[ssacfg.Key]bool{}, moves: votes[string, string]{}, types: votes[string, string]{},
+		exchanged: map[string]bool{}, moves: votes[string, string]{}, types: votes[string, string]{},
 		pairs: map[pairKey]*pair{}, bodies: map[pairKey]float64{}, callLists: map[*ssacfg.Func]*callList{},
 		allUnchanged: true,
 	}

@@ -85,7 +85,8 @@ func (x *index) widen() {
 	x.m.prefetch(pool)
 	for _, pkg := range slices.Sorted(maps.Keys(x.near)) {
 		for _, declared := range x.packages[pkg] {
-			if holder := x.m.claimed[declared]; !x.asked[declared] && (holder == nil || holder.settled || !(holder.sampled || holder.encloses)) {
+			holder := x.m.claimed[declared]
+			if mayBeEdited := holder != nil && !holder.settled && (holder.sampled || holder.encloses); !mayBeEdited && !x.asked[declared] {
 				continue
 			}
 			for f := range x.m.body(declared).All() {
@@ -157,7 +158,7 @@ func (x *index) admit(packages []string, home string, limit int) ([]*ssacfg.Func
 	for _, funcs := range [][]*ssacfg.Func{all, atHome} {
 		lines := 0
 		for _, f := range funcs {
-			if f.Lines == nil && !x.asked[f] {
+			if !x.asked[f] {
 				lines += f.Span + 1
 			}
 		}

@@ -212,7 +212,7 @@ func (c *carrier) dissolved(n *node) (scope, bool) {
 
 // inlined aligns c with the lines that stand where the old function called it.
 func (p *pair) inlined(offset int, c *node) *pair {
-	return p.m.aligned(pairKey{n: p.m.open(c), f: p.f, within: p, offset: offset}, func() (open []*ssacfg.Line) {
+	return p.m.aligned(pairKey{n: p.m.withOldBody(c), f: p.f, within: p, offset: offset}, func() (open []*ssacfg.Line) {
 		lo, hi, want := p.window(offset)
 		mapped, _ := p.line(offset)
 		for _, l := range p.around(want, maxSearched+len(c.old.Lines)) {

@@ -42,11 +42,11 @@ type Options struct {
 	// Imports reports whether one of today's packages imports another directly.
 	Imports func(from, to string) bool
 
-	// OldCode returns the profiled code of a function that was not sampled, or nil if that is not known.
-	// It may lack a body until Model is asked for that.
-	OldCode func(name string) *ssacfg.Func
+	// Edited returns the profiled code of a function whose text has changed since, sampled or
+	// not. It returns nil for any other. The result may lack a body until Model is asked for that.
+	Edited func(name string) *ssacfg.Func
 
-	// Model fills in the bodies of today's functions that were only indexed.
+	// Model fills in the bodies of functions that were only indexed.
 	Model func([]*ssacfg.Func)
 
 	// CopiesRenamed says that today's compiler gives a closure a new name when
@@ -63,6 +63,7 @@ const (
 	SameName   Reason = "name"
 	Moved      Reason = "moved"
 	Receiver   Reason = "receiver"
+	Exchanged  Reason = "exchanged"
 	Position   Reason = "position"
 	StrictHash Reason = "strict-hash"
 	LooseHash  Reason = "loose-hash"
@@ -149,7 +150,7 @@ func (r *Result) IsNew(f *ssacfg.Func, s *ssacfg.Site) bool {
 // callee's type. It reports false for generic callees, whose shapes it cannot judge.
 func (r *Result) Lands(caller string, offset int, callee string) bool {
 	f, g := r.m.today.Func(linkname.Key(caller)), r.m.today.Func(callee)
-	if f == nil || g == nil || g.Generic || f.Line(offset) == nil {
+	if f == nil || g == nil || g.Generic || r.m.body(f).Line(offset) == nil {
 		return false
 	}
 	return slices.ContainsFunc(f.Line(offset).Sites, func(s *ssacfg.Site) bool {
@@ -157,7 +158,7 @@ func (r *Result) Lands(caller string, offset int, callee string) bool {
 		case ssacfg.Interface:
 			return receiver(g.Name) != "" && s.Callee == linkname.Bare(g.Name)
 		case ssacfg.Dynamic:
-			return s.Signature != 0 && s.Signature == g.Signature
+			return s.Signature != 0 && s.Signature == r.m.body(g).Signature
 		}
 		return r.m.callee(s) == g
 	})

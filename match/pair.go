@@ -17,6 +17,8 @@ type pair struct {
 	whole bool           // f is n's counterpart, so their starts correspond
 	same  bool           // nothing changed
 
+	exchangesTied bool // see tieExchangedCalls
+
 	to     []int  // for each old line, its index in lines, or -1
 	from   []int  // the inverse
 	sure   []bool // for each old line, whether more than its position speaks for it
@@ -37,7 +39,7 @@ func (m *matcher) pair(n *node, f *ssacfg.Func) *pair {
 	if n.settled && f == n.Func {
 		return m.aligned(pairKey{n: n, f: f}, func() []*ssacfg.Line { return f.Lines }) // Nothing has moved, so it need not be read.
 	}
-	return m.aligned(pairKey{n: m.open(n), f: f}, func() []*ssacfg.Line { return m.body(f).Lines })
+	return m.aligned(pairKey{n: m.withOldBody(n), f: f}, func() []*ssacfg.Line { return m.body(f).Lines })
 }
 
 // aligned returns the pair for a key. Only the first call aligns it, with the result of lines.

@@ -143,7 +143,7 @@ func (r request) best(st stage) *step {
 			places = append(places, s.find(r)...)
 		}
 	}
-	if len(places) == 0 {
+	if places = slices.DeleteFunc(places, r.followsOldName); len(places) == 0 {
 		return nil
 	}
 	r.weighBranches(places)

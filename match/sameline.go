@@ -85,7 +85,7 @@ func (r request) stillMade(pl place, fit float64) bool {
 	return !wasNamed || pl.site.Kind != ssacfg.Dynamic || r.novel(r.line, pl.site)
 }
 
-// hadOperation reports whether the old line had a map or slice operation, or a
+// hadOperation reports whether the old line had a map, slice or select operation, or a
 // deferred call, that accounts for the call.
 func (r request) hadOperation() bool {
 	c := r.callee

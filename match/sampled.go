@@ -100,7 +100,7 @@ func (s *Sampled) canCall(f *ssacfg.Func, c Call) bool {
 	if !compiler.MayInsert(s.Name, name) {
 		return false
 	}
-	// The model shows map and slice operations. If it has this one only on other lines, the code has moved.
+	// The model shows map, slice and select operations. If it has this one only on other lines, the code has moved.
 	if f.Partial || !compiler.IsOperation(name) {
 		return true
 	}

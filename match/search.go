@@ -51,6 +51,10 @@ func onOtherLine(r request) []place {
 		}
 		pl := r.at(r.f, l, s, fit)
 		pl.near = near(l.Offset)
+		// A call that is now deferred is made at the next return, however far that is.
+		if s.Deferred && l.Offset >= want && !slices.ContainsFunc(places, func(other place) bool { return other.offset >= want }) {
+			pl.near = 1
+		}
 		// An old line already accounts for this call, so two calls would have become one.
 		// That is less likely still if the old line is not seen to have been edited.
 		if !r.novel(l, s) {

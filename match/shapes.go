@@ -208,9 +208,10 @@ func (m *placer) instancesOf(typ string, method *ssacfg.Func) (ways [][]string) 
 	for _, declared := range funcs {
 		for f := range m.body(declared).All() {
 			for _, made := range f.Instances {
-				known := slices.ContainsFunc(ways, func(other []string) bool { return slices.Equal(other, made.TypeArgs) })
-				if linkname.Package(f.Name)+" "+made.Type == typ && !known {
-					ways = append(ways, made.TypeArgs)
+				args := shape.Fill(made.TypeArgs, nil)
+				known := slices.ContainsFunc(ways, func(other []string) bool { return slices.Equal(other, args) })
+				if linkname.Package(f.Name)+" "+made.Type == typ && args != nil && !known {
+					ways = append(ways, args)
 				}
 			}
 		}

@@ -34,7 +34,7 @@ var tuned = weights{
 		ShapeBlocks:   4,    // Unrelated functions with fewer blocks often have the same graph.
 		CommonBlocks:  2,    // Every function has a bare return and a loop head, which count for nothing.
 
-		InsertedCall: 0.3,  // Without old text, a map or slice operation counts this much beside a call,
+		InsertedCall: 0.3,  // Without old text, a map, slice or select operation counts this much beside a call,
 		ShiftedCall:  0.85, // and a call at another offset this much beside one that stayed.
 	},
 	Name: nameWeights{

@@ -73,10 +73,14 @@ func (known knownPackages) names() []string {
 	return names
 }
 
-// Func returns any declared function of a known package as it was profiled, or nil. It may have no body yet.
-func (s *Side) Func(name string) *ssacfg.Func {
-	if p := s.known.byLink[linkname.Package(name)]; p != nil {
-		return p.Func(linkname.Local(name))
+// Edited returns a function of a known package as it was profiled, if it has other text today. It may have no body yet.
+func (s *Side) Edited(name string) *ssacfg.Func {
+	p := s.known.byLink[linkname.Package(name)]
+	if p == nil {
+		return nil
+	}
+	if f := p.Func(linkname.Local(name)); f != nil && !s.inquiry.Today.HasText(f) {
+		return f
 	}
 	return nil
 }

@@ -31,6 +31,7 @@ var reasonMeanings = map[match.Reason]string{
 	match.LooseHash:  "the kinds of operation are the same",
 	match.CallNames:  "it calls the same functions",
 	match.CallGraph:  "found through its callers or callees",
+	match.Exchanged:  "it and another function have exchanged names",
 	match.SameLines:  "it has many of the same lines",
 	match.NearName:   "the name is near",
 }

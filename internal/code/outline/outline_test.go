@@ -212,7 +212,6 @@ func FuzzScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src []byte) { agree(t, "input", src) })
 }
 
-// BenchmarkScan compares the scanner with go/parser, on the runtime's source.
 // BenchmarkBroken shows that a file of broken functions costs about as much as a sound one.
 func BenchmarkBroken(b *testing.B) {
 	for _, c := range []struct{ name, closing string }{{"sound", "}"}, {"broken", ""}} {
@@ -227,6 +226,7 @@ func BenchmarkBroken(b *testing.B) {
 	}
 }
 
+// BenchmarkScan compares the scanner with go/parser, on the runtime's source.
 func BenchmarkScan(b *testing.B) {
 	pkg, err := build.Import("runtime", "", 0)
 	if err != nil {

@@ -29,9 +29,6 @@ func lacksInlineFrames(p *profile.Profile) bool {
 	return hasLines && (!hasStarts || hasStray)
 }
 
-// LacksLine reports whether some frame of f has no line.
-func (x *Index) LacksLine(f *match.Sampled) bool { return slices.Contains(x.Lines[f], 0) }
-
 // HasLine reports whether some frame of f has one.
 func (x *Index) HasLine(f *match.Sampled) bool {
 	return slices.ContainsFunc(x.Lines[f], func(line int) bool { return line != 0 })

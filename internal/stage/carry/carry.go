@@ -200,7 +200,7 @@ func carryOne(ctx context.Context, r input.Build, oldBinary *machine.Binary, cfg
 		Existed:       c.Old.Existed,
 		Module:        code.Module,
 		Imports:       code.Imports,
-		OldCode:       c.Old.Func,
+		Edited:        c.Old.Edited,
 		Model:         func(funcs []*ssacfg.Func) { code.Model(ctx, funcs) },
 		CopiesRenamed: code.Release().RenamesClosureCopies(),
 	})
