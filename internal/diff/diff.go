@@ -93,7 +93,7 @@ func Compare(old, now Content) Diff {
 		Settings:   settings.Differences(old.Settings, now.Settings),
 	}
 	for i, f := range d.Functions {
-		pkg, module := linkname.Package(f.Name), cmp.Or(now.Effect.Module, old.Effect.Module)
+		pkg, module := linkname.Package(linkname.Unbarred(f.Name)), cmp.Or(now.Effect.Module, old.Effect.Module)
 		d.Functions[i].Own = pkg == "main" || (module != "" && strings.HasPrefix(pkg+"/", module+"/"))
 	}
 	switch {

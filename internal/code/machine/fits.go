@@ -95,7 +95,7 @@ func isGo(f *profile.Function) bool {
 	}
 	ext := path.Ext(f.Filename)
 	if ext == ".s" || ext == "" {
-		return linkname.Package(f.Name) != ""
+		return linkname.Package(keyOf(f)) != ""
 	}
 	return ext == ".go"
 }

@@ -184,7 +184,7 @@ func Instantiate(key string, typeArgs []string, ofMethod int) string {
 
 // Package returns the import path in a link name, or "" if it has none.
 func Package(s string) string {
-	prefix, _ := split(Unbarred(s))
+	prefix, _ := split(s)
 	return unescape(prefix)
 }
 

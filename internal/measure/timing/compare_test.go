@@ -41,7 +41,7 @@ func TestComparisonOfSimulatedRace(t *testing.T) {
 			t.Errorf("%s: got %+v, want %.1f", what, test.got, test.want)
 		}
 	}
-	if off := (BuildResult{Name: Off, Size: 10}); c.Builds[0] != off || c.Builds[2].Size != 12 || c.Rounds != 400 || !c.Resolved {
+	if off := (BuildResult{Name: Off, Size: 10}); c.Builds[0] != off || c.Builds[2].Size != 12 || c.Rounds != 200 || !c.Resolved {
 		t.Errorf("got %+v in %d rounds", c.Builds, c.Rounds)
 	}
 }

@@ -40,14 +40,14 @@ func newTrimmer(p *profile.Profile, code *today.Code) trimmer {
 		}
 		modulePath := code.Module(pkg)
 		below := strings.TrimPrefix(pkg, modulePath)
-		if code.InStd(f.Name) {
+		if code.InStd(linkname.Unbarred(f.Name)) {
 			below = "/src/" + pkg
 		}
 		root, ok := strings.CutSuffix(dir, below)
 		switch {
 		case ok && modulePath != "":
 			t.roots[root] = modulePath
-		case ok && code.InStd(f.Name):
+		case ok && code.InStd(linkname.Unbarred(f.Name)):
 			t.roots[root+"/src"] = ""
 		}
 	}
@@ -56,7 +56,7 @@ func newTrimmer(p *profile.Profile, code *today.Code) trimmer {
 
 // trim returns the name to keep for a function's file.
 func (t trimmer) trim(f *profile.Function) string {
-	file, pkg := slashed(f.Filename), linkname.Package(f.Name)
+	file, pkg := slashed(f.Filename), linkname.Package(linkname.Unbarred(f.Name))
 	if !absolutePath.MatchString(file) {
 		return f.Filename
 	}
