@@ -181,7 +181,8 @@ func (r Result) details(st style) []section {
 		modules, renamed, undecoded, {label: "size", text: fileSizeWords(r.Size)},
 	}
 	for i := range all {
-		all[i].minor = true
+		// Where nothing matched by itself, the whole result rests on the old code.
+		all[i].minor = all[i].label != "old code" || r.Before > 0 || r.After == 0
 	}
 	return all
 }
