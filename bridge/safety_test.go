@@ -86,11 +86,17 @@ func TestPlanBreaksNoBuild(t *testing.T) {
 	for seed, built := uint64(0), uint64(0); built < *safetySeeds; seed++ {
 		was, is := hazardousProgram(seed)
 		old, dir := scenario.Extract(t, was), scenario.Extract(t, is)
-		executable, want, err := buildAndRun(t, dir, "")
-		if err != nil && strings.Contains(want, "nosplit stack overflow") {
+		// Some programs overflow a chain by themselves, in either version.
+		executable, want, err := buildAndRun(t, old, "")
+		if err == nil {
+			executable, want, err = buildAndRun(t, dir, "")
+		}
+		if err != nil && strings.Contains(want, "nosplit stack over") {
 			continue
 		}
-		scenario.Must(t, err)
+		if err != nil {
+			t.Fatalf("seed %d, without a profile: %v\n%s", seed, err, want)
+		}
 		built++
 
 		// The result must build even where the recording does not.

@@ -2,7 +2,9 @@ package match
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -11,23 +13,30 @@ import (
 
 // matchExchanged matches a function with the one that has its body, if its namesake has that one's.
 func (m *pairer) matchExchanged() {
+	m.modelMatched()
 	for _, n := range m.all {
 		if !n.seated || (!n.sampled && !n.encloses) || !sameScheme(n.old, n.Func) || unchanged(n.old, n.Func) || off(Exchanged) {
 			continue
 		}
 		kept := m.bodySimilarity(n, n.Func)
 		for _, f := range m.packageOf(n.Func) {
-			was := m.Edited(f.Name)
-			if f == n.Func || was == nil || receiver(f.Name) != receiver(n.Func.Name) || !lengthsSuggestExchange(n.old, was, n.Func, f) {
+			if f == n.Func || receiver(f.Name) != receiver(n.Func.Name) {
+				continue
+			}
+			// Their package or their type may have another name too.
+			was := m.Edited(strings.TrimSuffix(n.name, linkname.Bare(n.name)) + linkname.Bare(f.Name))
+			if was == nil || !lengthsSuggestExchange(n.old, was, n.Func, f) {
 				continue
 			}
 			m.Model([]*ssacfg.Func{was, f})
 			e := m.weigh(n, f, unknown)
-			if !e.strongBody() || e.body.value <= kept.value || was.Lines == nil {
+			if !clearlyMore(e.body.value, kept.value) || was.Lines == nil {
 				continue
 			}
-			if taken := textSimilarity(was, n.Func); taken >= tuned.Body.Strong && taken > textSimilarity(was, f) {
-				m.exchanged[n.Func.Name], m.exchanged[f.Name] = true, true
+			if clearlyMore(textSimilarity(was, n.Func), textSimilarity(was, f)) {
+				for _, name := range []string{n.name, was.Name, n.Func.Name, f.Name} {
+					m.exchanged[name] = true
+				}
 				if m.claimed[n.Func] == n {
 					delete(m.claimed, n.Func)
 				}
@@ -38,6 +47,11 @@ func (m *pairer) matchExchanged() {
 			}
 		}
 	}
+}
+
+// clearlyMore reports whether a function that has one share of an old body has a better claim to that than a namesake with another.
+func clearlyMore(share, namesakes float64) bool {
+	return (share >= tuned.Body.Strong && share > namesakes) || (share >= tuned.Body.Fair && share-namesakes >= tuned.Body.Takeover)
 }
 
 // lengthsSuggestExchange reports whether two old functions are nearer in length to each other's namesakes

@@ -25,13 +25,13 @@ func (m *pairer) matchFunctions() {
 	m.matchForced()
 	m.matchUnchangedInits()
 	m.seatSameNames()
-	m.modelMatched()
 	m.matchExchanged()
 	m.prepareRound()
 	if slices.ContainsFunc(m.all, m.sought) {
 		m.index = newIndex(m.matcher)
 		m.seatMovedPackages()
 		m.seatRenamedTypes()
+		m.matchExchanged()
 		m.runRounds()
 		m.modelMatched()
 		clear(m.pairs) // They were aligned before the last renames were known.
