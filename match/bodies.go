@@ -1,6 +1,10 @@
 package match
 
-import "github.com/pgorefresh/pgorefresh/ssacfg"
+import (
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/ssacfg"
+)
 
 // Today's functions come without bodies, since reading those is most of a refresh's work. Whatever
 // looks into a body asks for it here, so no result depends on what else happens to have been read.
@@ -15,6 +19,24 @@ func (m *matcher) body(f *ssacfg.Func) *ssacfg.Func {
 
 // prefetch reads bodies that are about to be asked for. That only saves time, since each batch checks the types that it needs anew.
 func (m *matcher) prefetch(funcs []*ssacfg.Func) { m.Model(funcs) }
+
+// prefetchSettled reads at once the settled functions that withOldBody is likely to be asked for one by one:
+// the callers of a function that is gone, and the callees of an edited one that calls a func value.
+func (m *matcher) prefetchSettled() {
+	var funcs []*ssacfg.Func
+	for _, n := range m.all {
+		byValue := n.Func != nil && slices.ContainsFunc(slices.Collect(sites(n.Func)), func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Dynamic })
+		for _, c := range n.callees {
+			if n.settled && c.pending() {
+				funcs = append(funcs, n.Func.Outermost())
+			}
+			if c.settled && !n.settled && (n.Func == nil || (byValue && !unchanged(n.old, n.Func))) {
+				funcs = append(funcs, c.Func.Outermost())
+			}
+		}
+	}
+	m.prefetch(funcs)
+}
 
 // withOldBody gives a settled function its body, which is both its old code and today's. The calls of such a function
 // stay where they are, so its body matters only for what becomes of the functions that it calls or is called by.

@@ -26,6 +26,7 @@ func (m *pairer) matchFunctions() {
 	m.matchUnchangedInits()
 	m.seatSameNames()
 	m.matchExchanged()
+	m.prefetchSettled()
 	m.prepareRound()
 	if slices.ContainsFunc(m.all, m.sought) {
 		m.index = newIndex(m.matcher)

@@ -115,7 +115,9 @@ func (p *planner) pinnedLines(m *inliner.Model, byLine map[edges.Site][]edges.Ed
 			continue
 		}
 		for _, call := range m.Calls(h.Instance) {
-			if line := h.line(call.Offset); byLine[line] != nil && (call.Devirtualized || m.MayNeedHeat(call.Callee)) {
+			// An executable shows neither a callee's cost nor its directives, so there any call may be inlined.
+			mayChange := p.code.Tree == nil || call.Devirtualized || m.MayNeedHeat(call.Callee)
+			if line := h.line(call.Offset); byLine[line] != nil && mayChange {
 				lines[line] = recording.NoSplit
 			}
 		}
