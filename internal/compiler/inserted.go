@@ -32,17 +32,17 @@ func InsertedFor(instr ssa.Instruction) string {
 	case *ssa.MakeMap:
 		return "runtime.makemap"
 	case *ssa.MakeSlice:
-		return "runtime.makeslice"
+		return MakeSlice
 	case *ssa.MakeChan:
 		return "runtime.makechan"
 	case *ssa.MakeClosure:
-		return "runtime.newobject"
+		return NewObject
 	case *ssa.Alloc:
 		if instr.Comment == "makeslice" { // of a constant size
-			return "runtime.makeslice"
+			return MakeSlice
 		}
 		if instr.Heap {
-			return "runtime.newobject"
+			return NewObject
 		}
 	case *ssa.MakeInterface:
 		if _, ptr := instr.X.Type().Underlying().(*types.Pointer); !ptr {

@@ -81,7 +81,7 @@ var operations = []struct{ prefix, text string }{
 	{"runtime.mapaccess", "["},
 	{"runtime.mapassign", "["},
 	{"runtime.growslice", "append("},
-	{"runtime.makeslice", "make("},
+	{MakeSlice, "make("},
 	{"runtime.selectgo", "select"},
 }
 
@@ -107,7 +107,7 @@ func IsOperation(callee string) bool {
 // analysis or the number of defers, and so with edits to other lines.
 func DependsOnAnalysis(callee string) bool {
 	return hasAnyPrefix(callee,
-		"runtime.newobject", "runtime.mallocgc", "runtime.conv", "runtime.moveSlice",
+		NewObject, "runtime.mallocgc", "runtime.conv", "runtime.moveSlice",
 		"runtime.growsliceBuf", "runtime.defer", "runtime.(*_panic)")
 }
 
