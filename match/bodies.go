@@ -9,9 +9,9 @@ import (
 // Today's functions come without bodies, since reading those is most of a refresh's work. Whatever
 // looks into a body asks for it here, so no result depends on what else happens to have been read.
 
-// body returns one of today's functions, once it has its lines and closures if it can have any.
+// body returns a function, once it has its lines and closures if it can have any.
 func (m *matcher) body(f *ssacfg.Func) *ssacfg.Func {
-	if f.Lines == nil && m.today.Func(f.Name) == f {
+	if f.Lines == nil {
 		m.Model([]*ssacfg.Func{f})
 	}
 	return f
@@ -21,7 +21,7 @@ func (m *matcher) body(f *ssacfg.Func) *ssacfg.Func {
 func (m *matcher) prefetch(funcs []*ssacfg.Func) { m.Model(funcs) }
 
 // prefetchSettled reads at once the settled functions that withOldBody is likely to be asked for one by one:
-// the callers of a function that is gone, and the callees of an edited one that calls a func value.
+// the callers of a function that is gone, and the callees of an unsettled one that is gone or calls a func value.
 func (m *matcher) prefetchSettled() {
 	var funcs []*ssacfg.Func
 	for _, n := range m.all {
@@ -30,7 +30,7 @@ func (m *matcher) prefetchSettled() {
 			if n.settled && c.pending() {
 				funcs = append(funcs, n.Func.Outermost())
 			}
-			if c.settled && !n.settled && (n.Func == nil || (byValue && !unchanged(n.old, n.Func))) {
+			if c.settled && !n.settled && (n.Func == nil || byValue) {
 				funcs = append(funcs, c.Func.Outermost())
 			}
 		}

@@ -11,42 +11,61 @@ import (
 // This file follows two functions that have exchanged their names. Neither name is new,
 // so no pass would propose it. The bodies count before the names.
 
+// An exchange is the suspicion that the body of n is now in f, and that n's namesake has the body which f had.
+type exchange struct {
+	n      *node
+	f, was *ssacfg.Func // today and as it was profiled
+}
+
 // matchExchanged matches a function with the one that has its body, if its namesake has that one's.
 func (m *pairer) matchExchanged() {
 	m.modelMatched()
+	suspected := m.suspectedExchanges()
+	var funcs []*ssacfg.Func
+	for _, x := range suspected {
+		funcs = append(funcs, x.f, x.was)
+	}
+	m.prefetch(funcs)
+	for _, x := range suspected {
+		n := x.n
+		if !n.seated || m.body(x.was).Lines == nil {
+			continue
+		}
+		e := m.weigh(n, x.f, unknown)
+		if !clearlyMore(e.body.value, m.bodySimilarity(n, n.Func).value) || !clearlyMore(textSimilarity(x.was, n.Func), textSimilarity(x.was, x.f)) {
+			continue
+		}
+		for _, name := range []string{n.name, x.was.Name, n.Func.Name, x.f.Name} {
+			m.exchanged[name] = true
+		}
+		if m.claimed[n.Func] == n {
+			delete(m.claimed, n.Func)
+		}
+		m.unseat(n)
+		m.accept(n, e.candidate(), Exchanged, Adjusted)
+		m.claimed[x.f] = n
+	}
+}
+
+// suspectedExchanges pairs each edited function with the edited ones of its package and receiver that may have its body.
+func (m *pairer) suspectedExchanges() []exchange {
+	var suspected []exchange
 	for _, n := range m.all {
 		if !n.seated || (!n.sampled && !n.encloses) || !sameScheme(n.old, n.Func) || unchanged(n.old, n.Func) || off(Exchanged) {
 			continue
 		}
-		kept := m.bodySimilarity(n, n.Func)
 		for _, f := range m.packageOf(n.Func) {
 			if f == n.Func || receiver(f.Name) != receiver(n.Func.Name) {
 				continue
 			}
 			// Their package or their type may have another name too.
 			was := m.Edited(strings.TrimSuffix(n.name, linkname.Bare(n.name)) + linkname.Bare(f.Name))
-			if was == nil || !lengthsSuggestExchange(n.old, was, n.Func, f) {
-				continue
-			}
-			m.Model([]*ssacfg.Func{was, f})
-			e := m.weigh(n, f, unknown)
-			if !clearlyMore(e.body.value, kept.value) || was.Lines == nil {
-				continue
-			}
-			if clearlyMore(textSimilarity(was, n.Func), textSimilarity(was, f)) {
-				for _, name := range []string{n.name, was.Name, n.Func.Name, f.Name} {
-					m.exchanged[name] = true
-				}
-				if m.claimed[n.Func] == n {
-					delete(m.claimed, n.Func)
-				}
-				m.unseat(n)
-				m.accept(n, e.candidate(), Exchanged, Adjusted)
-				m.claimed[f] = n
-				break
+			if was != nil && lengthsSuggestExchange(n.old, was, n.Func, f) {
+				suspected = append(suspected, exchange{n, f, was})
 			}
 		}
 	}
+	return suspected
 }
 
 // clearlyMore reports whether a function that has one share of an old body has a better claim to that than a namesake with another.

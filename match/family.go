@@ -40,3 +40,14 @@ func (m *pairer) ofFamily(n *node, e evidence) bool {
 		return m.bodySimilarity(n, sibling).atLeast(max(tuned.Body.Fair, e.body.value-tuned.Body.Family))
 	})
 }
+
+// prefetchFamilies reads the functions that ofFamily is about to compare with the best candidates.
+func (m *pairer) prefetchFamilies(shortlists []shortlist) {
+	var funcs []*ssacfg.Func
+	for _, s := range shortlists {
+		if best := s.candidates[0]; restsOnLikeness(s.n, best) {
+			funcs = append(funcs, m.siblings(best.f)...)
+		}
+	}
+	m.prefetch(funcs)
+}

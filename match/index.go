@@ -65,13 +65,14 @@ func newIndex(m *matcher) *index {
 // may now be: those of the new functions, and of the sampled ones that may have been edited.
 func (x *index) widen() {
 	homes, limit := map[string]int{}, maxPoolLines-x.pooled
+	var pool []*ssacfg.Func
 	for _, n := range x.m.all {
 		if x.m.sought(n) {
 			homes[linkname.Package(n.old.Name)]++
 			limit += poolPerLine * (n.old.Span + 1)
+			pool = append(pool, n.old)
 		}
 	}
-	var pool []*ssacfg.Func
 	for _, from := range slices.SortedFunc(maps.Keys(homes), func(a, b string) int { return cmp.Or(homes[b]-homes[a], cmp.Compare(a, b)) }) {
 		for _, pkg := range x.successors(from) {
 			if module := x.m.Module(pkg); module != "" {

@@ -120,7 +120,7 @@ func (m *pairer) round() bool {
 	m.index.widen()
 	shortlists := m.gather()
 	bids := bidsIn(shortlists)
-
+	m.prefetchFamilies(shortlists)
 	for _, s := range shortlists {
 		s.candidates[0] = m.examine(s, bids)
 	}

@@ -3,8 +3,10 @@ package outline
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 )
 
 // This file makes a small file of some of the parts of a large one.
@@ -24,6 +26,8 @@ func (s *Split) pieces(c Choice) []span {
 	switch {
 	case c.Whole && c.body != span{}:
 		return []span{{c.text.start, c.body.end}}
+	case c.repeated != span{}:
+		return []span{c.text, c.repeated}
 	case c.Kind != Variable || keepsLiterals:
 		return []span{c.text}
 	}
@@ -74,6 +78,8 @@ type Mention struct {
 
 	// Called says that a parenthesis follows, as it does after a method in an interface.
 	Called bool
+
+	start int
 }
 
 // Mentions yields the words in what an excerpt has of a part.
@@ -98,6 +104,7 @@ func mentions(s *scanner) iter.Seq[Mention] {
 				s.skipNumber()
 				m = Mention{}
 			case isIdent(c):
+				m.start = s.pos
 				m.Name = s.word()
 				m.Called = s.take('(')
 				if !yield(m) {
@@ -130,12 +137,18 @@ func KeepsLines(choices []Choice) bool {
 
 // Excerpt returns a file that has only the given parts, in the order of the source. Of the
 // comments between them it keeps only the line directives, and only if [KeepsLines] holds.
+// The constants that repeat a value come last, where its line breaks move nothing.
 func (s *Split) Excerpt(choices []Choice) []byte {
 	choices = slices.SortedFunc(slices.Values(choices), func(a, b Choice) int { return cmp.Compare(a.text.start, b.text.start) })
 	keepLines := KeepsLines(choices)
 	out := []byte("package " + s.file.Package + ";")
+	var last []byte
 	copied, directives := 0, s.file.directives
 	for _, c := range choices {
+		if c.repeated != (span{}) {
+			last = fmt.Appendf(last, "const %s %s;", s.textOf(c.Part, c.text), s.textOf(c.Part, c.repeated))
+			continue
+		}
 		for i, piece := range s.pieces(c) {
 			if keepLines {
 				out, directives = appendBlank(out, s.src, span{copied, piece.start}, directives)
@@ -143,12 +156,27 @@ func (s *Split) Excerpt(choices []Choice) []byte {
 			if i == 0 && c.Kind != Function {
 				out = append(append(out, c.Kind...), ' ')
 			}
-			out = append(out, s.src[piece.start:piece.end]...)
+			out = append(out, s.textOf(c.Part, piece)...)
 			copied = piece.end
 		}
 		out = append(out, ';')
 	}
-	return out
+	return append(out, last...)
+}
+
+// textOf returns a piece of a part. In a constant, iota is replaced by its value.
+func (s *Split) textOf(part *Part, piece span) []byte {
+	if part.Kind != Constant || slices.Contains(part.Names, "iota") {
+		return s.src[piece.start:piece.end]
+	}
+	var text []byte
+	for m := range mentions(&scanner{src: s.src[:piece.end], pos: piece.start}) {
+		if string(m.Name) == "iota" && !m.Selected {
+			text = strconv.AppendInt(append(text, s.src[piece.start:m.start]...), int64(part.iota), 10)
+			piece.start = m.start + len(m.Name)
+		}
+	}
+	return append(text, s.src[piece.start:piece.end]...)
 }
 
 // appendBlank appends the line breaks and the line directives of a stretch of src.

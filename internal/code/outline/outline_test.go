@@ -133,8 +133,12 @@ import (
 )
 
 const (
-	one = iota
-	two
+	zero, name = iota, "iota"
+	one, _
+	two Kind = 1 << (iota +
+		x.iota)
+	_
+	four
 )
 
 const (
@@ -157,7 +161,9 @@ func (t *T) M(s str.Builder) { fmt.Println(t.n, 1e3, "quoted") }
 		text, mentions string
 	}{
 		{"str", false, `import str "strings";`, "str"},
-		{"two", false, "const ( one = iota two );", "one iota two"},
+		{"one", false, `const one, _ = 1, "iota";`, "one _ iota"},
+		{"two", false, "const two Kind = 1 << (2 + x.iota);", "two Kind iota x x.iota"},
+		{"four", false, "const four Kind = 1 << (4 + x.iota);", "four Kind iota x x.iota"},
 		{"b", false, "const b = 2;", "b"},
 		{"table", false, "var table = map[string]int{};", "table map string int"},
 		{"(*T).M", false, "func (t *T) M(s str.Builder) ;", "func t T M s str str.Builder"},

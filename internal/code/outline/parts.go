@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 )
@@ -21,7 +20,7 @@ const (
 )
 
 // A Part is the smallest unit that an excerpt can keep or leave out: a function, or one
-// entry of another declaration. Constants that depend on their order are one part.
+// entry of another declaration.
 type Part struct {
 	Kind Kind
 
@@ -35,6 +34,10 @@ type Part struct {
 	text     span // without the keyword, except in a function; without a function's body
 	body     span // empty unless it is a function with a sound body
 	literals bool // it is a variable, and its declaration mentions func
+
+	// A constant stands alone in an excerpt, so it needs what it has from its place in a group.
+	iota     int
+	repeated span // the type and value of an earlier entry, if it has none of its own
 }
 
 // A declaration is an import, const, var or type declaration, from after its keyword to its last token.
@@ -72,26 +75,19 @@ func (f *File) Split(src []byte) *Split {
 
 // addParts adds a part for each entry of a declaration.
 func (s *Split) addParts(d declaration) {
-	text := s.src[d.start:d.end]
-	literals := d.kind == Variable && mentionsFunc(text)
-	ordered := d.kind == Constant && bytes.Contains(text, []byte("iota"))
-	first := len(s.Parts)
-	for _, entry := range s.entries(d.span) {
-		part := Part{Kind: d.kind, text: entry, literals: literals}
-		rest := s.readNames(&part)
-		if d.kind == Import {
+	literals := d.kind == Variable && mentionsFunc(s.src[d.start:d.end])
+	var value span // of the last entry that had one
+	for i, entry := range s.entries(d.span) {
+		part := Part{Kind: d.kind, text: entry, literals: literals, iota: i}
+		switch rest := s.readNames(&part); {
+		case d.kind == Import:
 			part.Path, _ = strconv.Unquote(strings.TrimSpace(string(rest))) // An import without a path is never found.
+		case len(rest) > 0:
+			value = span{entry.end - len(rest), entry.end}
+		case d.kind == Constant:
+			part.repeated = value
 		}
-		repeatsPrevious := d.kind == Constant && len(rest) == 0 // It has no value of its own.
-		ordered = ordered || repeatsPrevious
 		s.Parts = append(s.Parts, part)
-	}
-	if ordered {
-		whole := Part{Kind: d.kind, text: d.span}
-		for _, part := range s.Parts[first:] {
-			whole.Names = append(whole.Names, part.Names...)
-		}
-		s.Parts = append(s.Parts[:first], whole)
 	}
 }
 
