@@ -14,6 +14,11 @@ func sameScheme(old, f *ssacfg.Func) bool {
 	return old.Scheme != "" && old.Scheme == f.Scheme && len(old.Lines) > 0
 }
 
+// sameCode reports whether two functions have the same instructions and the very same callees.
+func sameCode(old, f *ssacfg.Func) bool {
+	return sameScheme(old, f) && old.Strict == f.Strict && old.Call == f.Call
+}
+
 // bodySimilarity says how much of n's code f has, and the other way round.
 func (m *matcher) bodySimilarity(n *node, f *ssacfg.Func) measure {
 	m.withOldBody(n)

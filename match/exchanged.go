@@ -28,7 +28,8 @@ func (m *pairer) matchExchanged() {
 	m.prefetch(funcs)
 	for _, x := range suspected {
 		n := x.n
-		if !n.seated || m.body(x.was).Lines == nil {
+		// If the namesake is an adapter, the body has gone to the function that it calls.
+		if !n.seated || m.body(x.was).Lines == nil || m.isAdapter(n.Func) {
 			continue
 		}
 		e := m.weigh(n, x.f, unknown)

@@ -116,9 +116,12 @@ func (c *carrier) fold(p *pair, offset, frame, depth int) (*pair, Quality) {
 	if frame+1 >= len(c.stack) || c.stack[frame].Line == 0 || stillThere {
 		return nil, Unmatched
 	}
-	s := c.m.request(inner, c.offset(frame), c.node(frame+1)).best(stages[0])
-	if s != nil && s.site != nil && (s.site.Kind == ssacfg.Static || s.site.Kind == ssacfg.Interface) {
-		return inner, Guessed
+	// The lines in the place of the call come first, and then any that are new.
+	for _, lines := range []*pair{inner, p.merged(n)} {
+		s := c.m.step(lines, c.offset(frame), c.node(frame+1))
+		if s != nil && s.via == nil && s.site != nil && (s.site.Kind == ssacfg.Static || s.site.Kind == ssacfg.Interface) {
+			return lines, Guessed
+		}
 	}
 	if depth > 1 {
 		if deeper, _ := c.fold(inner, c.offset(frame), frame+1, depth-1); deeper != nil {

@@ -203,7 +203,8 @@ func (m *pairer) examine(s shortlist, bids map[*ssacfg.Func][]bid) evidence {
 	})
 	e.contested, e.sampledRival = e.taken, e.taken && e.held
 	for _, b := range bids[e.f] {
-		if b.by != s.n && e.score-b.score < tuned.Score.Margin {
+		outbid := sameCode(s.n.old, e.f) && !sameCode(b.by.old, e.f)
+		if b.by != s.n && !outbid && e.score-b.score < tuned.Score.Margin {
 			e.contested, e.sampledRival = true, e.sampledRival || b.by.sampled
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
+	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
@@ -52,8 +53,9 @@ type inquiry struct {
 	Config
 	Subject
 	*locator
-	ids    map[*match.Sampled]snapshot.ID
-	memory memory // empty unless useSnapshot is set
+	Samples *sampled.Index
+	ids     map[*match.Sampled]snapshot.ID
+	memory  memory // empty unless useSnapshot is set
 
 	hasSource   bool // today's code is known as source, and not only as an executable
 	useSnapshot bool
@@ -62,11 +64,13 @@ type inquiry struct {
 }
 
 func newInquiry(ctx context.Context, subject Subject, cfg Config) *inquiry {
+	samples := sampled.New(subject.Profile)
 	q := &inquiry{
+		Samples:     samples,
 		Config:      cfg,
 		Subject:     subject,
-		locator:     newLocator(cfg.Today, subject.Samples),
-		ids:         snapshotIDs(subject.Samples),
+		locator:     newLocator(cfg.Today, samples),
+		ids:         snapshotIDs(samples),
 		hasSource:   cfg.Today.Tree != nil,
 		useSnapshot: subject.Snapshot != nil && cfg.Old != None,
 	}

@@ -16,6 +16,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -51,7 +53,7 @@ func (c Config) Named() bool { return c.Old != "" && c.Old != None }
 
 // A Subject is a recording whose code is sought.
 type Subject struct {
-	Samples  *sampled.Index
+	Profile  *profile.Profile
 	Path     string             // where the profile is kept; empty for the main package's default.pgo
 	Snapshot *snapshot.Snapshot // nil if it has none
 	Binary   *machine.Binary    // the profiled executable, or nil
@@ -77,9 +79,9 @@ type Source struct {
 	Name string // the folder, commit, module version or file
 }
 
-// A Side is what is known of the profiled code, beyond what [Find] puts into the
-// sampled functions.
+// A Side is what is known of the profiled code.
 type Side struct {
+	Samples  *sampled.Index // with the old code of each function, as the matcher takes it
 	Sources  map[*match.Sampled]Source
 	Removed  []*ssacfg.Func // functions that the profiled code had and today's lacks
 	Warnings []*problem.Error
@@ -91,12 +93,12 @@ type Side struct {
 	starts  map[*match.Sampled]int // where the code that was found for each function started
 }
 
-// Find fills in Old, Holder, Settled, Unchanged, Presumed and Mode in the sampled functions, and
-// their missing start lines where it can. The Side must be closed.
+// Find indexes a profile, and gives each of its functions the old code and, if that was not
+// recorded, the start line. It does not change the profile. The Side must be closed.
 func Find(ctx context.Context, subject Subject, cfg Config) (*Side, error) {
 	q := newInquiry(ctx, subject, cfg)
 	q.classify()
-	side := &Side{Sources: map[*match.Sampled]Source{}, inquiry: q, starts: map[*match.Sampled]int{}}
+	side := &Side{Samples: q.Samples, Sources: map[*match.Sampled]Source{}, inquiry: q, starts: map[*match.Sampled]int{}}
 	if err := side.gather(ctx); err != nil {
 		side.Close()
 		return nil, err

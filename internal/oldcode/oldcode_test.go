@@ -11,7 +11,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
-	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 )
 
 const profiled = `-- go.mod --
@@ -57,7 +56,7 @@ func find(t *testing.T, p *profile.Profile, dir, old string, stored *snapshot.Sn
 	t.Helper()
 	code, err := today.Load(t.Context(), new(today.Workspace), today.Request{Command: gotool.Command{Dir: dir}})
 	scenario.Must(t, err)
-	side, err := Find(t.Context(), Subject{Samples: sampled.New(p), Snapshot: stored}, Config{Today: code, Old: old, Progress: func(string) {}})
+	side, err := Find(t.Context(), Subject{Profile: p, Snapshot: stored}, Config{Today: code, Old: old, Progress: func(string) {}})
 	scenario.Must(t, err)
 	t.Cleanup(side.Close)
 	return side

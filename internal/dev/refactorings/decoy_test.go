@@ -65,6 +65,36 @@ func init() {
 	tracing = false
 }
 
+type (
+	plainLock  struct{ held bool }
+	sharedLock struct{ readers int }
+)
+
+func (l *plainLock) Lock() { l.held = true }
+
+func (l *sharedLock) Lock() {
+	for l.readers > 0 {
+		trace("waiting")
+	}
+}
+
+var (
+	guard      plainLock
+	writeGuard plainLock
+	readGuard  sharedLock
+)
+
+func lockBoth() {
+	writeGuard.Lock()
+	readGuard.Lock()
+}
+
+func guardedReset() {
+	codes[0] = 0
+	guard.Lock()
+	codes[1] = putTag(nil, 1)[0]
+}
+
 func countWide(records []record) (n int) {
 	count := func() {
 		n++

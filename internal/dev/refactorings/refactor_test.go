@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,8 @@ var refactorings = []refactoring{
 	{"called through a func value", "no longer a func value", ofLibrary, callByValue},
 	{"split behind a branch", "branch of variants merged", ofLibrary, splitBehindBranch},
 	{"extracted two deep", "merged into a caller further up", ofLibrary, extractTwoDeep},
+	{"receiver of a call retyped", "receiver of a call retyped", isGuarded, retypeGuard},
+	{"package split", "packages merged", ofLibrary, splitPackage},
 	{"init function added", "init function removed", isAddedInit, addInit},
 }
 
@@ -132,21 +135,53 @@ func methodToFunction(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
 	return edits
 }
 
-func move(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
-	calls := c.callsOf(fn)
-	if fn.Recv != nil || calls == nil || c.fset.File(fn.Pos()).Name() == innerFile {
+func move(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit { return c.moveToInner(fn) }
+
+// splitPackage moves a function together with those that it calls by name.
+func splitPackage(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
+	group := []*ast.FuncDecl{fn}
+	for i := 0; i < len(group); i++ {
+		for _, callee := range c.funcs {
+			calledThere := slices.ContainsFunc(c.callsOf(callee), func(call *ast.CallExpr) bool { return within(call, group[i]) })
+			if callee.Recv == nil && calledThere && !slices.Contains(group, callee) {
+				group = append(group, callee)
+			}
+		}
+	}
+	if len(group) == 1 {
 		return nil
 	}
-	name := strings.ToUpper(fn.Name.Name[:1]) + fn.Name.Name[1:]
-	edits := []edit{replace(fn, "")}
-	for _, call := range calls {
-		edits = append(edits, replace(call.Fun, "inner."+name))
+	return c.moveToInner(group...)
+}
+
+func within(inner, outer ast.Node) bool {
+	return outer.Pos() < inner.Pos() && inner.Pos() < outer.End()
+}
+
+// moveToInner moves functions to the other package, and exports them.
+func (c *code) moveToInner(group ...*ast.FuncDecl) (edits []edit) {
+	var moved strings.Builder
+	exported := func(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+	for _, fn := range group {
+		if fn.Recv != nil || c.callsOf(fn) == nil || c.inFile(fn, innerFile) {
+			return nil
+		}
+		edits = append(edits, replace(fn, ""))
+		for _, call := range c.callsOf(fn) {
+			if !slices.ContainsFunc(group, func(other *ast.FuncDecl) bool { return within(call, other) }) {
+				edits = append(edits, replace(call.Fun, "inner."+exported(fn.Name.Name)))
+			}
+		}
+		moved.WriteString("\n\n" + c.text(fn))
+	}
+	text := moved.String()
+	for _, fn := range group {
+		text = regexp.MustCompile(`\b`+fn.Name.Name+`\(`).ReplaceAllString(text, exported(fn.Name.Name)+"(")
 	}
 	for _, file := range c.files {
-		text := c.version[c.fset.File(file.Pos()).Name()]
 		if file.Name.Name == "inner" {
-			edits = append(edits, insert(file.End(), "\n\nfunc "+name+c.between(fn.Name.End(), fn.End())))
-		} else if !strings.Contains(text, innerPath) {
+			edits = append(edits, insert(file.End(), text))
+		} else if !strings.Contains(c.version[c.fset.File(file.Pos()).Name()], innerPath) {
 			edits = append(edits, insert(file.Name.End(), "; import \""+innerPath+"\""))
 		}
 	}
@@ -251,7 +286,7 @@ func extractDeep(c *code, fn *ast.FuncDecl, r *rand.Rand, depth int) []edit {
 
 func split(c *code, fn *ast.FuncDecl, _ *rand.Rand) []edit {
 	calls := c.callsOf(fn)
-	if len(calls) < 2 || slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return fn.Pos() < call.Pos() && call.Pos() < fn.End() }) {
+	if len(calls) < 2 || slices.ContainsFunc(calls, func(call *ast.CallExpr) bool { return within(call, fn) }) {
 		return nil
 	}
 	variant := func(suffix, first string) string {

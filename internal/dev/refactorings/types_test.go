@@ -2,6 +2,7 @@ package refactorings
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"math/rand/v2"
 	"slices"
@@ -35,4 +36,13 @@ func withInt(typ types.Type) types.Type {
 		typ, _ = types.Instantiate(nil, typ, []types.Type{types.Typ[types.Int]}, false) // It fails only if asked to validate.
 	}
 	return typ
+}
+
+func isGuarded(_ *code, fn *ast.FuncDecl) bool { return fn.Name.Name == "guardedReset" }
+
+// retypeGuard gives a variable another type with the same method, as when a Mutex becomes an RWMutex. Both types stay in use.
+func retypeGuard(c *code, _ *ast.FuncDecl, _ *rand.Rand) []edit {
+	const declaration = "guard      plainLock"
+	at := c.pkg.Scope().Lookup("guard").Pos()
+	return []edit{{at, at + token.Pos(len(declaration)), "guard sharedLock"}}
 }

@@ -166,9 +166,9 @@ func carryOne(ctx context.Context, r input.Build, oldBinary *machine.Binary, cfg
 	if hasNewSamples {
 		r.Profile = oldcode.WithoutNativeLeaves(r.Profile, cfg.Today)
 	}
-	c := &Carried{Build: r.Build, New: r.New, Inputs: r.Inputs, Samples: sampled.New(r.Profile), OldBinary: oldBinary}
+	c := &Carried{Build: r.Build, New: r.New, Inputs: r.Inputs, OldBinary: oldBinary}
 
-	subject := oldcode.Subject{Samples: c.Samples, Path: r.Path, Binary: oldBinary}
+	subject := oldcode.Subject{Profile: r.Profile, Path: r.Path, Binary: oldBinary}
 	var err error
 	if r.Snapshot != nil {
 		if subject.Snapshot, err = snapshot.Decode(r.Snapshot); err != nil {
@@ -179,7 +179,7 @@ func carryOne(ctx context.Context, r input.Build, oldBinary *machine.Binary, cfg
 	if c.Old, err = oldcode.Find(ctx, subject, cfg.Config); err != nil {
 		return nil, err
 	}
-	c.Warnings = append(c.Warnings, c.Old.Warnings...)
+	c.Samples, c.Warnings = c.Old.Samples, append(c.Warnings, c.Old.Warnings...)
 	if hasNewSamples && oldBinary == nil {
 		c.Warnings = append(c.Warnings, gapWarnings(c.Samples)...)
 	}
