@@ -30,7 +30,7 @@ import (
 // Revision identifies the behaviour of this stage and of package match. Raise
 // it with any change that can carry a sample differently. Files that an earlier
 // revision wrote are then matched again, and the new result replaces theirs.
-const Revision = 7
+const Revision = 8
 
 // Config says how to carry builds.
 type Config struct {
