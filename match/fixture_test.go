@@ -15,8 +15,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// ownPackages are the packages of a fixture's module. Any other stands for the standard library.
-var ownPackages = []string{"p", "q", "main"}
+// modules has the module of each package of a fixture. Any other package stands for the standard library.
+var modules = map[string]string{"p": "module", "q": "module", "main": "module", "dep": "dependency"}
 
 // packages imports those that were checked before.
 type packages map[string]*types.Package
@@ -115,12 +115,7 @@ func (x *fixture) function(name string) *Sampled {
 }
 
 func (x *fixture) match(opts Options) *Result {
-	opts.Module = func(pkg string) string {
-		if slices.Contains(ownPackages, pkg) {
-			return "module"
-		}
-		return ""
-	}
+	opts.Module = func(pkg string) string { return modules[pkg] }
 	if !x.alone {
 		opts.Existed = func(name string) bool { return x.old.Func(name) != nil }
 		opts.Edited = x.old.Func

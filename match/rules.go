@@ -92,9 +92,6 @@ var rules = []rule{
 		distinct := e.size >= substantial || e.calledSomewhere() || e.name.atLeast(tuned.Name.Same) || (e.sameBareName() && !e.callers.known)
 		return e.compared && e.body.atLeast(1) && (distinct || e.replacesCaller())
 	}},
-	{"large-body", accept, "it has most of a large body", func(e evidence) bool {
-		return e.compared && e.size == large && e.strongBody()
-	}},
 
 	{"family", refuse, "its siblings are just as like it, as getters and generated code are", func(e evidence) bool {
 		return e.ofFamily
@@ -118,13 +115,6 @@ var rules = []rule{
 		// A call through an interface speaks for every method of that name.
 		singledOut := !e.hasDouble || e.fairBody()
 		return e.sameBareName() && e.calledInItsPlace() && e.plausibleBody() && related && singledOut
-	}},
-	{"body-and-name", accept, "its body is alike, and its name is nearly the same", func(e evidence) bool {
-		// Read and String are everywhere, so in another package a few calls in common are not enough.
-		distinctive := (e.compared && e.atHome) || (e.size >= substantial && (e.compared || e.atHome))
-		// Without old text, nothing but the callers shows that it is not some other type's method.
-		borneOut := e.compared || e.calledSomewhere() || e.name.atLeast(tuned.Name.Same)
-		return e.fairBody() && e.sameBareName() && distinctive && borneOut && !e.callers.below(tuned.Callers.Some)
 	}},
 	{"same-place", accept, "it is the closure in that place of its function", func(e evidence) bool {
 		return e.sameParent && e.likeName() && !e.body.below(tuned.Body.Fair)
@@ -159,10 +149,6 @@ var rules = []rule{
 	{"rewritten", guess, "its body is another, but it has its name on the same type, or for a closure its place", func(e evidence) bool {
 		named := (e.sameType && e.name.atLeast(tuned.Name.Same)) || (e.sameParent && e.sameBareName())
 		return named && !e.callers.below(tuned.Callers.Some)
-	}},
-	{"name-alone", guess, "nothing is known of its body, but its name is nearly the same", func(e evidence) bool {
-		nearby := e.sameFile || e.name.atLeast(tuned.Name.Same)
-		return !e.body.known && e.sameBareName() && e.atHome && (e.calledSomewhere() || (nearby && !e.callers.known))
 	}},
 }
 

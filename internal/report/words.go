@@ -32,7 +32,6 @@ var reasonMeanings = map[match.Reason]string{
 	match.CallNames:  "it calls the same functions",
 	match.CallGraph:  "found through its callers or callees",
 	match.Exchanged:  "it and another function have exchanged names",
-	match.SameLines:  "it has many of the same lines",
 	match.NearName:   "the name is near",
 }
 
