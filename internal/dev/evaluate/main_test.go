@@ -65,12 +65,12 @@ func TestEvaluate(t *testing.T) {
 	}
 	t.Setenv("EVALUATE_TEST_TOOL", "1")
 	t.Chdir(t.TempDir())
-	for _, dir := range []string{"pairs/moved/new", "pairs/same/new", "pairs/compile", "pairs/notes"} {
+	for _, dir := range []string{"pairs/moved/new", "pairs/same/new", "pairs/notes"} {
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for name, stale := range map[string]*profile.Profile{"moved": calls(1, 3), "same": calls(2, 4), "compile": calls(1, 4)} {
+	for name, stale := range map[string]*profile.Profile{"moved": calls(1, 3), "same": calls(2, 4)} {
 		for file, p := range map[string]*profile.Profile{"old": stale, "fresh": calls(2, 4), "fresh2": calls(2, 4)} {
 			if err := pgofile.Write(filepath.Join("pairs", name, file+".pprof"), p); err != nil {
 				t.Fatal(err)
@@ -83,32 +83,26 @@ func TestEvaluate(t *testing.T) {
 		return out.String(), status
 	}
 
-	const want = `| Pair       | Stale coverage | Coverage | Recovery | Overlap (stale) |  Size |  Rest (stale) |
-|------------|---------------:|---------:|---------:|----------------:|------:|--------------:|
-| compile    |          0.500 |    0.500 |    0.000 |   0.500 (0.500) |  1.00 | 1.000 (1.000) |
-| moved      |          0.000 |    0.500 |    0.500 |   0.500 (0.000) |  1.00 | 1.000 (1.000) |
-| same       |          1.000 |    1.000 |        - |   1.000 (1.000) |  1.00 | 1.000 (1.000) |
+	const want = `| Program | Stale coverage | Coverage | Recovery | Overlap | Hot edges | Rest |
+|---|---:|---:|---:|---:|---:|---:|
+| moved | 0.000 | 0.500 | 0.500 | 0.500 | 1.00 | 1.000 |
+| same | 1.000 | 1.000 | - | 1.000 | 1.00 | 1.000 |
 
-Mean recovery: 0.500 (moved)
+Mean recovery of 1: 0.500
 `
-	if got, status := invoke("-keep kept pairs"); got != want || status != 0 {
+	if got, status := invoke("pairs"); got != want || status != 0 {
 		t.Errorf("status %d, output (-want +got):\n%s", status, cmp.Diff(want, got))
-	}
-	if _, err := pgofile.Read("kept/moved.pgo"); err != nil {
-		t.Error(err)
 	}
 	for _, test := range []struct {
 		args, want string
 		status     int
 	}{
-		{"-old none -only moved pairs", "Mean recovery: 0.000 (moved)", 0},
+		{"-no-old -only moved pairs", "Mean recovery of 1: 0.000", 0},
 		{"-only moved pairs -- -fail", "not defined: -fail", 1},
-		{"-only moved,typo pairs", `no usable pair "typo"`, 1},
-		{"kept", "has no pairs", 1},
-		{"-strip pairs", "need -binaries", 2},
-		{"-time -cost pairs", "a table of their own", 2},
-		{"-rounds 20 pairs", "needs -time", 2},
-		{"-time -rounds 9 pairs", "at least 10", 2},
+		{"-only moved,typo pairs", `no pair "typo"`, 1},
+		{"pairs/notes", "has no pairs", 1},
+		{"-rounds 20 pairs", "need -time", 2},
+		{"-time -rounds 4 pairs", "at least 5", 2},
 		{"pairs -binaries", "after the flags", 2},
 	} {
 		if got, status := invoke(test.args); status != test.status || !strings.Contains(got, test.want) {

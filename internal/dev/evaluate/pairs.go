@@ -8,234 +8,165 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
-	"github.com/pgorefresh/pgorefresh/internal/dev/score"
-	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/gotool"
 )
 
 const module = "github.com/pgorefresh/pgorefresh"
 
+// compilerPair is the name of the pair whose program is the toolchain's compiler.
+const compilerPair = "compile"
+
 type pair struct {
 	name, dir string
-	hasSource bool
+	today     string // the folder of the new main package
 	stale     string // the profile to refresh
 }
 
 func (p pair) file(name string) string { return filepath.Join(p.dir, name) }
 
-// today returns the folder of the pair's new main package.
-func (p pair) today() string {
-	if !p.hasSource {
-		return compilerDir()
-	}
-	return p.file("new")
-}
-
-// compilerDir returns the folder of cmd/compile. If the go command fails, the
-// folder does not exist, which the first use reports.
-func compilerDir() string {
-	goroot, _ := exec.Command("go", "env", "GOROOT").Output()
-	return filepath.Join(strings.TrimSpace(string(goroot)), "src", "cmd", "compile")
-}
-
 // findPairs returns the selected pairs in order of name.
-func findPairs(o options) ([]pair, error) {
+func findPairs(ctx context.Context, o options) ([]pair, error) {
 	root, err := filepath.Abs(o.pairs)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(root)
+	env, err := gotool.Command{}.Env(ctx)
 	if err != nil {
 		return nil, err
 	}
-	exists := func(path string) bool {
-		_, err := os.Stat(path)
-		return err == nil
+	fresh, err := filepath.Glob(filepath.Join(root, "*", "fresh.pprof"))
+	if err != nil {
+		return nil, err
 	}
-	needsSource := o.binaries || o.decisions || o.time || o.model
 	var pairs []pair
-	for _, e := range entries {
-		p := pair{name: e.Name(), dir: filepath.Join(root, e.Name())}
-		p.hasSource = exists(p.file("new"))
-		p.stale = p.file("old.pprof")
-		if !p.hasSource && !exists(p.stale) && exists(p.file("fresh.pprof")) {
-			p.stale = filepath.Join(compilerDir(), "default.pgo")
+	for _, file := range fresh {
+		dir := filepath.Dir(file)
+		p := pair{name: filepath.Base(dir), dir: dir, today: filepath.Join(dir, "new"), stale: filepath.Join(dir, "old.pprof")}
+		if p.name == compilerPair {
+			p.today = filepath.Join(env.GOROOT, "src", "cmd", "compile")
+			p.stale = filepath.Join(p.today, "default.pgo")
 		}
-		if exists(p.stale) && (p.hasSource || !needsSource) && (o.only == nil || slices.Contains(o.only, p.name)) {
+		if o.only == nil || slices.Contains(o.only, p.name) {
 			pairs = append(pairs, p)
 		}
 	}
 	for _, name := range o.only {
 		if !slices.ContainsFunc(pairs, func(p pair) bool { return p.name == name }) {
-			return nil, fmt.Errorf("%s has no usable pair %q; check -only", o.pairs, name)
+			return nil, fmt.Errorf("%s has no pair %q; check -only", o.pairs, name)
 		}
 	}
 	if len(pairs) == 0 {
-		return nil, fmt.Errorf("%s has no pairs; name the folder that holds NAME/old.pprof", o.pairs)
+		return nil, fmt.Errorf("%s has no pairs; name the folder that holds NAME/fresh.pprof", o.pairs)
 	}
 	return pairs, nil
 }
 
-// evaluate prints each row as it gets it. A pair that fails does not stop the
-// others, but leaves the table without a mean.
-func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
-	pairs, err := findPairs(o)
-	if err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp("", "evaluate")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	e := evaluation{options: o, empty: filepath.Join(scratch, "empty")}
-	if err := e.prepare(ctx, scratch); err != nil {
-		return err
-	}
-
-	if o.names {
-		return e.compareNames(ctx, pairs, stdout)
-	}
-	if o.fit {
-		return e.compareFits(ctx, pairs, stdout)
-	}
-	if o.model {
-		return e.compareModel(ctx, pairs, stdout)
-	}
-	if o.cost {
-		return e.compareCosts(ctx, pairs, stdout)
-	}
-	if o.time {
-		return e.compareTimes(ctx, pairs, stdout)
-	}
-	if o.decisions {
-		return e.compareDecisions(ctx, pairs, stdout)
-	}
-	printHeader(stdout, rowFormat, "Pair", "Stale coverage", "Coverage", "Recovery", "Overlap (stale)", "Size", "Rest (stale)")
-	var rows []row
-	var failures []error
-	for _, p := range pairs {
-		r, err := e.measure(ctx, p)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", p.name, err))
-			continue
-		}
-		r.print(stdout)
-		rows = append(rows, r)
-	}
-	if failures == nil {
-		printMean(stdout, rows)
-	}
-	return errors.Join(failures...)
-}
-
+// An evaluation is one run of the command. Its tool is set, as an absolute path.
 type evaluation struct {
 	options
-	empty string // a folder with nothing in it
+	scratch string // a folder in no module
 }
 
-// prepare makes the folders and the tool, and leaves their paths absolute.
-func (e *evaluation) prepare(ctx context.Context, scratch string) (err error) {
-	if e.keep == "" {
-		e.keep = scratch
-	} else if e.keep, err = filepath.Abs(e.keep); err != nil {
+func evaluate(ctx context.Context, o options, stdout io.Writer) (err error) {
+	pairs, err := findPairs(ctx, o)
+	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(e.keep, 0o777), os.Mkdir(e.empty, 0o777)); err != nil {
+	e := evaluation{options: o}
+	if e.scratch, err = os.MkdirTemp("", "evaluate"); err != nil {
 		return err
 	}
-	if e.tool != "" {
+	defer func() { err = errors.Join(err, os.RemoveAll(e.scratch)) }()
+	if e.tool == "" {
+		e.tool = filepath.Join(e.scratch, "pgorefresh.exe")
+		_, err = execute(exec.CommandContext(ctx, "go", "build", "-o", e.tool, "-ldflags=-X="+module+"/match.without="+e.without, module+"/cmd/pgorefresh"))
+	} else {
 		e.tool, err = filepath.Abs(e.tool)
+	}
+	switch {
+	case err != nil:
 		return err
+	case e.time:
+		return e.compareTimes(ctx, pairs, stdout)
 	}
-	e.tool = filepath.Join(scratch, "pgorefresh")
-	if runtime.GOOS == "windows" {
-		e.tool += ".exe"
-	}
-	args := []string{"build", "-o", e.tool}
-	if e.without != "" {
-		args = append(args, "-ldflags=-X="+module+"/match.without="+e.without)
-	}
-	return execute(exec.CommandContext(ctx, "go", append(args, module+"/cmd/pgorefresh")...))
+	return e.compareEdges(ctx, pairs, stdout)
 }
 
-// refresh returns the refreshed profile's file, and the flags that named the inputs.
-func (e *evaluation) refresh(ctx context.Context, p pair) (out string, flags []string, err error) {
-	sides, err := e.sides(ctx, p)
-	if err != nil {
-		return "", nil, err
-	}
-	// A file kept from an earlier run must not pass for this run's.
-	out = filepath.Join(e.keep, p.name+".pgo")
-	if err := os.Remove(out); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return "", nil, err
-	}
-	flags = slices.Concat(sides, []string{"-i", p.stale}, e.extra)
-	cmd := exec.CommandContext(ctx, e.tool, append([]string{"-o", out}, flags...)...)
-	cmd.Dir = e.empty
-	return out, flags, execute(cmd)
-}
-
-func (e *evaluation) measure(ctx context.Context, p pair) (row, error) {
-	out, _, err := e.refresh(ctx, p)
-	if err != nil {
-		return row{}, err
-	}
-	var w []edges.Weights
-	for _, file := range []string{p.stale, p.file("fresh.pprof"), p.file("fresh2.pprof"), out} {
-		profile, err := pgofile.Read(file)
-		if err != nil {
-			return row{}, err
+// measureAll measures each pair and prints its row at once. A pair that fails does not stop the others.
+func measureAll[Row fmt.Stringer](ctx context.Context, pairs []pair, w io.Writer, measure func(context.Context, pair) (Row, error)) ([]Row, error) {
+	var rows []Row
+	var failures []error
+	for _, p := range pairs {
+		switch row, err := measure(ctx, p); {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil:
+			failures = append(failures, fmt.Errorf("%s: %w", p.name, err))
+		default:
+			fmt.Fprint(w, row)
+			rows = append(rows, row)
 		}
-		w = append(w, edges.Of(profile))
 	}
-	of := func(got edges.Weights) score.Score { return score.Of(w[0], w[1], w[2], got) }
-	return row{pair: p, stale: of(w[0]), fresh: of(w[2]), got: of(w[3])}, nil
+	return rows, errors.Join(failures...)
 }
 
-// sides returns the flags that name the old code and today's.
-func (e *evaluation) sides(ctx context.Context, p pair) ([]string, error) {
-	if !p.hasSource {
-		return []string{"-C", compilerDir(), "-old", "none"}, nil
+// tableRow returns a row of a Markdown table.
+func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+// tableHead returns the head of a table in which all columns but the first are numbers.
+func tableHead(titles ...string) string {
+	return tableRow(titles...) + "|---|" + strings.Repeat("---:|", len(titles)-1) + "\n"
+}
+
+// refresh returns the file of the refreshed profile, and the CPU time that it took to make.
+func (e *evaluation) refresh(ctx context.Context, p pair) (out string, took time.Duration, err error) {
+	code, err := e.codeFlags(ctx, p)
+	if err != nil {
+		return "", 0, err
 	}
-	today, old := []string{"-C", p.file("new")}, []string{"-old", p.file("old")}
-	var err error
+	out = filepath.Join(e.scratch, p.name+".pgo")
+	if err := os.RemoveAll(out); err != nil {
+		return "", 0, err
+	}
+	cmd := exec.CommandContext(ctx, e.tool, slices.Concat(code, []string{"-i", p.stale, "-o", out}, e.extra)...)
+	cmd.Dir = e.scratch
+	took, err = execute(cmd)
+	return out, took, err
+}
+
+// codeFlags returns the flags that name today's code and the old.
+func (e *evaluation) codeFlags(ctx context.Context, p pair) (flags []string, err error) {
+	today, old := []string{"-C", p.today}, []string{"-old", p.file("old")}
+	hasOld := !e.noOld && p.name != compilerPair
+	if !hasOld {
+		old[1] = "none"
+	}
 	if e.binaries {
-		today[0], old[0] = "-binary", "-old-binary"
-		if today[1], err = e.build(ctx, p, "new", e.goarch); err == nil && e.old == "dir" {
-			old[1], err = e.build(ctx, p, "old", "")
-		}
+		today[0] = "-binary"
+		today[1], err = e.buildAsProfiled(ctx, today[1], "new")
 	}
-	if e.old == "none" {
-		old = []string{"-old", "none"}
+	if e.binaries && hasOld && err == nil {
+		old[0] = "-old-binary"
+		old[1], err = e.buildAsProfiled(ctx, old[1], "old")
 	}
 	return append(today, old...), err
 }
 
-// build builds one side of a pair with the flags it was profiled with.
-func (e *evaluation) build(ctx context.Context, p pair, side, goarch string) (string, error) {
-	out := filepath.Join(e.keep, p.name+"-"+side)
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-pgo=off", "-o", out)
-	cmd.Dir = p.file(side)
-	if e.strip {
-		cmd.Args = append(cmd.Args, "-ldflags=-s -w")
-	}
-	if goarch != "" {
-		cmd.Env = append(cmd.Environ(), "GOARCH="+goarch)
-	}
-	return out, execute(cmd)
+// buildAsProfiled builds a main package with the flags that the pairs were profiled with, and returns the executable's path.
+func (e *evaluation) buildAsProfiled(ctx context.Context, dir, name string) (string, error) {
+	out := filepath.Join(e.scratch, name)
+	_, err := execute(exec.CommandContext(ctx, "go", "build", "-C", dir, "-trimpath", "-buildvcs=false", "-pgo=off", "-o", out))
+	return out, err
 }
 
-// execute runs cmd and shows its output only if it fails.
-func execute(cmd *exec.Cmd) error {
+// execute runs cmd and returns its CPU time, with that of its children. It shows the output only if cmd fails.
+func execute(cmd *exec.Cmd) (time.Duration, error) {
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
+		return 0, fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
-	return nil
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
 }

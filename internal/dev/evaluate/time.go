@@ -6,7 +6,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"time"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
@@ -14,123 +20,145 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
 )
 
-const timeFormat = "| %-10s | %11s | %11s | %11s | %17s | %10s | %14s |\n"
+// The builds of a program, by the profile that each is compiled with.
+const (
+	withoutPGO = iota
+	withStale
+	withFresh
+	withRefreshed
+	builds
+)
 
-// A timeRow holds what each of a pair's profiles saves, and what it costs in size.
+// A timeRow holds the figures of one program, or their mean.
 type timeRow struct {
-	name                     string
-	stale, fresh, refreshed  timing.Saving
-	staleSize, refreshedSize float64 // as multiples of the size with the fresh profile
+	name    string
+	saved   [builds]timing.Saving // against the build without PGO
+	size    [builds]float64       // of the executable, in bytes
+	compile [builds]float64       // the CPU seconds of "go build" with an empty cache
+	refresh float64               // the CPU seconds of pgorefresh
 }
 
-// compareTimes prints each row as it gets it. A pair that fails does not stop
-// the others, but leaves the table without a mean.
 func (e *evaluation) compareTimes(ctx context.Context, pairs []pair, w io.Writer) error {
-	printHeader(w, timeFormat, "Pair", "Stale", "Fresh", "Refreshed", "Refreshed / fresh", "Stale size", "Refreshed size")
-	var rows []timeRow
-	var failures []error
-	for _, p := range pairs {
-		r, err := e.measureTime(ctx, p)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", p.name, err))
-			continue
-		}
-		r.print(w)
-		rows = append(rows, r)
+	fmt.Fprint(w, tableHead("Program", "Stale", "Fresh", "Refreshed", "Size", "Build", "Refresh"))
+	rows, err := measureAll(ctx, pairs, w, e.timeProgram)
+	if err != nil {
+		return err
 	}
-	if failures != nil {
-		return errors.Join(failures...)
+	mean := meanRow(rows)
+	fmt.Fprint(w, mean)
+	if e.chart == "" {
+		return nil
 	}
-	meanTimeRow(rows).print(w)
-	fmt.Fprintf(w, "\nPercent of CPU time saved against a build without PGO, with the 95%% margin of %d rounds.\n", e.rounds)
-	fmt.Fprintln(w, "Sizes are of the executables, against the fresh profile's.")
-	return nil
+	return os.WriteFile(e.chart, drawChart(rows, mean), 0o666)
 }
 
-func (e *evaluation) measureTime(ctx context.Context, p pair) (timeRow, error) {
-	out, _, err := e.refresh(ctx, p)
+// refreshRuns is how often a refresh is timed for the median. A build takes long enough to average out the noise by itself.
+const refreshRuns = 3
+
+func (e *evaluation) timeProgram(ctx context.Context, p pair) (row timeRow, err error) {
+	// The program's builds start from an empty cache, which then spares the race from compiling them again.
+	cache := filepath.Join(e.scratch, "cache")
+	if err := errors.Join(os.RemoveAll(cache), os.Setenv("GOCACHE", cache)); err != nil {
+		return row, err
+	}
+	files := [builds]string{withoutPGO: "off", withStale: p.stale, withFresh: p.file("fresh.pprof")}
+	refreshes := make([]time.Duration, refreshRuns)
+	for i := range refreshes {
+		if files[withRefreshed], refreshes[i], err = e.refresh(ctx, p); err != nil {
+			return row, err
+		}
+	}
+	slices.Sort(refreshes)
+	row.name, row.refresh = p.name, refreshes[refreshRuns/2].Seconds()
+	for i, file := range files {
+		if row.compile[i], row.size[i], err = e.build(ctx, p, file); err != nil {
+			return row, err
+		}
+	}
+	race, err := e.race(ctx, p, files)
 	if err != nil {
-		return timeRow{}, err
+		return row, err
+	}
+	for i := range builds {
+		row.saved[i] = timing.Saved(race.Overall(withoutPGO), race.Overall(i))
+	}
+	return row, nil
+}
+
+// build compiles a program with a value of -pgo. It returns the CPU seconds that this took, and the executable's size.
+func (e *evaluation) build(ctx context.Context, p pair, pgo string) (seconds, size float64, err error) {
+	out := filepath.Join(e.scratch, "program")
+	took, err := execute(exec.CommandContext(ctx, "go", "build", "-C", p.today, "-buildvcs=false", "-pgo="+pgo, "-o", out))
+	if err != nil {
+		return 0, 0, err
+	}
+	info, err := os.Stat(out)
+	if err != nil {
+		return 0, 0, err
+	}
+	return took.Seconds(), float64(info.Size()), nil
+}
+
+// coreShare is how long each build has the core in a round. With less, a server's start-up hides part of the saving.
+const coreShare = 600 * time.Millisecond
+
+// race runs the builds of a program side by side on one core, even if it could use several.
+func (e *evaluation) race(ctx context.Context, p pair, files [builds]string) (race timing.Race, err error) {
+	args := []string{"-for", (builds * coreShare).String()}
+	if p.name == compilerPair {
+		if args, err = compilerArgs(ctx, e.scratch); err != nil {
+			return race, err
+		}
 	}
 	lab, err := timing.NewLab(ctx, timing.Options{
-		Workload:   workload.Spec{Go: gotool.Command{Dir: p.file("new")}, Args: []string{"-for", jobTime.String()}},
-		Limit:      time.Minute,
-		SameOutput: true,
+		Workload: workload.Spec{Go: gotool.Command{Dir: p.today}, Args: args},
+		Limit:    time.Minute, Alternate: new(false), SameOutput: true,
 	})
 	if err != nil {
-		return timeRow{}, err
+		return race, err
 	}
-	defer lab.Close() //nolint:errcheck // nothing is lost with its files
-
-	const off, stale, fresh, refreshed = 0, 1, 2, 3
-	builds, sizes := make([]*workload.Build, 4), make([]float64, 4)
-	if builds[off], err = lab.Build(ctx, "without PGO", nil); err != nil {
-		return timeRow{}, err
-	}
-	for i, file := range map[int]string{stale: p.stale, fresh: p.file("fresh.pprof"), refreshed: out} {
-		if builds[i], sizes[i], err = buildWith(ctx, lab, file); err != nil {
-			return timeRow{}, err
+	defer func() { err = errors.Join(err, lab.Close()) }()
+	entrants := make([]*workload.Build, builds)
+	for i, file := range files {
+		var with *profile.Profile
+		if i != withoutPGO {
+			if with, err = pgofile.Read(file); err != nil {
+				return race, err
+			}
+		}
+		if entrants[i], err = lab.Build(ctx, "with -pgo="+file, with); err != nil {
+			return race, err
 		}
 	}
-	race, err := lab.Race(ctx, builds, func(round int) bool { return round < e.rounds })
-	if err != nil {
-		return timeRow{}, err
-	}
-	saved := func(build int) timing.Saving { return timing.Saved(race.Overall(off), race.Overall(build)) }
-	return timeRow{
-		name:          p.name,
-		stale:         saved(stale),
-		fresh:         saved(fresh),
-		refreshed:     saved(refreshed),
-		staleSize:     sizes[stale] / sizes[fresh],
-		refreshedSize: sizes[refreshed] / sizes[fresh],
-	}, nil
+	return lab.Race(ctx, entrants, func(round int) bool { return round < e.rounds })
 }
 
-// jobTime is how long the four builds of a pair share a core in a round.
-const jobTime = time.Second
-
-// buildWith returns the build with the profile in a file, and the size of its executable.
-func buildWith(ctx context.Context, lab *timing.Lab, file string) (*workload.Build, float64, error) {
-	p, err := pgofile.Read(file)
-	if err != nil {
-		return nil, 0, err
-	}
-	build, err := lab.Build(ctx, "with "+file, p)
-	if err != nil {
-		return nil, 0, err
-	}
-	size, err := lab.Size(ctx, build)
-	return build, float64(size), err
-}
-
-// meanTimeRow averages the rows. The sizes are ratios, so their mean is geometric.
-func meanTimeRow(rows []timeRow) timeRow {
-	mean := timeRow{name: "mean", staleSize: 1, refreshedSize: 1}
-	share := 1 / float64(len(rows))
-	var stale, fresh, refreshed []timing.Saving
+// meanRow averages the rows. The margin of a mean saving covers the errors of the measurements, and does
+// not say what other programs would save. Sizes and costs are only shown as ratios, so their means are geometric.
+func meanRow(rows []timeRow) timeRow {
+	n := float64(len(rows))
+	mean := timeRow{name: "Mean", refresh: 1, size: [builds]float64{1, 1, 1, 1}, compile: [builds]float64{1, 1, 1, 1}}
 	for _, r := range rows {
-		stale = append(stale, r.stale)
-		fresh = append(fresh, r.fresh)
-		refreshed = append(refreshed, r.refreshed)
-		mean.staleSize *= math.Pow(r.staleSize, share)
-		mean.refreshedSize *= math.Pow(r.refreshedSize, share)
+		mean.refresh *= math.Pow(r.refresh, 1/n)
+		for i := range builds {
+			mean.saved[i].Percent += r.saved[i].Percent / n
+			mean.saved[i].Margin = math.Hypot(mean.saved[i].Margin, r.saved[i].Margin/n)
+			mean.size[i] *= math.Pow(r.size[i], 1/n)
+			mean.compile[i] *= math.Pow(r.compile[i], 1/n)
+		}
 	}
-	mean.stale = meanSaving(stale)
-	mean.fresh = meanSaving(fresh)
-	mean.refreshed = meanSaving(refreshed)
 	return mean
 }
 
-func (r timeRow) print(w io.Writer) {
-	saving := func(s timing.Saving) string { return fmt.Sprintf("%.1f ± %.1f", s.Percent, s.Margin) }
-	size := func(multiple float64) string { return fmt.Sprintf("%+.1f%%", 100*(multiple-1)) }
-	multiple := "-"
-	if x, ok := ratio(r.refreshed, r.fresh); ok {
-		multiple = fmt.Sprintf("%.2f", x)
+// String gives the size and the build time with the refreshed profile, and in parentheses with the fresh one.
+func (r timeRow) String() string {
+	saved := func(build int) string {
+		return fmt.Sprintf("%.1f ±%.1f", r.saved[build].Percent, r.saved[build].Margin)
 	}
-	fmt.Fprintf(w, timeFormat, r.name, saving(r.stale), saving(r.fresh), saving(r.refreshed), multiple, size(r.staleSize), size(r.refreshedSize))
+	growth := func(format string, of [builds]float64) string {
+		return fmt.Sprintf(format, 100*(of[withRefreshed]/of[withoutPGO]-1), 100*(of[withFresh]/of[withoutPGO]-1))
+	}
+	cost := fmt.Sprintf("%.2f s, %.1f%%", r.refresh, 100*r.refresh/r.compile[withRefreshed])
+	return tableRow(r.name, saved(withStale), saved(withFresh), saved(withRefreshed),
+		growth("%+.1f%% (%+.1f%%)", r.size), growth("%+.0f%% (%+.0f%%)", r.compile), cost)
 }

@@ -1,48 +1,51 @@
 package main
 
 import (
-	"strings"
+	"encoding/xml"
+	"math"
+	"slices"
+	"strconv"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/pgorefresh/pgorefresh/internal/measure/timing"
 )
 
-func TestTimeRows(t *testing.T) {
-	saving := func(percent, margin float64) timing.Saving { return timing.Saving{Percent: percent, Margin: margin} }
-	rows := []timeRow{
-		{"clear", saving(1, 0.6), saving(7, 0.6), saving(14, 0.6), 0.5, 1.21},
-		{"unclear", saving(-3, 0.8), saving(0.6, 0.8), saving(-2.6, 0.8), 0.5, 1},
+func timeRows() []timeRow {
+	saved := func(stale, fresh, refreshed, margin float64) [builds]timing.Saving {
+		return [builds]timing.Saving{{}, {Percent: stale, Margin: margin}, {Percent: fresh, Margin: margin}, {Percent: refreshed, Margin: margin}}
 	}
-	var got strings.Builder
-	for _, r := range append(rows, meanTimeRow(rows)) {
-		r.print(&got)
-	}
-	const want = `| clear      |   1.0 ± 0.6 |   7.0 ± 0.6 |  14.0 ± 0.6 |              2.00 |     -50.0% |         +21.0% |
-| unclear    |  -3.0 ± 0.8 |   0.6 ± 0.8 |  -2.6 ± 0.8 |                 - |     -50.0% |          +0.0% |
-| mean       |  -1.0 ± 0.5 |   3.8 ± 0.5 |   5.7 ± 0.5 |              1.50 |     -50.0% |         +10.0% |
-`
-	if diff := cmp.Diff(want, got.String()); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
+	return []timeRow{
+		{"slower", saved(-3, 0.6, -7, 0.8), [builds]float64{100, 100, 100, 100}, [builds]float64{10, 10, 10, 10}, 0.25},
+		{"faster", saved(1, 7, 14, 0.6), [builds]float64{200, 200, 288, 242}, [builds]float64{10, 10, 22.5, 40}, 4},
 	}
 }
 
-func TestMeanSaving(t *testing.T) {
-	got := meanSaving([]timing.Saving{{Percent: -2, Margin: 3}, {Percent: 8, Margin: 4}})
-	if want := (timing.Saving{Percent: 3, Margin: 2.5}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+func TestMeanRow(t *testing.T) {
+	const want = "| Mean | -1.0 ±0.5 | 3.8 ±0.5 | 3.5 ±0.5 | +10.0% (+20.0%) | +100% (+50%) | 1.00 s, 5.0% |\n"
+	if got := meanRow(timeRows()).String(); got != want {
+		t.Errorf("got  %swant %s", got, want)
 	}
 }
 
-func TestRatio(t *testing.T) {
-	s := timing.Saving{Percent: 6, Margin: 1}
-	if got, ok := ratio(s, timing.Saving{Percent: 4, Margin: 1}); !ok || got != 1.5 {
-		t.Errorf("got %v, %v, want 1.5", got, ok)
+func TestChart(t *testing.T) {
+	type rect struct {
+		X     float64 `xml:"x,attr"`
+		Width string  `xml:"width,attr"`
 	}
-	for _, other := range []timing.Saving{{}, {Percent: 0.5, Margin: 1}, {Percent: -3, Margin: 1}} {
-		if got, ok := ratio(s, other); ok {
-			t.Errorf("the ratio to %+v is %v, want none", other, got)
-		}
+	var svg struct {
+		Texts []string `xml:"text"`
+		Rects []rect   `xml:"rect"`
+	}
+	if err := xml.Unmarshal(drawChart(timeRows(), meanRow(timeRows())), &svg); err != nil {
+		t.Fatal(err)
+	}
+	if names := svg.Texts[len(svg.Texts)-3:]; !slices.Equal(names, []string{"faster", "slower", "Mean"}) {
+		t.Errorf("the rows are %q", names)
+	}
+	// A gain of 14% starts at zero. A loss of 7% ends there, and is half as long.
+	bars := svg.Rects[len(svg.Rects)-3*len(charted):]
+	gain, loss := bars[0], bars[len(charted)]
+	if width, _ := strconv.ParseFloat(gain.Width, 64); math.Abs(gain.X-loss.X-width/2) > 0.2 {
+		t.Errorf("the gain is drawn as %+v, and the loss as %+v", gain, loss)
 	}
 }

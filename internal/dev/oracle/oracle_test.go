@@ -87,7 +87,7 @@ func TestGeneratedProgramsKeepTheirEdges(t *testing.T) {
 	}
 }
 
-// TestNamesAgreeWithToolchain is the quick part of "evaluate -names".
+// TestNamesAgreeWithToolchain compares the model of a generated program, and of the runtime, with the compiler and the executable.
 func TestNamesAgreeWithToolchain(t *testing.T) {
 	compiletest.SkipUnlessLong(t)
 	cmd := gotool.Command{Dir: module(t, generate(*seeds))}

@@ -2,7 +2,6 @@ package oracle
 
 import (
 	"encoding/json"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,14 +15,11 @@ const sitesFlag = "-d=pgodebug=3"
 
 // A Site is a call as the compiler looks it up in a profile.
 type Site struct {
-	File string // the base name
 	Line int
 
 	// Callee is empty for a call through an interface or a func value. For any other,
 	// the compiler prints the link name that sorts first among the callees of the line.
 	Callee string
-
-	Interface bool // it is a call through an interface
 }
 
 // Sites holds the calls of each function, by its link name.
@@ -41,7 +37,7 @@ func parseSites(output string) Sites {
 	for line := range strings.Lines(output) {
 		var call struct {
 			Pos, Caller, Hottest string
-			Direct, Interface    bool
+			Direct               bool
 		}
 		if !strings.HasPrefix(line, `{"Pkg":`) || json.Unmarshal([]byte(line), &call) != nil {
 			continue
@@ -50,7 +46,7 @@ func parseSites(output string) Sites {
 		if at == nil {
 			continue
 		}
-		s := Site{File: path.Base(at[1]), Interface: call.Interface}
+		var s Site
 		s.Line, _ = strconv.Atoi(at[2]) // The pattern admits only digits.
 		if call.Direct {
 			s.Callee = call.Hottest
