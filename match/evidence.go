@@ -42,9 +42,9 @@ func (m measure) figure() float64 {
 type size uint8
 
 const (
-	trivial     size = iota // others are like it by chance
-	substantial             // others are like it if they are of its family
-	large                   // only a copy is like it
+	trivial     size = iota // unrelated functions may resemble it by chance
+	substantial             // related ones may, as one getter resembles another
+	large                   // only a copy can resemble it
 )
 
 // An evidence is all that speaks for and against an old function having become
@@ -86,7 +86,7 @@ type evidence struct {
 	hasDouble    bool // another candidate has as near a name, and as many votes
 	contested    bool // another old function has f, or wants it about as much
 	sampledRival bool // that function was sampled
-	ofFamily     bool // f's siblings are about as like it
+	ofFamily     bool // functions beside f that were there before resemble it about as much as f does
 	namesake     *evidence
 	wrapped      bool // the namesake calls f, or f is a closure of it
 
@@ -126,7 +126,7 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers measure) evidence {
 	if keys := m.callsOf(n.old); len(keys) > 0 {
 		e.callees = known(m.shareCalled(keys, f))
 	}
-	// The standard library has a look-alike for much. Only its own code moves within it freely.
+	// Much code resembles some function of the standard library, so that is no candidate for code from outside it.
 	e.intoStd = m.isStd(to) && !e.atHome && !e.inStd
 	if e.closure && f.Parent != nil {
 		outer := n.outermost().Func
@@ -146,7 +146,7 @@ func (m *matcher) weigh(n *node, f *ssacfg.Func, callers measure) evidence {
 	return e
 }
 
-// outclasses reports whether e leaves no room for another candidate, however near that one's name is.
+// outclasses reports whether e is so much better that another candidate is dropped, however near that one's name is.
 func (e evidence) outclasses(other evidence) bool {
 	if e.taken || !e.compared || (other.sameType && !e.sameType && other.likeName()) {
 		return false
@@ -209,7 +209,9 @@ func bodyWeight(n *node, e evidence) float64 {
 func (m *matcher) sizeOf(n *node, f *ssacfg.Func) size {
 	lines := len(n.old.Lines)
 	if n.old.Partial {
-		lines = min(n.old.Span+1, lines+tuned.Body.SubstantialLines) // The lines that it lacks agree only in number.
+		// An excerpt lacks some lines, of which only the number can be compared. So however
+		// many those are, they count as no more than SubstantialLines.
+		lines = min(n.old.Span+1, lines+tuned.Body.SubstantialLines)
 	}
 	if !sameScheme(n.old, f) {
 		lines = 0

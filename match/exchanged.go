@@ -81,7 +81,8 @@ func lengthsSuggestExchange(oldA, oldB, a, b *ssacfg.Func) bool {
 	return crossed == 0 || crossed < abs(oldA.Span-a.Span)+abs(oldB.Span-b.Span)
 }
 
-// tieExchangedCalls ties the calls of such functions in their order. By their text they would seem to have changed places.
+// tieExchangedCalls ties the lines that call exchanged functions, in their order. If a called f and then g, it now
+// calls g and then f, and matching by text would wrongly conclude that the two lines have changed places.
 func (p *pair) tieExchangedCalls() {
 	calling := func(lines []*ssacfg.Line) (indexes []int) {
 		for i, l := range lines {

@@ -9,7 +9,8 @@ import (
 
 // Getters and generated code come in families whose members differ in a field
 // or a constant. When one member goes and another comes, they look like an
-// edited rename. The other members give that away: they are just as near.
+// edited rename. What gives that away is that the members which stayed
+// resemble the old function just as much as the new one does.
 
 // restsOnLikeness reports whether only a likeness of bodies and names speaks for a candidate.
 func restsOnLikeness(n *node, e evidence) bool {

@@ -50,7 +50,7 @@ type node struct {
 	encloses  bool // a sampled closure that is not settled lies in it
 	settled   bool // see Sampled.Settled
 	implicit  bool // the compiler inserts its calls, so no func value leads to it
-	barred    bool // Options.Renames forbids a match, or names a function that is missing
+	forbidden bool // Options.Renames forbids a match, or names a function that is missing
 	presumed  bool // its old code is a later version that fits the samples; see Sampled.Presumed
 	unchanged bool // see Sampled.Unchanged
 
@@ -89,7 +89,7 @@ func (n *node) outermost() *node {
 }
 
 // pending reports whether n has no match and may still get one.
-func (n *node) pending() bool { return n.Func == nil && n.mode != Foreign && !n.barred }
+func (n *node) pending() bool { return n.Func == nil && n.mode != Foreign && !n.forbidden }
 
 func newMatcher(today *ssacfg.Program, opts Options) *matcher {
 	if opts.Existed == nil {

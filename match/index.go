@@ -18,7 +18,7 @@ type index struct {
 	byLocal  map[string][]*ssacfg.Func
 	byBare   map[string][]*ssacfg.Func // folded
 
-	asked  map[*ssacfg.Func]bool // modelled on the chance that they are renamed functions; see maxPoolLines
+	asked  map[*ssacfg.Func]bool // read only because they may be renamed functions; see maxPoolLines
 	pooled int                   // their lines
 
 	// These hold the functions near those that are sought.

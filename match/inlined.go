@@ -85,7 +85,7 @@ func (c *carrier) foldInto(host, frame int) (scope, bool) {
 		return scope{}, false
 	}
 	if frame == host+1 {
-		quality = Adjusted // The call is gone from the very place where the code now is.
+		quality = Adjusted // The callee's code stands exactly where the call was, which confirms it.
 	}
 	for len(c.out) > 0 && c.out[len(c.out)-1].From >= host {
 		c.out = c.out[:len(c.out)-1]
@@ -102,7 +102,7 @@ func (c *carrier) foldInto(host, frame int) (scope, bool) {
 // next call is. It returns nil if neither is.
 func (c *carrier) fold(p *pair, offset, frame, depth int) (*pair, Quality) {
 	n := c.node(frame)
-	if p.same || n.passesThrough() || n.barred || compiler.MayInsert(c.node(frame-1).name, n.name) {
+	if p.same || n.passesThrough() || n.forbidden || compiler.MayInsert(c.node(frame-1).name, n.name) {
 		return nil, Unmatched
 	}
 	if old := p.n.old.Line(offset); n.Func != nil && n.Func != p.f && old != nil && dispatches(old, n) {

@@ -10,11 +10,11 @@ import (
 
 // This file places the calls that were recorded without a line, by their callees' names.
 
-// callWithoutLine is like call for a frame that has no line. To find no place does not show
-// that such a call is gone, so it counts as lost only if its caller or its callee is gone.
+// callWithoutLine is like call for a frame that has no line. Such a call may be hard to find
+// though it still exists. So it counts as lost only if its caller or its callee is gone.
 func (c *carrier) callWithoutLine(i int) scope {
 	in, callee := c.scopes[i], c.node(i+1)
-	if in.pair != nil && !callee.barred {
+	if in.pair != nil && !callee.forbidden {
 		if s := c.m.stepByName(in.pair, callee); s != nil {
 			return c.follow(i, s)
 		}

@@ -28,7 +28,7 @@ func (m *pairer) matchForced() {
 		if f := m.lookup(to); f != nil {
 			m.accept(n, evidence{f: f, score: 1}.candidate(), Forced, Adjusted)
 		} else {
-			n.barred = true
+			n.forbidden = true
 		}
 	}
 }
@@ -103,7 +103,8 @@ func (m *pairer) lostItsBody(n *node) bool {
 	if body.below(tuned.Body.Strong) && m.sampledShare(n, f) == known(0) {
 		return true
 	}
-	// A short body has much in common with an adapter, such as its parameters. So where either is one, any edit raises doubt.
+	// An adapter shares its first line with the body that it replaces, which is much of a short body. So if
+	// the old function or the namesake is an adapter, anything less than the same instructions raises doubt.
 	return body.below(tuned.Body.Fair) || (sameScheme(n.old, f) && body.below(1) && (m.isAdapter(f) || wasAdapter(n)))
 }
 

@@ -54,7 +54,7 @@ func (m *pairer) destination(from string, missing []*node) (to string, ok bool) 
 			}
 		}
 	}
-	// One common name proves nothing, and a few may be chance.
+	// A package with an unlike path must have several of the names, since any two packages may share one such as New.
 	maps.DeleteFunc(kept, func(pkg string, names int) bool {
 		if m.wasStd(from) && isInternal(from) != isInternal(pkg) {
 			return true // The standard library does not publish what was internal, or hide what was public.
@@ -62,7 +62,8 @@ func (m *pairer) destination(from string, missing []*node) (to string, ok bool) 
 		related := stem(pkg) == stem(from) && (m.isStd(pkg) == !strings.Contains(from, ".") || names > 1)
 		return !related && (names < tuned.Group.PackageNames || !isShare(names, tuned.Group.Kept, len(missing)))
 	})
-	// A caller that reaches the code through an interface need not import it, so this decides only if some caller does.
+	// Of the candidates, those that the callers import are preferred. If they import none, they may
+	// reach the code through an interface, and all the candidates stay.
 	callers := callersOutside(from, missing)
 	imported := func(pkg string) bool {
 		return slices.ContainsFunc(callers, func(caller string) bool { return m.Imports(caller, pkg) })

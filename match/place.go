@@ -12,17 +12,17 @@ import (
 // A placer finds today's places for the sampled calls, once the functions are matched. It changes no match.
 type placer struct {
 	*matcher
-	steps   map[stepKey]*step
-	helpers map[*pair][]*helper // see findHelpers
-	reaches map[*ssacfg.Func]map[*ssacfg.Block]float64
-	shapes  shapeMemory
-	space   carrierSpace
+	steps     map[stepKey]*step
+	helpers   map[*pair][]*helper // see findHelpers
+	blockOdds map[*ssacfg.Func]map[*ssacfg.Block]float64
+	shapes    shapeMemory
+	space     carrierSpace
 }
 
 func newPlacer(m *matcher) *placer {
 	return &placer{
 		matcher: m, steps: map[stepKey]*step{}, helpers: map[*pair][]*helper{},
-		reaches: map[*ssacfg.Func]map[*ssacfg.Block]float64{}, shapes: newShapeMemory(),
+		blockOdds: map[*ssacfg.Func]map[*ssacfg.Block]float64{}, shapes: newShapeMemory(),
 	}
 }
 
@@ -123,7 +123,7 @@ func (m *placer) request(p *pair, offset int, c *node) request {
 
 // place returns the step of the first stage that has one.
 func (r request) place() *step {
-	if r.callee.barred && !r.unspelled {
+	if r.callee.forbidden && !r.unspelled {
 		return nil
 	}
 	for _, st := range stages {
@@ -177,19 +177,19 @@ func (r request) weighBranches(places []place) {
 	if len(places) == 1 || off(weighingBranches) {
 		return
 	}
-	reach, likeliest := make([]float64, len(places)), 0.0
+	odds, likeliest := make([]float64, len(places)), 0.0
 	for i, pl := range places {
-		reach[i] = 1
+		odds[i] = 1
 		for _, h := range append(slices.Clip(pl.via), pl.hop) {
-			reach[i] *= r.m.reach(h.f, h.offset)
+			odds[i] *= r.m.odds(h.f, h.offset)
 		}
 		if top-pl.score() < tuned.Place.Branch {
-			likeliest = max(likeliest, reach[i])
+			likeliest = max(likeliest, odds[i])
 		}
 	}
 	for i := range places {
 		if likeliest > 0 {
-			places[i].branch = min(1, reach[i]/likeliest)
+			places[i].branch = min(1, odds[i]/likeliest)
 		}
 	}
 }

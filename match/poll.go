@@ -121,7 +121,7 @@ func (m *pairer) vote(p *pair, offset int, n *node) ballot {
 	var gap []*ssacfg.Func
 	for _, l := range p.around(want, maxScanned) {
 		for _, s := range l.Sites {
-			// Only a func value that has taken the place of a call by name says anything.
+			// A call of a func value gets a vote only if it is new on the very line, where it may have replaced the call by name.
 			if s.Kind == ssacfg.Dynamic && (l != line || !p.novel(l, s) || p.n.old.Scheme == "") {
 				continue
 			}

@@ -93,7 +93,7 @@ var rules = []rule{
 		return e.compared && e.body.atLeast(1) && (distinct || e.replacesCaller())
 	}},
 
-	{"family", refuse, "its siblings are just as like it, as getters and generated code are", func(e evidence) bool {
+	{"family", refuse, "the functions beside it are just as similar, as getters and generated code are", func(e evidence) bool {
 		return e.ofFamily
 	}},
 	{"uncalled", refuse, "nothing is known to call it, and its body and its name have both changed", func(e evidence) bool {
@@ -112,7 +112,7 @@ var rules = []rule{
 	{"name-and-callers", accept, "its name is nearly the same, and its callers call it in the same places", func(e evidence) bool {
 		// In another package it may be just another type's method for the same interface.
 		related := e.atHome || !e.body.below(tuned.Body.Fair)
-		// A call through an interface speaks for every method of that name.
+		// A call through an interface votes for every method of that name, so the callers may not single this one out.
 		singledOut := !e.hasDouble || e.fairBody()
 		return e.sameBareName() && e.calledInItsPlace() && e.plausibleBody() && related && singledOut
 	}},
@@ -192,8 +192,8 @@ func (e evidence) beatsNamesake() bool {
 	if !e.body.known {
 		return e.sameFile && !other.sameFile
 	}
-	// Calls that still have the old name get to the body through a thin adapter. If the
-	// namesake calls it by name, they are followed from there.
+	// The namesake stays the match while the callers still use it. If it calls the candidate,
+	// the sampled calls are later found in there, as in any helper.
 	inUse := (e.wrapped && !other.callers.below(tuned.Callers.Some)) || (!other.forwards && (e.wrapped || other.calledSomewhere()))
 	identified := e.compared || e.sameBareName() || (e.sameType && other.forwards)
 	ahead := e.body.value-other.body.value >= tuned.Body.Takeover || (e.wrapped && e.body.value > other.body.value)

@@ -78,10 +78,10 @@ func (r request) stillMade(pl place, fit float64) bool {
 	case r.unspelled:
 		return fit > 0 || r.old == nil || r.same || !r.hadOperation()
 	case fit == 0:
-		// Where nothing changed, a call that fitted then still does, even if by a way that the model does not show.
+		// The model shows no such call on the line. If the function is unchanged, the call is still made, in some way that the model misses.
 		return r.same && !wasNamed && pl.callee != nil && (pl.callee.Name == c.name || pl.callee.Symbol == c.name)
 	}
-	// A call of a func value that was there beside the call by name has not taken its place.
+	// If the old line had both the call by name and a call of a func value, the latter has not replaced the former.
 	return !wasNamed || pl.site.Kind != ssacfg.Dynamic || r.novel(r.line, pl.site)
 }
 

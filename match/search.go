@@ -55,8 +55,8 @@ func onOtherLine(r request) []place {
 		if s.Deferred && l.Offset >= want && !slices.ContainsFunc(places, func(other place) bool { return other.offset >= want }) {
 			pl.near = 1
 		}
-		// An old line already accounts for this call, so two calls would have become one.
-		// That is less likely still if the old line is not seen to have been edited.
+		// Another old line already made this call, so placing ours here means that two calls have
+		// been merged. That is unlikely, and more so if that line is not seen to have been edited.
 		if !r.novel(l, s) {
 			pl.claim = 0
 			if !sameScheme(r.n.old, r.f) || r.sameText(r.oldLine(l), l) {

@@ -88,7 +88,7 @@ func linesWithSameText(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) {
 
 // asLikely reports whether l is at least as likely to run as another line.
 func (r request) asLikely(l, other *ssacfg.Line) bool {
-	return r.m.reach(r.f, l.Offset) >= r.m.reach(r.f, other.Offset)
+	return r.m.odds(r.f, l.Offset) >= r.m.odds(r.f, other.Offset)
 }
 
 // linesWithSameCallee returns the lines that may just as well be meant, where no old text
@@ -101,7 +101,9 @@ func linesWithSameCallee(r request, placed *ssacfg.Line) (lines []*ssacfg.Line) 
 	before, after := r.sampledNeighbours()
 	shift := placed.Offset - r.offset
 	if (before.old > 0 && before.shift() == shift) || (after.old >= 0 && after.shift() == shift) {
-		return nil // It has kept its distance from another call, which is no chance.
+		// The call has moved exactly as far as a sampled call beside it. That would hardly
+		// happen by chance, so the line that it was placed on is the right one.
+		return nil
 	}
 	for _, l := range r.around(placed.Offset, maxScanned) {
 		if l == placed || l.Offset <= before.new || l.Offset >= after.new || !r.namesOnHotPath(l) {

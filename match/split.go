@@ -84,7 +84,7 @@ func (r request) variantsOn(l *ssacfg.Line) []place {
 // extractedInto reports whether a candidate for the callee has more of the caller's code
 // than of the callee's. It is then a helper that was extracted from the caller.
 func (r request) extractedInto(e evidence) bool {
-	// In a recursion the caller and the callee have one body, so the names and the lengths decide.
+	// In a recursion the caller is the callee, so comparing with their bodies says nothing. The names and the lengths decide.
 	if c := r.callee; c == r.n {
 		leftAsAdapter := isThin(r.f) && !isThin(c.old)
 		return c.Func != nil && e.f != c.Func && e.f != r.f && (leftAsAdapter || e.name.below(tuned.Name.Same))

@@ -10,8 +10,8 @@ var tuned = weights{
 		Strong: 0.75, // Only a copy, or a member of the same family, reaches this.
 		Edited: 0.95, // This is the most for an edited body, so that 1 means the same instructions.
 
-		Takeover:     0.2,  // the lead over a namesake that shows another function to have its body
-		Family:       0.25, // a sibling that is within this of a candidate shows its likeness to mean nothing,
+		Takeover:     0.2,  // Another function must be this much more alike than the namesake to take the match from it.
+		Family:       0.25, // A candidate's likeness means nothing if a function beside it comes within this,
 		FamilyLength: 0.5,  // unless their lengths differ by more than this share
 
 		SubstantialLines: 5,  // Fewer lines are often alike by chance,

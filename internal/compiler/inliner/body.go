@@ -68,8 +68,8 @@ const (
 	ReadsPC   Obstacle = "caller-pc"
 )
 
-// barringDirectives are the //go: directives that keep a function from being inlined.
-var barringDirectives = []string{"noinline", "cgo_unsafe_args", "uintptrkeepalive", "uintptrescapes", "yeswritebarrierrec"}
+// obstacleDirectives are the //go: directives that keep a function from being inlined.
+var obstacleDirectives = []string{"noinline", "cgo_unsafe_args", "uintptrkeepalive", "uintptrescapes", "yeswritebarrierrec"}
 
 // A Source is one function of a type-checked package.
 type Source struct {
@@ -86,7 +86,7 @@ func Describe(src Source) Body {
 	c.body.Lines, c.body.Interfaces = map[int]Line{}, map[string][]string{}
 	c.body.NoSplit = slices.Contains(src.Directives, "nosplit")
 	c.body.NoWriteBarrier = slices.Contains(src.Directives, "nowritebarrier")
-	if slices.ContainsFunc(src.Directives, func(d string) bool { return slices.Contains(barringDirectives, d) }) {
+	if slices.ContainsFunc(src.Directives, func(d string) bool { return slices.Contains(obstacleDirectives, d) }) {
 		c.body.Obstacle = Directive
 	}
 	switch n := src.Node.(type) {
@@ -136,7 +136,7 @@ func (c *counter) moveTo(line int) {
 	c.body.Lines[c.line], c.charged, c.line = l, c.body.Nodes, line
 }
 
-func (c *counter) bar(why Obstacle) {
+func (c *counter) prevent(why Obstacle) {
 	if c.body.Obstacle == "" {
 		c.body.Obstacle = why
 	}
@@ -183,10 +183,10 @@ func (c *counter) statement(s ast.Stmt) {
 		c.node()
 		c.statement(s.Stmt)
 	case *ast.GoStmt:
-		c.bar(Spawns)
+		c.prevent(Spawns)
 		c.node(s.Call)
 	case *ast.DeferStmt:
-		c.bar(Defers)
+		c.prevent(Defers)
 		c.node(s.Call)
 	default:
 		c.control(s)

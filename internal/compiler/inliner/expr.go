@@ -171,7 +171,7 @@ func (c *counter) callee(fun ast.Expr) {
 		c.selector(fun)
 		c.noteInterface(fun)
 		if fun.Sel.Name == "GetCallerPC" || fun.Sel.Name == "GetCallerSP" {
-			c.bar(ReadsPC)
+			c.prevent(ReadsPC)
 		}
 		// A method of a concrete type costs no node, unless its receiver needs a & or a *.
 		if s := c.Info.Selections[fun]; s != nil && s.Kind() == types.MethodVal && !types.IsInterface(s.Recv()) {
@@ -213,7 +213,7 @@ func (c *counter) builtin(call *ast.CallExpr, fun ast.Expr) {
 	}
 	switch name.Name {
 	case "recover":
-		c.bar(Recovers)
+		c.prevent(Recovers)
 	case "new", "make":
 		c.allocateBy(call)
 	case "panic":

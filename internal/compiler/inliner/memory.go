@@ -56,7 +56,7 @@ func (b *Body) Allocate(size int64) {
 }
 
 // copyOf notes a value that is copied as a whole, as an argument is, or an array that a loop ranges over.
-// Unless it is a buffer, it shares its room with other such copies.
+// Small copies reuse one place in the frame, so only one of 1 KB or more is counted.
 func (c *counter) copyOf(e ast.Expr) {
 	if t := c.Info.TypeOf(e); c.sizeOf(t) >= minStackAllocation {
 		c.reserve(t)

@@ -118,7 +118,7 @@ func (m *Model) Calls(caller Instance) []Call {
 			switch {
 			case s.Deferred || s.Kind == ssacfg.Inserted:
 			case s.Kind != ssacfg.Static:
-				target := m.target(caller, s)
+				target := m.devirtualized(caller, s)
 				calls = append(calls, Call{Offset: l.Offset, Callee: target, Devirtualized: target.Func != nil, Site: s})
 			case !IsIntrinsic(s.Callee):
 				calls = append(calls, Call{Offset: l.Offset, Callee: m.static(caller, s), Site: s})
@@ -139,12 +139,12 @@ func (m *Model) static(caller Instance, s *ssacfg.Site) Instance {
 	return Instance{linkname.Instantiate(f.Name, typeArgs, f.MethodTypeParams), f, typeArgs}
 }
 
-// target returns the function that an indirect call is devirtualized to, or the
+// devirtualized returns the function that an indirect call is devirtualized to, or the
 // zero Instance. That is the heaviest callee on its line that the call can reach,
 // however light it is. A heavier one that the compiler cannot use blocks it.
-func (m *Model) target(caller Instance, s *ssacfg.Site) Instance {
+func (m *Model) devirtualized(caller Instance, s *ssacfg.Site) Instance {
 	for _, e := range m.targets[edges.Site{Caller: caller.Name, Offset: s.Offset}] {
-		switch f, reach := m.Reach(caller, s, e.Callee); reach {
+		switch f, fitness := m.Target(caller, s, e.Callee); fitness {
 		case Usable:
 			return f
 		case Blocks:
@@ -154,18 +154,18 @@ func (m *Model) target(caller Instance, s *ssacfg.Site) Instance {
 	return Instance{}
 }
 
-// A Reach says what the compiler makes of a callee on the line of an indirect call.
-type Reach uint8
+// A Fitness says what the compiler makes of a callee on the line of an indirect call.
+type Fitness uint8
 
-// The reaches.
+// The values of Fitness.
 const (
-	Skipped Reach = iota // the call cannot lead there, so the next callee is tried
-	Usable               // the call can be devirtualized to it
-	Blocks               // it cannot, and no lighter callee is tried
+	Skipped Fitness = iota // the call cannot lead there, so the next callee is tried
+	Usable                 // the call can be devirtualized to it
+	Blocks                 // it cannot, and no lighter callee is tried
 )
 
-// Reach judges a callee for an indirect call; see cmd/compile/internal/devirtualize/pgo.go.
-func (m *Model) Reach(caller Instance, s *ssacfg.Site, callee string) (Instance, Reach) {
+// Target judges a callee as the target of an indirect call; see cmd/compile/internal/devirtualize/pgo.go.
+func (m *Model) Target(caller Instance, s *ssacfg.Site, callee string) (Instance, Fitness) {
 	f := m.code.Program().Func(callee) // It is nil for closures and for generic functions.
 	if name := linkname.Parse(callee); name.IsClosure() && s.Kind == ssacfg.Interface && name.Package == linkname.Package(caller.Name) {
 		return Instance{}, Skipped // The compiler knows a closure of the package at hand, and sees that it is no method.

@@ -30,8 +30,8 @@ type Alternatives struct {
 	Inlines []string
 }
 
-// minDoubt is how much of a function's time is at stake even if no decision is close. One
-// more inlined call changes how the compiler allocates registers in all of the function.
+// minDoubt is the share of a function's time that counts towards its promise even if each of its calls clearly pays or
+// clearly does not. One more inlined call changes how the compiler allocates registers in all of the function.
 const minDoubt = 0.25
 
 // ListAlternatives returns the functions that have alternatives, the most promising first. It leaves out the

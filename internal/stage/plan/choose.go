@@ -13,24 +13,25 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 )
 
-// This file decides what is inlined into each host. The compiler knows only lines, so all the calls with one key go together.
+// This file decides what is inlined into each host. The compiler asks only whether a key is hot, so
+// all the calls that have one key are inlined together or not at all.
 
 const (
 	// rounds is how often the hosts are planned in turn. What is inlined into a function decides
 	// whether it can be inlined itself, and where it is inlined decides how much its own code runs.
 	rounds = 3
 
-	// minUsed is the least share of its samples that a host's own code is taken to keep, since its copies are only predicted.
+	// minUsed is the least share of its samples that is taken to stay in a host's own code. The model may be
+	// wrong that all its callers inline it, so even then it is planned as if it still ran now and then.
 	minUsed = 0.2
 
 	// minPercent is the share of the samples below which a call is not worth pricing.
 	minPercent = 0.004
 
-	// Prices hold for small changes. These bound how many bytes one host gains: half of the instruction
-	// cache in code, a goroutine's first stack in its frame, and half of the data cache in all the frames of a recursion.
-	maxCodeGrowth  = 16000
-	maxFrameGrowth = 2048
-	maxStackGrowth = 16 << 10
+	// The prices are right only for small changes, so these bound the bytes that inlining adds to one host.
+	maxCodeGrowth  = 16000    // to its code: half of the instruction cache
+	maxFrameGrowth = 2048     // to its stack frame: the whole of a new goroutine's stack
+	maxStackGrowth = 16 << 10 // to all its frames in a recursion: half of the data cache
 )
 
 // decisions are what has been decided for the whole program.
@@ -64,7 +65,7 @@ func (p *planner) chooseAll() decisions {
 	ds.guarded = p.decideGuards()
 	ds.frozen, ds.guarded = p.frozenHosts(ds)
 
-	var hot map[edges.Site]bool // At first every function is as cheap as it can be.
+	var hot map[edges.Site]bool // No line is hot in the first round, so every function has its lowest cost.
 	for range rounds {
 		ds.model = p.suppose(ds.guarded, hot)
 		for _, h := range p.hosts {
@@ -77,7 +78,8 @@ func (p *planner) chooseAll() decisions {
 
 // usage returns the share of each host's samples that stays in its own code, where it is not inlined.
 func (p *planner) usage(ds decisions) map[*host]float64 {
-	// A copy counts as far as its host is used, so this goes round. The damping settles recursions.
+	// A copy takes samples from its function only as far as the copy's host runs, and that host may be inlined
+	// too. So the shares are refined in several passes. The damping keeps them from oscillating in a recursion.
 	const passes, damping = 4, 0.25
 	used := map[*host]float64{}
 	for _, h := range p.hosts {
@@ -103,8 +105,9 @@ func (p *planner) usage(ds decisions) map[*host]float64 {
 	return used
 }
 
-// frozenHosts returns the cheap functions that are to stay so, and the draft without their guards. A function that grows is no longer
-// inlined where it is cold. Its calls are better inlined by nested keys, in those of its copies where they pay.
+// frozenHosts returns the cheap functions that must not grow, and the draft without their guards. The compiler inlines a cheap
+// function everywhere. Once a hot call is inlined into it, it is over the budget, and its cold callers lose that.
+// So its hot calls are instead inlined by nested keys, into those of its copies where they pay.
 func (p *planner) frozenHosts(ds decisions) (map[*host]bool, draft.Draft) {
 	const mostlyCalled = 0.9 // A cheap function that keeps this share of its samples is mostly called indirectly. It has few copies to lose.
 	if !p.chosen.Withhold || !p.chosen.Nested {
@@ -117,7 +120,7 @@ func (p *planner) frozenHosts(ds decisions) (map[*host]bool, draft.Draft) {
 		}
 		devirtualized := slices.DeleteFunc(slices.Clone(m.Calls(h.Instance)), func(c inliner.Call) bool { return !c.Devirtualized })
 		// A guard in a loop saves a call on every trip, and inlining the function would save only one. No copy keeps its guards.
-		if slices.ContainsFunc(devirtualized, func(c inliner.Call) bool { return p.timing(h.Instance).looped[c.Site.Block] }) {
+		if slices.ContainsFunc(devirtualized, func(c inliner.Call) bool { return p.timeSplit(h.Instance).looped[c.Site.Block] }) {
 			continue
 		}
 		frozen[h] = true
@@ -190,7 +193,8 @@ func (p *planner) candidates(ds decisions, h *host, used float64, add bool) map[
 	keys := map[int]bool{}
 	ds.model.Expand(h.Instance, func(n *inliner.Node) bool {
 		samples, line := h.samplesOf(n), h.line(n.Key)
-		// A key has no file in it. On a line where the host has an indirect call, it would take part in choosing the target.
+		// A nested key is only a number, and may equal the offset of one of the host's own lines. If that line has an
+		// indirect call, the compiler would take the key's callee for a target of that call.
 		misleads := n.Parent.Parent != nil && hasIndirectCall(h.Func.Line(n.Key))
 		wanted := p.hotLines[line] || (add && samples != nil && used*samples.below > minPercent && !misleads)
 		wanted = wanted && ds.guarded.Withheld[line] == ""

@@ -131,7 +131,8 @@ func (c contexts) host(name string, f *ssacfg.Func, typeArgs []string) *host {
 	return c.byName[name]
 }
 
-// maxPassingLines is the length up to which a function may pass on its calls without being sampled itself.
+// maxPassingLines is the length of a function that may do no more than call another. Such a function
+// gets no samples of its own, so the call of it has no edge, and is still worth inlining.
 const maxPassingLines = 30
 
 // add counts a stack in the tree of each function from which inlining could reach its leaf end.

@@ -15,9 +15,9 @@ import (
 // extraCalls is how many calls above those that the compiler reads are taken from a thin recording.
 const extraCalls = 2
 
-// deepen proposes calls from further up the stacks of a thin recording in a blend. A few
-// hundred samples miss many hot calls at the leaf, but pass through most of them on the way
-// to another. A thorough recording has an edge for nearly every such call that matters.
+// deepen proposes calls from further up the stacks of a thin recording in a blend. The compiler reads
+// only the leaf end of each stack, where a few hundred samples miss many hot calls. Most of
+// those still appear higher up in some stack. A thorough recording has an edge for nearly every such call that matters.
 func deepen(d draft.Draft) []draft.Inferred {
 	thin := map[*carry.Carried]bool{}
 	for _, c := range d.Carried.Builds {

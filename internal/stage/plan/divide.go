@@ -63,7 +63,8 @@ func duplicatedCalls(carried carry.Set) []duplicatedCall {
 			}
 		}
 	}
-	// What is left over from rounding goes to the next stack. A refresh reorders the samples, and must then deal the same.
+	// What is left over from rounding goes to the next stack, so the order matters. It must not be that of the
+	// samples, which a refresh changes, or the next refresh would divide the weights differently.
 	slices.SortStableFunc(found, func(a, b duplicatedCall) int { return cmp.Compare(a.path, b.path) })
 	return found
 }

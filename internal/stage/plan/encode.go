@@ -28,7 +28,7 @@ func withhold(d draft.Draft, lines map[edges.Site]recording.Reason) draft.Draft 
 	return d
 }
 
-// coldLines returns the lines that the given draft has, and that the decisions do without.
+// coldLines returns the lines that must be hidden from the compiler for the decisions to hold.
 func (p *planner) coldLines(ds decisions) map[edges.Site]recording.Reason {
 	cold := map[edges.Site]recording.Reason{}
 	for h, planned := range ds.hosts {
@@ -65,7 +65,7 @@ func (p *planner) addKeys(d draft.Draft, ds decisions) draft.Draft {
 		}
 	}
 
-	// Added weight moves the hot cut, which can turn the lightest lines cold, so this goes round.
+	// Added weight moves the hot cut, which can turn the lightest lines cold. Those then need an edge too, in another pass.
 	const maxPasses = 20
 	given, added, weight := d.Inferred, map[edges.Edge]bool{}, int64(0)
 	for range maxPasses {

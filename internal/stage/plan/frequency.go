@@ -14,8 +14,9 @@ import (
 // with a long loop is heavy though it is seldom called. What is estimated is the share of a function's own
 // time that goes to entering and leaving it. That share of a call's weight is what inlining the call saves.
 //
-// Work is counted in the inliner's nodes, or in instructions where there is an executable. The two are
-// about as long. docs/results.md compares the estimates with exact counts.
+// Work is counted in the inliner's nodes, or in instructions where there is an executable. A node and an instruction
+// take about equally long. On 699 calls in nine programs, the estimates were off from callgrind's exact counts by a median
+// factor of 1.7, and the compiler's edge weights by 1.9.
 
 const (
 	// callWork is the work that inlining does away with: the call, the stack check, and the moves of arguments and results.
@@ -30,12 +31,14 @@ const (
 	// errorPathOdds are the odds of a branch that leads to a panic or an error.
 	errorPathOdds = 0.02
 
-	// A loop is taken to go round usualTrips times. That guess counts as much as loopGuessSamples samples of the function.
+	// Without samples, a loop is taken to go round usualTrips times. The function's samples
+	// are averaged with that guess, which has the weight of loopGuessSamples samples.
 	usualTrips       = 3
 	loopGuessSamples = 2
 
 	// The samples on a function's first line are those of its prologue, and a whole call takes
-	// callPerPrologue times as long. The estimate from its blocks counts as much as blockEstimateSamples samples.
+	// callPerPrologue times as long. That measurement is averaged with the estimate from the
+	// function's blocks, which has the weight of blockEstimateSamples samples.
 	callPerPrologue      = 1.5
 	blockEstimateSamples = 20
 
@@ -52,20 +55,20 @@ type frequencies struct {
 	plain   *inliner.Model
 	callees map[string]*host
 	leaves  map[string]leafSamples
-	timings map[string]timing // worked out on first use
+	splits  map[string]timeSplit // worked out on first use
 }
 
 // leafSamples are the samples that fell in one function's own code.
 type leafSamples struct {
 	byOffset map[int]float64
 
-	// running leaves out those in its inlined copies, and percent is the same as a share of all the samples.
-	running, percent float64
-	inPrologue       float64
+	running    float64 // those that were not taken in a copy of it that is inlined elsewhere
+	percent    float64 // running, as a share of all the samples
+	inPrologue float64
 }
 
-// A timing says how a function divides its own time. Both are shares from 0 to 1.
-type timing struct {
+// A timeSplit says how a function divides its own time. Both are shares from 0 to 1.
+type timeSplit struct {
 	calling float64 // entering and leaving it
 	looping float64
 
@@ -92,7 +95,7 @@ func newFrequencies(carried carry.Set, c contexts, plain *inliner.Model) *freque
 			leaves[compilerName(frame)] = leaf
 		}
 	}
-	return &frequencies{carried.Today, plain, c.byName, leaves, map[string]timing{}}
+	return &frequencies{carried.Today, plain, c.byName, leaves, map[string]timeSplit{}}
 }
 
 // overhead returns the percentage of all CPU time that goes to making one call, given its callee and its samples, which may be nil.
@@ -104,12 +107,12 @@ func (q *frequencies) overheadWithin(callee inliner.Instance, samples *callTree,
 	if samples == nil {
 		return 0
 	}
-	own := samples.own * q.timing(callee).calling
+	own := samples.own * q.timeSplit(callee).calling
 	if depth == 0 || len(callee.Func.Blocks) == 0 {
 		return own
 	}
 	// A function runs at least as often as any call that it makes outside a loop.
-	least, looped := own, q.timing(callee).looped
+	least, looped := own, q.timeSplit(callee).looped
 	for call, inner := range samples.calls {
 		if g := q.callees[call.callee]; g != nil && !looped[callee.Func.BlockAt(call.offset)] && !q.plain.IsCheap(g.Instance) {
 			least = max(least, q.overheadWithin(g.Instance, inner, depth-1))
@@ -118,11 +121,11 @@ func (q *frequencies) overheadWithin(callee inliner.Instance, samples *callTree,
 	return (own + least) / 2
 }
 
-func (q *frequencies) timing(f inliner.Instance) timing {
-	t, known := q.timings[f.Name]
+func (q *frequencies) timeSplit(f inliner.Instance) timeSplit {
+	t, known := q.splits[f.Name]
 	if !known {
-		t = estimateTiming(f.Func, q.workByOffset(f), q.leaves[f.Name])
-		q.timings[f.Name] = t
+		t = estimateSplit(f.Func, q.workByOffset(f), q.leaves[f.Name])
+		q.splits[f.Name] = t
 	}
 	return t
 }
@@ -153,10 +156,10 @@ func (q *frequencies) workByOffset(f inliner.Instance) map[int]float64 {
 	return work
 }
 
-// estimateTiming works out a function's timing from the work on its lines, and corrects that by its samples.
-func estimateTiming(f *ssacfg.Func, work map[int]float64, samples leafSamples) timing {
+// estimateSplit works out how a function divides its time, from the work on its lines, and corrects that by its samples.
+func estimateSplit(f *ssacfg.Func, work map[int]float64, samples leafSamples) timeSplit {
 	if len(f.Blocks) == 0 {
-		return timing{calling: usualCallShare}
+		return timeSplit{calling: usualCallShare}
 	}
 	looped, odds := inLoops(f), blockOdds(f)
 	delete(looped, f.Blocks[0])
@@ -180,7 +183,7 @@ func estimateTiming(f *ssacfg.Func, work map[int]float64, samples leafSamples) t
 	looping := (inside + loopGuessSamples*guess) / (inside + outside + loopGuessSamples)
 	byBlocks := (1 - looping) * callWork / pathWork
 	calling := (callPerPrologue*samples.inPrologue + blockEstimateSamples*byBlocks) / (samples.running + blockEstimateSamples)
-	return timing{calling: min(1, calling), looping: looping, looped: looped}
+	return timeSplit{calling: min(1, calling), looping: looping, looped: looped}
 }
 
 // blockOdds returns how likely a call of f is to reach each block, if branches are even but for the error paths.

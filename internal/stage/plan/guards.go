@@ -17,8 +17,8 @@ import (
 // minGuardShare is the share of a line's calls that must reach one callee for a guard to pay. LLVM asks for as much.
 const minGuardShare = 0.3
 
-// decideGuards returns the given draft without the guards that would seldom hold. Where the most frequent callee is
-// not the heaviest, or a callee that the compiler cannot use stands in its way, it gets the weight to come first.
+// decideGuards returns the given draft without the guards that would seldom hold. The most frequent callee may not be the
+// heaviest, or may be outweighed by one that the compiler cannot use. It then gets enough weight to come first.
 // That is not done in the runtime, where the compiler may refuse a direct call that it lets pass as an indirect one.
 func (p *planner) decideGuards() draft.Draft {
 	d := p.given
@@ -53,15 +53,15 @@ func (p *planner) guardTarget(m *inliner.Model, h *host, call *ssacfg.Site, onLi
 	var best inliner.Instance
 	most, all := 0.0, 0.0
 	for _, e := range onLine {
-		target, reach := m.Reach(h.Instance, call, e.Callee)
-		if reach == inliner.Skipped || compiler.MayInsert(h.Name, e.Callee) {
+		target, fitness := m.Target(h.Instance, call, e.Callee)
+		if fitness == inliner.Skipped || compiler.MayInsert(h.Name, e.Callee) {
 			continue
 		}
 		calls := usualCallShare * 100 * float64(weights[e]) / p.total
 		if callee := p.byName[e.Callee]; callee != nil {
 			calls = p.overhead(callee.Instance, h.samples.at(e.Offset, e.Callee))
 		}
-		if all += calls; reach == inliner.Usable && calls > most {
+		if all += calls; fitness == inliner.Usable && calls > most {
 			best, most = target, calls
 		}
 	}
@@ -71,7 +71,7 @@ func (p *planner) guardTarget(m *inliner.Model, h *host, call *ssacfg.Site, onLi
 	return best
 }
 
-// idleGuards returns the lines of a host whose guard leads to nothing but a direct call. That is no faster than a predicted indirect one.
+// idleGuards returns the lines of a host whose guarded callee is not inlined. A test and a direct call are no faster than an indirect call.
 func idleGuards(m *inliner.Model, h *host, tree *inliner.Node) []edges.Site {
 	inlines := map[int]bool{}
 	for n := range tree.All() {

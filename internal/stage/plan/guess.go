@@ -37,7 +37,7 @@ func guess(ctx context.Context, d draft.Draft) []draft.Inferred {
 	g := &guesser{program: code.Program(), barred: d.Carried.Bars.Today, least: minFlow * d.Carried.Unit(), reached: map[string]*instance{}}
 	done := sampledInstances(d.Carried)
 	for _, in := range byName(done) {
-		g.guessCalls(in, sync.OnceValue(in.heat))
+		g.guessCalls(in, sync.OnceValue(in.generousCounts))
 	}
 
 	for range maxGuessDepth {
@@ -73,11 +73,11 @@ type guesser struct {
 	reached map[string]*instance
 }
 
-// A newCall is a call that the recording it is new to has no samples of.
+// A newCall is a call that was added to the code after one of the recordings was taken.
 type newCall struct {
 	*ssacfg.Site
-	callee *ssacfg.Func // nil unless an edge to it is worth guessing
-	from   *carry.Carried
+	callee *ssacfg.Func   // nil unless an edge to it is worth guessing
+	from   *carry.Carried // the build of that recording
 }
 
 // newCalls returns the new calls of one function that may be hot, given the counts of its blocks.
@@ -109,18 +109,18 @@ func (g *guesser) guessCalls(in *instance, counts func() blockCounts) {
 	for _, c := range calls {
 		weight := counts()[c.Block]
 		if c.Body != nil && !c.Deferred && !c.Block.Cold {
-			g.reach(c.Body, in.typeArgs, c.from, weight)
+			g.enter(c.Body, in.typeArgs, c.from, weight)
 		}
 		typeArgs := shape.Fill(c.TypeArgs, in.typeArgs)
 		if c.callee != nil && (!c.callee.Generic || typeArgs != nil) {
-			e := edges.Edge{Caller: in.name, Offset: c.Offset, Callee: g.reach(c.callee, typeArgs, c.from, weight)}
+			e := edges.Edge{Caller: in.name, Offset: c.Offset, Callee: g.enter(c.callee, typeArgs, c.from, weight)}
 			g.found = append(g.found, draft.Inferred{Edge: e, From: in.f, To: c.callee, Weight: weight, By: recording.Flow})
 		}
 	}
 }
 
-// reach notes that f is guessed to run, and returns its link name.
-func (g *guesser) reach(f *ssacfg.Func, typeArgs []string, from *carry.Carried, weight int64) string {
+// enter notes that f is guessed to run, and returns its link name.
+func (g *guesser) enter(f *ssacfg.Func, typeArgs []string, from *carry.Carried, weight int64) string {
 	name := linkname.Instantiate(f.Name, typeArgs, f.MethodTypeParams)
 	if g.reached[name] == nil {
 		g.reached[name] = &instance{name: name, f: f, typeArgs: typeArgs}

@@ -10,6 +10,10 @@
 //  4. guards.go decides the indirect calls, and choose.go what is inlined into each function.
 //  5. encode.go turns that into edges, and safety.go checks what the compiler would make of those.
 //
+// A "host" is a function that calls are inlined into, and a "copy" is a callee's body within it. A "key" is
+// the number by which the compiler looks up a call in a host: the call's line less the host's start line,
+// even if the call lies in a copy. A "guard" is the test for one callee that devirtualizes an indirect call.
+//
 // All of it works from the recorded samples alone, so nothing inferred is ever evidence. It looks at all the
 // recordings together, so it does not matter in how many files they came. docs/inference.md describes it for users.
 package plan

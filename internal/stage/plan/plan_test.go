@@ -316,9 +316,9 @@ func TestTiming(t *testing.T) {
 		from.Succs, to.Preds = append(from.Succs, to), append(to.Preds, from)
 	}
 	work := map[int]float64{1: 10, 2: 5, 3: 500, 4: 5}
-	inLoop := estimateTiming(f, work, leafSamples{byOffset: map[int]float64{1: 1000}, running: 1000})
-	after := estimateTiming(f, work, leafSamples{byOffset: map[int]float64{2: 10}})
-	inPrologue := estimateTiming(f, work, leafSamples{byOffset: map[int]float64{0: 400, 2: 600}, running: 1000, inPrologue: 400})
+	inLoop := estimateSplit(f, work, leafSamples{byOffset: map[int]float64{1: 1000}, running: 1000})
+	after := estimateSplit(f, work, leafSamples{byOffset: map[int]float64{2: 10}})
+	inPrologue := estimateSplit(f, work, leafSamples{byOffset: map[int]float64{0: 400, 2: 600}, running: 1000, inPrologue: 400})
 	for _, c := range []struct {
 		what             string
 		got, least, most float64

@@ -27,7 +27,8 @@ const (
 	splitRate     = 0.01
 	splitLoopRate = 0.25
 
-	// That holds if the code that takes busyPercent of the time fills the instruction cache. With less there is room for copies.
+	// Those two rates apply in full if the code that takes busyPercent of the time fills the instruction
+	// cache. A smaller program has room for the copies, and pays in proportion.
 	busyPercent      = 90
 	instructionCache = 32 << 10
 
@@ -81,7 +82,7 @@ func (p *planner) price(m *inliner.Model, h *host, n *inliner.Node, used float64
 	c.Benefit = used * (p.overhead(n.Instance, c.samples) + stackOdds*c.allocating())
 	if callee := p.byName[n.Name]; callee != nil {
 		elsewhere := max(0, 1-c.samples.below/callee.samples.below)
-		c.Cost += used * c.samples.own * elsewhere * p.crowding * (splitRate + splitLoopRate*p.timing(n.Instance).looping)
+		c.Cost += used * c.samples.own * elsewhere * p.crowding * (splitRate + splitLoopRate*p.timeSplit(n.Instance).looping)
 	}
 	// The compiler devirtualizes nothing in a copy, so those calls are made again.
 	for _, call := range m.Calls(n.Instance) {

@@ -13,7 +13,8 @@ import (
 )
 
 // This file keeps a plan from breaking a build or a stack. Safety has no price: it holds whatever
-// a call would gain, and whatever has been chosen. Without -withhold, what the recording alone gives stays.
+// a call would gain, and whatever has been chosen. With -withhold=false, an inlining that the
+// recording alone would cause is allowed all the same.
 
 const (
 	// maxBuffer is the size from which a variable must not move into a caller's frame. It would

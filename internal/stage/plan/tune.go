@@ -11,8 +11,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// tune replaces the plan for each function that has a choice. The others must stay as they were measured. So an inferred
-// edge that a choice does without is hidden and not dropped, and its weight keeps the hot cut where it was.
+// tune replaces the plan for each function that has a choice. All other functions must compile as they did when the choice
+// was measured. So an inferred edge that a choice no longer needs is hidden, and not removed: its weight keeps the hot cut in place.
 func (p *planner) tune(usual decisions, d draft.Draft) (decisions, draft.Draft) {
 	ds, tuned := usual, map[string]bool{}
 	ds.hosts = maps.Clone(usual.hosts)

@@ -1,18 +1,11 @@
 // Package flow infers a count for every block and edge of a control-flow graph
-// from counts that are sparse and may contradict each other.
+// from samples, which are sparse and may contradict each other.
 //
 // A virtual edge from the exits back to the entry closes the graph, so that
-// flow is conserved at every block. Then [Infer] tries two things in turn.
-//
-// If the edges without evidence fit in a spanning tree, conservation determines
-// their counts from the rest (Knuth and Stevenson, "Optimal measurement points
-// for program frequency counts", 1973). Where that agrees with all the
-// evidence, it is the answer.
-//
-// Otherwise a minimum-cost circulation reconciles the evidence (Levin, Newman
-// and Haber, "Complementing missing and inaccurate profiling using a minimum
-// cost circulation algorithm", 2008). Hot loops are then tied to the entry, and
-// flow that no evidence steers is spread over the branches open to it.
+// flow is conserved at every block. A minimum-cost circulation then finds the counts
+// that are nearest to the samples (Levin, Newman and Haber, "Complementing missing and
+// inaccurate profiling using a minimum cost circulation algorithm", 2008). Last, hot loops are
+// tied to the entry, and flow that no sample steers is spread over the branches open to it.
 //
 // Work is bounded by a constant for each block and edge. In BenchmarkInfer,
 // structured code reaches that bound at about 20,000 blocks, and a tangle of
@@ -25,17 +18,9 @@ import (
 	"math/bits"
 )
 
-// A Count is the evidence for how often a block or edge ran. N is ignored
-// unless Known, and counts as zero if negative.
-type Count struct {
-	N     int64
-	Known bool
-}
-
 // An Edge leads from one block to another, both given by index.
 type Edge struct {
 	From, To int
-	Count    Count
 	Unlikely bool // leads to a panic or an error path: taken only as the evidence demands
 }
 
@@ -43,7 +28,7 @@ type Edge struct {
 // block without successors is an exit. Loops may be irreducible or infinite,
 // and edges parallel.
 type Graph struct {
-	Blocks []Count
+	Blocks []int64 // the samples in each; 0 says nothing about how often it ran
 	Edges  []Edge
 }
 
@@ -60,19 +45,17 @@ const maxEvidence = 1 << 59
 // A block's count is the sum of its incoming edges, plus the calls of the
 // function for block 0. It is also the sum of its outgoing edges, except at an
 // exit and at the head of an infinite loop, where the flow that entered ends.
-// Blocks that the entry cannot reach get zero. Any other block or edge with a
-// positive known count gets a positive one, and flow leads to it from the entry.
+// Blocks that the entry cannot reach get zero. Any other block with
+// samples gets a positive count, and flow leads to it from the entry.
 //
-// Counts that would not fit in an int64 are all scaled down alike.
+// If the samples add up to more than maxEvidence, their lowest bits are ignored.
 func Infer(g Graph) Result {
 	result := Result{make([]int64, len(g.Blocks)), make([]int64, len(g.Edges))}
 	if len(g.Blocks) == 0 {
 		return result
 	}
 	n := newNetwork(g)
-	if !n.derive() {
-		n.estimate()
-	}
+	n.estimate()
 	for i := range result.Blocks {
 		result.Blocks[i] = n.arcs[i].flow
 	}
@@ -82,7 +65,7 @@ func Infer(g Graph) Result {
 	return result
 }
 
-// estimate finds the flows where the evidence is incomplete or contradictory.
+// estimate finds the flow of every arc.
 func (n *network) estimate() {
 	shift := n.shrink()
 	n.reconcile()

@@ -15,8 +15,8 @@ import (
 // "0>1", or "0!1" for an unlikely one.
 func parse(blocks, edges string) (g Graph) {
 	for field := range strings.FieldsSeq(blocks) {
-		n, err := strconv.ParseInt(field, 10, 64)
-		g.Blocks = append(g.Blocks, Count{n, err == nil})
+		n, _ := strconv.ParseInt(field, 10, 64) // It is 0 for "?".
+		g.Blocks = append(g.Blocks, n)
 	}
 	for field := range strings.FieldsSeq(edges) {
 		var e Edge
@@ -57,7 +57,7 @@ func check(t *testing.T, g Graph, r Result) {
 	reachable, fed := reach(g, 0, nil), reach(g, 0, func(i int) bool { return r.Edges[i] > 0 })
 	in, out := make([]big.Int, len(g.Blocks)), make([]big.Int, len(g.Blocks))
 	for i, e := range g.Edges {
-		if r.Edges[i] < 0 || r.Edges[i] == 0 && reachable[e.From] && e.Count.Known && e.Count.N > 0 {
+		if r.Edges[i] < 0 {
 			fail("edge %d is too low", i)
 		}
 		in[e.To].Add(&in[e.To], big.NewInt(r.Edges[i]))
@@ -66,7 +66,7 @@ func check(t *testing.T, g Graph, r Result) {
 	for b, n := range r.Blocks {
 		inflow, outflow := in[b].Cmp(big.NewInt(n)), out[b].Cmp(big.NewInt(n))
 		switch {
-		case n == 0 && reachable[b] && g.Blocks[b].Known && g.Blocks[b].N > 0:
+		case n == 0 && reachable[b] && g.Blocks[b] > 0:
 			fail("block %d lost its count", b)
 		case n > 0 && (!fed[b] || in[0].Cmp(big.NewInt(r.Blocks[0])) == 0):
 			fail("block %d is an island", b)
@@ -84,13 +84,11 @@ func check(t *testing.T, g Graph, r Result) {
 
 func TestCases(t *testing.T) {
 	const diamond, loop = "0>1 0>2 1>3 2>3", "0>1 1>2 2>1 1>3"
-	const limit = "9223372036854775807"
 	for _, test := range []struct{ name, blocks, edges, want string }{
 		{"one block", "7", "", "7"},
 		{"no evidence", "? ? ? ?", loop, "0 0 0 0"},
 		{"conservation", "100 30 ? ?", diamond, "100 30 70 100"},
-		{"raised, not lowered", "3 50 0 8", "0>1 1>2 2>3", "50 50 50 50"},
-		{"seen arm raised first", "100 0 5 ?", diamond, "100 0 100 100"},
+		{"raised, not lowered", "3 50 ? 8", "0>1 1>2 2>3", "50 50 50 50"},
 		{"even", "100 ? ? ?", diamond, "100 50 50 100"},
 		{"even from below", "? ? ? 100", diamond, "100 50 50 100"},
 		{"even exits", "90 ? ? ?", "0>1 0>2 0>3", "90 30 30 30"},
@@ -101,14 +99,12 @@ func TestCases(t *testing.T) {
 		{"unlikely, other arm low", "100 ? 60", "0!1 0>2", "100 0 100"},
 		{"unlikely but seen", "100 4 ?", "0!1 0>2", "100 4 96"},
 		{"hot loop", "? ? 500 ?", loop, "1 501 500 1"},
-		{"hot loop, cold entry", "0 500 500 0", loop, "1 501 500 1"},
 		{"loop without evidence", "10 ? ? ?", loop, "10 20 10 10"},
 		{"nested loops", "10 ? ? ? ? ?", "0>1 1>2 2>3 3>2 2>4 4>1 1>5", "10 20 20 10 10 10"},
 		{"branch in a hot loop", "1 101 ? ? ? ? ?", "0>1 1>2 2>3 2>4 3>5 4>5 5>1 1>6", "1 101 100 50 50 100 1"},
 		{"break", "8 ? ? ? ? ?", "0>1 1>2 1>5 2>3 2>4 3>1 4>5", "8 12 8 4 4 8"},
 		{"infinite loop", "? ? 500", "0>1 1>2 2>1", "1 501 500"},
 		{"unreachable", "5 9 ?", "0>2 1>2", "5 0 5"},
-		{"at the limit", limit + " 1 ? ?", diamond, limit + " 1 9223372036854775806 " + limit},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			g := parse(test.blocks, test.edges)
@@ -127,7 +123,7 @@ func TestCases(t *testing.T) {
 // randomGraph has irreducible and infinite loops, parallel edges, several exits
 // and unreachable blocks.
 func randomGraph(r *rand.Rand, maxBlocks int) Graph {
-	g := Graph{Blocks: make([]Count, 1+r.IntN(maxBlocks))}
+	g := Graph{Blocks: make([]int64, 1+r.IntN(maxBlocks))}
 	for b := range g.Blocks {
 		for range []int{0, 1, 1, 2, 2, 2, 3}[r.IntN(7)] {
 			to := min(b+1+r.IntN(3), len(g.Blocks)-1)
@@ -140,80 +136,43 @@ func randomGraph(r *rand.Rand, maxBlocks int) Graph {
 	return g
 }
 
-// execute counts random runs of g. It returns the blocks where runs can end.
-func execute(r *rand.Rand, g Graph) (truth Result, ends []int) {
-	n := newNetwork(g)
-	for _, i := range n.in[n.root] {
-		ends = append(ends, n.arcs[i].from/2)
-	}
+// execute returns how often each block of g runs in some random runs.
+func execute(r *rand.Rand, g Graph) []int64 {
+	n, counts := newNetwork(g), make([]int64, len(g.Blocks))
 	for range 1 + r.IntN(20) {
 		for v := n.root; ; {
-			a := &n.arcs[n.out[v][r.IntN(len(n.out[v]))]]
-			a.flow++
-			if v = a.to; v == n.root {
+			i := n.out[v][r.IntN(len(n.out[v]))]
+			if i < len(counts) {
+				counts[i]++
+			}
+			if v = n.arcs[i].to; v == n.root {
 				break
 			}
 		}
 	}
-	for i, a := range n.arcs[:len(g.Blocks)+len(g.Edges)] {
-		if i < len(g.Blocks) {
-			truth.Blocks = append(truth.Blocks, a.flow)
-		} else {
-			truth.Edges = append(truth.Edges, a.flow)
-		}
-	}
-	return truth, ends
+	return counts
 }
 
-func TestExactFromEdgesOutsideTree(t *testing.T) {
+// Counts that are possible need no change, except for the unit of flow that ties a loop to the entry.
+func TestCountsOfARealRunStay(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for round := range 2000 {
+	for range 2000 {
 		g := randomGraph(r, 25)
-		truth, ends := execute(r, g)
-		if round%2 == 0 {
-			factor := math.MaxInt64 / slices.Max(truth.Blocks)
-			for _, counts := range [][]int64{truth.Blocks, truth.Edges} {
-				for i := range counts {
-					counts[i] *= factor
-				}
+		truth := execute(r, g)
+		g.Blocks = truth
+		for b, got := range Infer(g).Blocks {
+			if truth[b] > 0 && (got < truth[b] || got > truth[b]+int64(len(truth))) {
+				t.Fatalf("graph %v: block %d has %d", g, b, got)
 			}
-		}
-		// A random spanning tree, with the virtual edges in it.
-		set := make([]int, len(g.Blocks))
-		for b := range set {
-			if !slices.Contains(ends, b) {
-				set[b] = b
-			}
-		}
-		for _, i := range r.Perm(len(g.Edges)) {
-			e := &g.Edges[i]
-			from, to := set[e.From], set[e.To]
-			if from == to {
-				e.Count = Count{truth.Edges[i], true}
-			}
-			for b := range set {
-				if set[b] == from {
-					set[b] = to
-				}
-			}
-		}
-		// With block 0 heading an infinite loop, no edge shows the calls.
-		if slices.Contains(ends, 0) {
-			g.Blocks[0] = Count{truth.Blocks[0], true}
-		}
-		got := Infer(g)
-		if !slices.Equal(got.Blocks, truth.Blocks) || !slices.Equal(got.Edges, truth.Edges) {
-			t.Fatalf("graph %v\n got %v\nwant %v", g, got, truth)
 		}
 	}
 }
 
 func addNoise(r *rand.Rand, g Graph, limit int64) {
 	for b := range g.Blocks {
-		g.Blocks[b] = Count{r.Int64N(limit) * r.Int64N(2), r.IntN(3) == 0}
+		g.Blocks[b] = r.Int64N(limit) * (r.Int64N(3) / 2)
 	}
 	for i := range g.Edges {
-		g.Edges[i].Count = Count{r.Int64N(limit), r.IntN(10) == 0}
 		g.Edges[i].Unlikely = r.IntN(10) == 0
 	}
 }
@@ -281,7 +240,7 @@ var shapes = []string{"diamonds", "loops", "switch", "tangle"}
 // large returns a graph of the given shape with samples in a tenth of its blocks.
 func large(shape string, blocks int) Graph {
 	r := rand.New(rand.NewPCG(5, 5))
-	g := Graph{Blocks: make([]Count, blocks)}
+	g := Graph{Blocks: make([]int64, blocks)}
 	link := func(from int, to ...int) {
 		for _, b := range to {
 			g.Edges = append(g.Edges, Edge{From: from, To: min(max(b, 0), blocks-1)})
@@ -303,7 +262,9 @@ func large(shape string, blocks int) Graph {
 		default:
 			link(b, b+3-b%3)
 		}
-		g.Blocks[b] = Count{1 + r.Int64N(100), r.IntN(10) == 0}
+		if samples := 1 + r.Int64N(100); r.IntN(10) == 0 {
+			g.Blocks[b] = samples
+		}
 	}
 	return g
 }

@@ -9,20 +9,17 @@ const (
 	callCost = 1
 	// Samples measure time, so a short block shows less than it ran.
 	raiseCost = 2
-	// A block that was never seen is likelier not to have run.
-	raiseZeroCost = 3
-	// Worse than raising a whole arm of a branch.
+	// Flow takes an error path only if that saves raising a whole arm of a branch.
 	unlikelyCost = 50
-	// A sample proves that its block ran. One count gives way only to some
-	// hundred others against it.
+	// A sample proves that its block ran. So a count is lowered only
+	// if the alternative is to raise some hundred others.
 	lowerCost = 400
 )
 
 // An arc carries the flow of a block, of an edge, or of a virtual edge.
 type arc struct {
 	from, to int
-	known    bool
-	want     int64 // the evidence; 0 if not known
+	want     int64 // the samples
 	raise    int64 // the cost of each unit above want
 	floor    int64 // the least flow allowed: 0 or 1
 	flow     int64
@@ -46,16 +43,24 @@ func newNetwork(g Graph) *network {
 	root := 2 * len(g.Blocks)
 	n := &network{root: root, out: make([][]int, root+1), in: make([][]int, root+1)}
 	n.arcs = make([]arc, 0, len(g.Blocks)+len(g.Edges)+2)
-	for b, c := range g.Blocks {
-		n.add(newArc(2*b, 2*b+1, c, false))
+	for b, samples := range g.Blocks {
+		a := arc{from: 2 * b, to: 2*b + 1}
+		if samples > 0 {
+			a.want, a.floor, a.raise = samples, 1, raiseCost
+		}
+		n.add(a)
 	}
 	for _, e := range g.Edges {
-		n.add(newArc(2*e.From+1, 2*e.To, e.Count, e.Unlikely))
+		a := arc{from: 2*e.From + 1, to: 2 * e.To}
+		if e.Unlikely {
+			a.raise = unlikelyCost
+		}
+		n.add(a)
 	}
 	reachable := n.sort()
 	for i := range n.arcs {
 		if a := &n.arcs[i]; !reachable[a.from] {
-			*a = arc{from: a.from, to: a.to, known: true}
+			*a = arc{from: a.from, to: a.to}
 		}
 	}
 	for v := range n.in {
@@ -67,19 +72,6 @@ func newNetwork(g Graph) *network {
 	n.add(arc{from: root, to: 0, raise: callCost})
 	n.order = append(n.order, root)
 	return n
-}
-
-func newArc(from, to int, c Count, unlikely bool) arc {
-	a := arc{from: from, to: to, known: c.Known || unlikely}
-	if c.Known && c.N > 0 {
-		a.want, a.floor, a.raise = c.N, 1, raiseCost
-	} else if c.Known {
-		a.raise = raiseZeroCost
-	}
-	if unlikely {
-		a.raise = unlikelyCost
-	}
-	return a
 }
 
 func (n *network) add(a arc) {
@@ -164,7 +156,7 @@ func (n *network) excess() []int64 {
 	return excess
 }
 
-// Steps, each a look at one arc, that a search phase may take.
+// These bound the steps of one phase of the inference. A step is a look at one arc.
 const (
 	baseSteps   = 1 << 20 // some ten milliseconds
 	stepsPerArc = 200

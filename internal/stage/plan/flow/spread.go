@@ -87,8 +87,8 @@ func (s *spreader) level(v int) {
 		if s.shed(heavy, light, false) {
 			continue
 		}
-		// An arm such as a break can get flow only by disturbing an earlier
-		// branch. That is worth it for one that would have none.
+		// An arm such as a break can get flow only if an earlier branch becomes uneven
+		// again. That is done only for an arm that would otherwise have no flow at all.
 		light = slices.DeleteFunc(light, func(i int) bool { return s.arcs[i].flow > 0 })
 		if !s.shed(heavy, light, true) {
 			arms = slices.Delete(arms, heaviest, heaviest+1)
@@ -130,7 +130,7 @@ func (s *spreader) shed(heavy int, light []int, disturb bool) (moved bool) {
 	return moved
 }
 
-// room returns how much a move may carry. An arm that has had its share keeps half.
+// room returns how much a move may carry. A branch that has already been evened out gives up at most half of its flow.
 func (s *spreader) room(m move) int64 {
 	room, _ := s.residual(m)
 	if s.fixed[m.arc()] {

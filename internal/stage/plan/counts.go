@@ -83,10 +83,10 @@ func (in *instance) newTo(s *ssacfg.Site) *carry.Carried {
 	return nil
 }
 
-// heat returns the counts by which new calls are guessed. Samples cannot say that a
-// branch is not taken if it was not there, so a block gets at least half of what
-// the branch before it has. In a new helper, the likely blocks count as much as its entry.
-func (in *instance) heat() blockCounts {
+// generousCounts returns the counts by which new calls are guessed. A branch that was added after the
+// recording has no samples, which does not show that it is never taken. So each block gets at least half
+// the count of a block before it. In a new helper, the likely blocks count as much as its entry.
+func (in *instance) generousCounts() blockCounts {
 	measured := in.measuredCounts()
 	counts := maps.Clone(measured)
 	for _, b := range in.f.Blocks {
@@ -102,9 +102,8 @@ func (in *instance) heat() blockCounts {
 	return counts
 }
 
-// likelyBlocks gives weight to the blocks that calls of f are likely to spend their time
-// in, error paths aside: those in loops, and those that most calls run. Flow that has no
-// evidence splits evenly, so the latter get at least half of it.
+// likelyBlocks gives a weight to the blocks in which a call of f is likely to spend its time: those in
+// loops, and those that at least half of the calls would run if every branch but an error path were even.
 func likelyBlocks(f *ssacfg.Func, weight int64) blockCounts {
 	const calls = 1 << 10
 	counts := blockCounts{}
@@ -155,11 +154,9 @@ func inferCounts(f *ssacfg.Func, known blockCounts) blockCounts {
 	for i, b := range f.Blocks {
 		index[b] = i
 	}
-	g := flow.Graph{Blocks: make([]flow.Count, len(f.Blocks))}
+	g := flow.Graph{Blocks: make([]int64, len(f.Blocks))}
 	for i, b := range f.Blocks {
-		if n := known[b]; n > 0 {
-			g.Blocks[i] = flow.Count{N: n, Known: true}
-		}
+		g.Blocks[i] = known[b]
 		for _, succ := range b.Succs {
 			g.Edges = append(g.Edges, flow.Edge{From: i, To: index[succ], Unlikely: succ.Cold})
 		}

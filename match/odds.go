@@ -6,16 +6,16 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// reach estimates how likely a call of f is to get to an offset, from the graph
+// odds estimates how likely a call of f is to get to an offset, from the graph
 // alone. It is 1 if f has no blocks.
-func (m *placer) reach(f *ssacfg.Func, offset int) float64 {
+func (m *placer) odds(f *ssacfg.Func, offset int) float64 {
 	if len(f.Blocks) == 0 {
 		return 1
 	}
-	if m.reaches[f] == nil {
-		m.reaches[f] = splitEvenly(f)
+	if m.blockOdds[f] == nil {
+		m.blockOdds[f] = splitEvenly(f)
 	}
-	return m.reaches[f][f.BlockAt(offset)]
+	return m.blockOdds[f][f.BlockAt(offset)]
 }
 
 // splitEvenly sends one call through a function, and divides it evenly at each
