@@ -80,7 +80,7 @@ func (f File) replaceable() bool {
 		return true
 	}
 	if f.Profile {
-		return pgofile.IsProfile(f.Path)
+		return isProfile(f.Path)
 	}
 	file, err := os.Open(f.Path)
 	if err != nil {
@@ -88,7 +88,7 @@ func (f File) replaceable() bool {
 	}
 	defer file.Close() //nolint:errcheck // it is only read
 	start, err := io.ReadAll(io.LimitReader(file, reportStartSize))
-	return err == nil && (reportStart.Match(start) || (isAppended(f.Path) && !pgofile.IsProfile(f.Path)))
+	return err == nil && (reportStart.Match(start) || (isAppended(f.Path) && !isProfile(f.Path)))
 }
 
 // isAppended reports whether a report is added to the end of a file and does not
@@ -130,4 +130,9 @@ func (f File) WriteReport(data []byte) error {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+func isProfile(path string) bool {
+	_, err := pgofile.Read(path)
+	return err == nil
 }

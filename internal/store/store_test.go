@@ -54,7 +54,7 @@ const (
 	short
 	misdated
 	empty
-	foreign
+	unrelated
 	idle
 	kinds
 )
@@ -77,7 +77,7 @@ func newInput(k kind, r *rand.Rand) store.Source {
 		p.TimeNanos = []int64{time.Now().Add(3650 * day).UnixNano(), -r.Int64()}[r.IntN(2)]
 	case empty:
 		return store.Unsaved("empty", p)
-	case foreign:
+	case unrelated:
 		p.TimeNanos = time.Now().UnixNano() // An old one might fade away before it is looked at.
 		names = []string{"example.org/other.lex", "example.org/other.parse", "example.org/other.Serve"}
 	case idle:

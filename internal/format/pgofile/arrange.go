@@ -9,8 +9,8 @@ import (
 )
 
 // This file orders a profile's records so that it compresses well, and so that an edit
-// of one function changes few records, which stand together. A number that shifts would
-// change every record that refers to it.
+// of one function changes few records, which stand together. Records refer to each other by
+// their IDs, so the order must also keep the IDs of the unchanged ones as they were.
 
 // An arrangement is a profile with its records in that order, and numbered by it.
 type arrangement struct {
@@ -25,18 +25,12 @@ type stack struct {
 }
 
 func arrange(p *profile.Profile) arrangement {
-	out := &profile.Profile{
-		SampleType: cloneAll(p.SampleType), DefaultSampleType: p.DefaultSampleType, Period: p.Period,
-		TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos,
-		Comments: p.Comments, DocURL: p.DocURL, DropFrames: p.DropFrames, KeepFrames: p.KeepFrames,
-		Mapping: cloneAll(p.Mapping),
-	}
-	if p.PeriodType != nil {
-		out.PeriodType = new(*p.PeriodType)
-	}
+	out := Header(p)
+	out.Comments = p.Comments
 	mappings := map[*profile.Mapping]*profile.Mapping{}
-	for i, m := range p.Mapping {
-		mappings[m] = out.Mapping[i]
+	for _, m := range p.Mapping {
+		mappings[m] = new(*m)
+		out.Mapping = append(out.Mapping, mappings[m])
 	}
 
 	locations := byAddress(p.Location)
@@ -80,30 +74,38 @@ func sortedStacks(samples []*profile.Sample, newIDs map[*profile.Location]uint64
 	return stacks
 }
 
-func cloneAll[T any](list []*T) []*T {
-	var clones []*T
-	for _, x := range list {
-		clones = append(clones, new(*x))
+// Header returns a profile with the sample types, the period and the time of p, and without its records and comments.
+func Header(p *profile.Profile) *profile.Profile {
+	header := &profile.Profile{
+		DefaultSampleType: p.DefaultSampleType, Period: p.Period, TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos,
+		DocURL: p.DocURL, DropFrames: p.DropFrames, KeepFrames: p.KeepFrames,
 	}
-	return clones
+	// Encoding a profile writes to its value types, so they cannot be shared.
+	for _, t := range p.SampleType {
+		header.SampleType = append(header.SampleType, &profile.ValueType{Type: t.Type, Unit: t.Unit})
+	}
+	if t := p.PeriodType; t != nil {
+		header.PeriodType = &profile.ValueType{Type: t.Type, Unit: t.Unit}
+	}
+	return header
 }
 
-// firstsFirst sorts the elements that are the first with their key, and appends the others in their
-// given order. Those others are variants of a function or location. A refresh makes and drops them,
-// and that must not renumber the rest.
-func firstsFirst[T any, K comparable](list []T, key func(T) K, compare func(a, b T) int) []T {
-	var firsts, others []T
+// sortOriginals sorts the elements that are the first with their key. Later ones with the same key are
+// variants, such as a function with a shifted start line, and go to the end in their given order.
+// A refresh adds and drops variants, and there they do not renumber the others.
+func sortOriginals[T any, K comparable](list []T, key func(T) K, compare func(a, b T) int) []T {
+	var originals, variants []T
 	seen := map[K]bool{}
 	for _, x := range list {
 		if seen[key(x)] {
-			others = append(others, x)
+			variants = append(variants, x)
 		} else {
-			firsts = append(firsts, x)
+			originals = append(originals, x)
 		}
 		seen[key(x)] = true
 	}
-	slices.SortStableFunc(firsts, compare)
-	return append(firsts, others...)
+	slices.SortStableFunc(originals, compare)
+	return append(originals, variants...)
 }
 
 // byAddress puts the locations of one file together, since an added line moves all that follow it.
@@ -120,7 +122,7 @@ func byAddress(locations []*profile.Location) []*profile.Location {
 		}
 		files[loc] = strings.Join(slices.Compact(names), "\n")
 	}
-	return firstsFirst(locations,
+	return sortOriginals(locations,
 		func(loc *profile.Location) place { return place{loc.Mapping, loc.Address} },
 		func(a, b *profile.Location) int {
 			return cmp.Or(cmp.Compare(files[a], files[b]), cmp.Compare(a.Address, b.Address))
@@ -134,7 +136,7 @@ func compareStacks(a, b *stack) int {
 }
 
 func byName(functions []*profile.Function) []*profile.Function {
-	return firstsFirst(functions,
+	return sortOriginals(functions,
 		func(f *profile.Function) string { return f.Name },
 		func(a, b *profile.Function) int {
 			return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Name, b.Name))

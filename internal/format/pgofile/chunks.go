@@ -25,8 +25,8 @@ const (
 	// lookBack is how many bytes before it a chunk may refer to, and so how far a change reaches.
 	lookBack = 1024
 
-	// A longer string is a comment, and has chunks of its own. The first has
-	// headBytes, since a snapshot starts with a digest that changes.
+	// A string of more than longString bytes is a comment, and is cut into chunks of textBytes. Its
+	// first chunk has only headBytes, since a snapshot starts with a digest that every refresh changes.
 	longString = 256
 	headBytes  = 128
 	textBytes  = 8 << 10
@@ -66,7 +66,8 @@ func fillsChunk(f field, n int) bool {
 	case fieldString:
 		return n == stringsPerChunk
 	case fieldSample:
-		// Samples come and go, so the stack decides, and not a count. It is a sample's first field.
+		// With a fixed count, one added sample would shift every later chunk. So a chunk ends
+		// where the hash of a stack says so. The stack is a sample's first field.
 		stack, _, _ := nextField(f.body)
 		return n >= samplesPerChunk/2 && crc32.ChecksumIEEE(stack.body)%(samplesPerChunk/2) == 0
 	}

@@ -2,7 +2,6 @@ package pgofile
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,7 +47,7 @@ var skippedFolders = []string{"testdata", "vendor", "node_modules"}
 // ModuleRoot returns the nearest folder with a go.mod, from an absolute one upward. It returns "" if there is none.
 func ModuleRoot(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		if Exists(filepath.Join(dir, "go.mod")) {
 			return dir
 		}
 		if dir == filepath.Dir(dir) {

@@ -11,9 +11,9 @@ import (
 // sniffSize is how much of a file identify looks at.
 const sniffSize = 1024
 
-// impostors lists what turns up in place of a profile. The first match counts:
+// lookalikes lists the kinds of file that are given for a profile by mistake. The first match counts:
 // a conflict comes first because its two sides are often LFS pointers.
-var impostors = []struct{ pattern, message string }{
+var lookalikes = []struct{ pattern, message string }{
 	{`(?m)^<{7} `, "holds merge conflict markers, not a profile; take one side with git checkout --ours or --theirs, then refresh"},
 	{`^version https://(git-lfs|hawser)\.`, "is a Git LFS pointer, not the profile; run git lfs pull (in CI, check out with LFS enabled)"},
 	{`(?i)^\x{FEFF}?\s*<(!doctype|!--|html|head|body|title|h1|a href|\?xml)`, "is an HTML or XML page, not a profile; check the URL and download again with curl --fail --location"},
@@ -33,7 +33,7 @@ var impostors = []struct{ pattern, message string }{
 // It returns nil if it cannot tell.
 func identify(data []byte) error {
 	head := data[:min(len(data), sniffSize)]
-	for _, kind := range impostors {
+	for _, kind := range lookalikes {
 		if regexp.MustCompile(kind.pattern).Match(head) {
 			return errors.New(kind.message)
 		}

@@ -117,12 +117,11 @@ func TestLayoutLosesNothing(t *testing.T) {
 	}
 }
 
-// More labels than a memo holds make both the encoder and the decoder forget some.
 func TestLabelForEachSample(t *testing.T) {
 	p := cpuProfile(3, 1)
 	stacks := p.Sample
 	p.Sample = nil
-	for i := range memoSize + 100 {
+	for i := range 1000 {
 		s := *stacks[i%len(stacks)]
 		s.Value, s.Label = []int64{int64(i + 1)}, map[string][]string{"request": {strconv.Itoa(i + 1)}}
 		p.Sample = append(p.Sample, &s)
@@ -169,34 +168,4 @@ func TestSmallEditChangesFewBytes(t *testing.T) {
 	if len(now) > ordinary.Len()*6/5 {
 		t.Errorf("the file has %d bytes, and an ordinary one %d", len(now), ordinary.Len())
 	}
-}
-
-// BenchmarkLabelled reads and writes a profile with a label for each request, here and with package profile.
-func BenchmarkLabelled(b *testing.B) {
-	const samples = 300_000
-	p := largeProfile()
-	stacks := p.Sample
-	p.Sample = nil
-	for i := range samples {
-		s := *stacks[i%len(stacks)]
-		s.Label = map[string][]string{"request": {strconv.Itoa(i / 100)}}
-		p.Sample = append(p.Sample, &s)
-	}
-	data := encoded(b, p)
-	b.Run("pgofile", func(b *testing.B) {
-		b.ReportAllocs()
-		for b.Loop() {
-			read, err := Decode(data)
-			must(b, err)
-			encoded(b, read)
-		}
-	})
-	b.Run("profile", func(b *testing.B) {
-		b.ReportAllocs()
-		for b.Loop() {
-			read, err := profile.ParseData(data)
-			must(b, err)
-			must(b, read.Write(io.Discard))
-		}
-	})
 }

@@ -2,6 +2,7 @@ package pgofile
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/google/pprof/profile"
@@ -12,7 +13,8 @@ import (
 const stringsPerStep = 256
 
 // marshal returns the message of an arranged profile, whose tables it changes. Package profile
-// encodes the tables. The samples are encoded here, so that a stack is encoded once for all its samples.
+// encodes the tables. The samples are encoded here, since that package puts the strings of their
+// labels first in the table, where a new label would renumber the name of every function.
 func marshal(a arrangement) ([]byte, error) {
 	systemNames := takeSystemNames(a.tables)
 	var tables bytes.Buffer
@@ -26,7 +28,7 @@ func marshal(a arrangement) ([]byte, error) {
 		}
 	}
 
-	message := make([]byte, 0, tables.Len()+a.sampleBytes())
+	var message []byte
 	functions := 0
 	for f := range fieldsOf(tables.Bytes()) {
 		if f.number != fieldFunction || systemNames == nil {
@@ -46,9 +48,7 @@ func marshal(a arrangement) ([]byte, error) {
 	for _, name := range systemNames {
 		message = appendBytes(message, fieldString, []byte(name))
 	}
-	labels := newLabelEncoder(firstSystemName + len(systemNames))
-	message = a.appendSamples(message, labels)
-	return append(message, labels.strings...), nil
+	return appendSamples(message, a.stacks, firstSystemName+len(systemNames)), nil
 }
 
 // takeSystemNames removes the system names that are not the functions' names, and returns one for
@@ -67,27 +67,40 @@ func takeSystemNames(p *profile.Profile) []string {
 	return names
 }
 
-// sampleBytes returns a size that the encoded samples seldom exceed.
-func (a arrangement) sampleBytes() int {
-	const perLocation, perSample = 2, 64
-	size := 0
-	for _, stack := range a.stacks {
-		size += len(stack.samples) * (perSample + perLocation*len(stack.locations))
+// appendSamples appends the samples to a message whose table has the given number of strings,
+// and then the strings of their labels. Text labels come before numeric ones, and both are sorted by key.
+func appendSamples(message []byte, stacks []*stack, tableSize int) []byte {
+	var added, sample, label []byte
+	indexes := map[string]uint64{"": 0} // Every table starts with the empty string.
+	appendString := func(to []byte, number uint64, text string) []byte {
+		if _, known := indexes[text]; !known {
+			indexes[text] = uint64(tableSize)
+			tableSize++
+			added = appendBytes(added, fieldString, []byte(text))
+		}
+		return appendNumber(to, number, indexes[text])
 	}
-	return size
-}
-
-// appendSamples appends the fields for all the samples.
-func (a arrangement) appendSamples(message []byte, labels *labelEncoder) []byte {
-	var body []byte
-	for _, stack := range a.stacks {
-		body = appendNumbers(body[:0], fieldSampleStack, stack.locations)
-		stackEnd := len(body)
+	for _, stack := range stacks {
+		locations := appendNumbers(nil, fieldSampleStack, stack.locations)
 		for _, s := range stack.samples {
-			body = appendNumbers(body[:stackEnd], fieldSampleValue, s.Value)
-			body = labels.append(body, s)
-			message = appendBytes(message, fieldSample, body)
+			sample = appendNumbers(append(sample[:0], locations...), fieldSampleValue, s.Value)
+			for _, key := range slices.Sorted(maps.Keys(s.Label)) {
+				for _, text := range s.Label[key] {
+					label = appendString(appendString(label[:0], fieldLabelKey, key), fieldLabelText, text)
+					sample = appendBytes(sample, fieldSampleLabel, label)
+				}
+			}
+			for _, key := range slices.Sorted(maps.Keys(s.NumLabel)) {
+				for i, number := range s.NumLabel[key] {
+					label = appendNumber(appendString(label[:0], fieldLabelKey, key), fieldLabelNumber, uint64(number))
+					if units := s.NumUnit[key]; i < len(units) {
+						label = appendString(label, fieldLabelUnit, units[i])
+					}
+					sample = appendBytes(sample, fieldSampleLabel, label)
+				}
+			}
+			message = appendBytes(message, fieldSample, sample)
 		}
 	}
-	return message
+	return append(message, added...)
 }

@@ -1,6 +1,7 @@
 package pgofile
 
 import (
+	"go/build"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -57,6 +58,26 @@ func holdsDescriptors(dir string) bool {
 func IsStream(path string) bool {
 	info, err := os.Stat(path)
 	return (err == nil && !info.IsDir() && !info.Mode().IsRegular()) || holdsDescriptors(filepath.Dir(Resolve(path)))
+}
+
+// Exists reports whether there is a file, a folder or a link of that name.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// From returns the path for a name that is given relative to a folder, as with -C. An empty name stays empty.
+func From(dir, name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+// IsCommand reports whether a folder holds a main package, even one whose files have errors.
+func IsCommand(dir string) bool {
+	pkg, _ := build.ImportDir(dir, 0)
+	return pkg.Name == "main"
 }
 
 // SameFile reports whether a and b exist and are one file, if only through hard links.

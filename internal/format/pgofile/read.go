@@ -6,6 +6,9 @@
 package pgofile
 
 import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -45,30 +48,20 @@ var (
 )
 
 // Read returns the profile in the named file, which passes [Check]. An empty
-// file gives an empty profile. Functions may lack start lines. The samples share
-// their slices and maps, so those must be replaced, and never changed.
+// file gives an empty profile. Functions may lack start lines.
 //
 // An error is one line that names the file, the cause and the way out. For a
 // missing file it wraps [fs.ErrNotExist].
 func Read(path string) (*profile.Profile, error) {
+	var p *profile.Profile
 	data, err := Load(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err == nil {
+		p, err = Decode(data)
 	}
-	p, err := Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
-}
-
-// IsProfile reports whether [Read] would accept the named file, its labels aside.
-func IsProfile(path string) bool {
-	data, err := Load(path)
-	if err == nil {
-		_, err = decode(data, skipLabels)
-	}
-	return err == nil
 }
 
 // Load returns the bytes of a file, within the limit on size. Its errors name no file.
@@ -107,35 +100,17 @@ func cause(err error) error {
 }
 
 // Decode is like [Read] for a file's content. Its errors name no file.
-func Decode(data []byte) (*profile.Profile, error) { return decode(data, keepLabels) }
-
-// A labelMode says whether the labels of samples are decoded, which can be most of the work.
-type labelMode bool
-
-const (
-	keepLabels labelMode = true
-	skipLabels labelMode = false
-)
-
-func decode(data []byte, labels labelMode) (*profile.Profile, error) {
-	if len(data) > MaxSize {
-		return nil, errTooLarge
-	}
-	if isGzip(data) {
-		var err error
-		if data, err = decompress(data); err != nil {
-			return nil, err
-		}
-	}
-	if len(data) == 0 {
+func Decode(data []byte) (*profile.Profile, error) {
+	data, err := decompress(data)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(data) == 0:
 		return &profile.Profile{}, nil
 	}
-	p, err := parse(data, labels)
+	p, err := parse(data)
 	if err != nil {
-		if known := identify(data); known != nil {
-			return nil, known
-		}
-		return nil, err
+		return nil, cmp.Or(identify(data), err)
 	}
 	if err := Check(p); err != nil {
 		return nil, err
@@ -143,17 +118,42 @@ func decode(data []byte, labels labelMode) (*profile.Profile, error) {
 	return p, nil
 }
 
+func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+
+// decompress returns the content of data, which may be gzipped. Neither may be over [MaxSize].
+func decompress(data []byte) ([]byte, error) {
+	if isGzip(data) && len(data) <= MaxSize {
+		z, err := gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
+			data, err = ReadAll(z)
+		}
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, errTruncated
+		case errors.Is(err, gzip.ErrHeader) && z == nil:
+			return nil, damaged(err)
+		case errors.Is(err, gzip.ErrHeader): // It is what follows the first stream that is not gzip.
+			return nil, errConcatenated
+		case err != nil:
+			return nil, fmt.Errorf("the profile is damaged (%w), perhaps by line-ending conversion; mark it binary in .gitattributes and %s", err, restoreAdvice)
+		}
+	}
+	if len(data) > MaxSize {
+		return nil, errTooLarge
+	}
+	return data, nil
+}
+
 func damaged(err error) error {
 	return fmt.Errorf("the profile is truncated or damaged (%w); %s", err, restoreAdvice)
 }
 
 // parse takes only the protocol buffer form, as the compiler does.
-func parse(data []byte, labels labelMode) (*profile.Profile, error) {
-	samples, err := survey(data)
-	if err != nil {
+func parse(data []byte) (*profile.Profile, error) {
+	if err := screen(data); err != nil {
 		return nil, err
 	}
-	p, err := unmarshal(data, samples, labels)
+	p, err := profile.ParseUncompressed(data)
 	if err != nil {
 		return nil, damaged(err)
 	}

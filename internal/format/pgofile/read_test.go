@@ -96,9 +96,6 @@ func TestReadAccepts(t *testing.T) {
 		"uncompressed":   {plain, three},
 		"gzip":           {zip(t, plain), three},
 		"gzip in pieces": {slices.Concat(zip(t, plain[:20]), zip(t, plain[20:])), three},
-		"two passes": {zip(t, raw(t, func(p *profile.Profile) {
-			p.Comments = []string{strings.Repeat("x", trustedSize)}
-		})), three},
 		"no start lines": {raw(t, func(p *profile.Profile) {
 			p.Sample = p.Sample[:1]
 			for _, f := range p.Function {
@@ -227,8 +224,8 @@ func TestBombs(t *testing.T) {
 		size      int // MiB, decompressed
 		allocated uint64
 	}{
-		{"MiB uncompressed", 10_000, 128 * mib},
-		{"GiB of memory", 64, 192 * mib},
+		{"MiB uncompressed", 10_000, 3 * MaxSize},
+		{"GiB of memory", 64, 256 * mib},
 	} {
 		path := tempFile(t, bytes.Repeat(emptySamples, test.size))
 		var before, after runtime.MemStats

@@ -58,8 +58,6 @@ type field struct {
 	body, whole []byte
 }
 
-func (f field) wireType() byte { return f.whole[0] & wireTypeMask }
-
 // nextField splits off the first field of a message.
 func nextField(data []byte) (f field, rest []byte, err error) {
 	key, start := binary.Uvarint(data)

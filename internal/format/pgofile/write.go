@@ -71,7 +71,7 @@ func RemoveLeftovers(path string) {
 }
 
 func readBack(data []byte, want *profile.Profile) error {
-	got, err := decode(data, skipLabels) // The compiler reads no labels.
+	got, err := Decode(data)
 	if err != nil {
 		return err
 	}

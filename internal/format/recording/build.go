@@ -33,8 +33,8 @@ type Part struct {
 	DurationNanos int64 `json:"duration,omitempty"` // 0 if unknown
 	Samples       int64 `json:"samples,omitempty"`
 
-	// Idle is how many of the samples were not in the program. It is counted once, while the stacks
-	// are whole. Versions 1 and 2 of the format lack it, so all their samples count.
+	// Idle is how many of the samples were not in the program. It is counted when the part is new, since
+	// -compact cuts the stacks short. Versions 1 and 2 of the format lack it, so all their samples count.
 	Idle int64 `json:"idle,omitempty"`
 
 	// Recording is the ID of the recording, which is that of its first part. It is empty until

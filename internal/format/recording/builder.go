@@ -19,14 +19,10 @@ type Builder struct {
 
 	functions map[functionKey]*profile.Function
 	locations map[string]*profile.Location
-	mappings  map[*profile.Mapping]*profile.Mapping // from another profile's to the builder's own
-	samples   map[string]*profile.Sample            // only those added by merge
-	key       []byte                                // scratch space for the keys of the maps
-
-	// These give each distinct set of labels a number: by the identity of its maps,
-	// which is quick, and failing that by its text.
-	labelMaps  pgofile.Memo[pgofile.Labels, uint64]
-	labelTexts map[string]uint64
+	samples   map[string]*profile.Sample              // only those added by merge
+	mappings  map[*profile.Mapping]*profile.Mapping   // from another profile's to the builder's own
+	copies    map[*profile.Location]*profile.Location // likewise; see copyStack
+	key       []byte                                  // scratch space for the keys of the maps
 }
 
 // A Function is a function as a profile names it.
@@ -42,31 +38,13 @@ type functionKey struct {
 
 // NewBuilder starts a profile with the sample types and the header of like.
 func NewBuilder(like *profile.Profile) *Builder {
-	p := &profile.Profile{
-		DefaultSampleType: like.DefaultSampleType,
-		Period:            like.Period,
-		TimeNanos:         like.TimeNanos,
-		DurationNanos:     like.DurationNanos,
-		DropFrames:        like.DropFrames,
-		KeepFrames:        like.KeepFrames,
-		DocURL:            like.DocURL,
-	}
-	// Encoding a profile writes to its value types, so they cannot be shared.
-	for _, t := range like.SampleType {
-		p.SampleType = append(p.SampleType, &profile.ValueType{Type: t.Type, Unit: t.Unit})
-	}
-	if t := like.PeriodType; t != nil {
-		p.PeriodType = &profile.ValueType{Type: t.Type, Unit: t.Unit}
-	}
 	return &Builder{
-		Profile:   p,
+		Profile:   pgofile.Header(like),
 		functions: map[functionKey]*profile.Function{},
 		locations: map[string]*profile.Location{},
-		mappings:  map[*profile.Mapping]*profile.Mapping{},
 		samples:   map[string]*profile.Sample{},
-
-		labelMaps:  pgofile.Memo[pgofile.Labels, uint64]{},
-		labelTexts: map[string]uint64{},
+		mappings:  map[*profile.Mapping]*profile.Mapping{},
+		copies:    map[*profile.Location]*profile.Location{},
 	}
 }
 
@@ -146,6 +124,18 @@ func (b *Builder) Location(m *profile.Mapping, address uint64, lines []profile.L
 	return loc
 }
 
+// copyStack returns the builder's copies of another profile's locations. It calls convert once for each location.
+func (b *Builder) copyStack(locations []*profile.Location, convert func(*Builder, *profile.Location) *profile.Location) []*profile.Location {
+	stack := make([]*profile.Location, len(locations))
+	for i, loc := range locations {
+		if stack[i] = b.copies[loc]; stack[i] == nil {
+			stack[i] = convert(b, loc)
+			b.copies[loc] = stack[i]
+		}
+	}
+	return stack
+}
+
 // copyLocation returns the builder's copy of another profile's location, whose
 // frames count as recorded.
 func (b *Builder) copyLocation(loc *profile.Location) *profile.Location {
@@ -171,8 +161,10 @@ func (b *Builder) Merge(s *profile.Sample) { b.merge(s, 0) }
 // reports whether it appended s.
 func (b *Builder) merge(s *profile.Sample, part int) (appended bool) {
 	b.key = binary.AppendUvarint(b.key[:0], uint64(part))
-	b.key = binary.AppendUvarint(b.key, b.labelsNumber(s))
-	b.key = pgofile.AppendStackKey(b.key, s)
+	if len(s.Label)+len(s.NumLabel) > 0 {
+		b.key = fmt.Appendf(b.key, "%q%v%q", s.Label, s.NumLabel, s.NumUnit) // Package fmt sorts maps.
+	}
+	b.key = pgofile.AppendStackKey(append(b.key, 0), s)
 	if same := b.samples[string(b.key)]; same != nil {
 		for i, v := range s.Value {
 			same.Value[i] = count.Add(same.Value[i], v)
@@ -183,20 +175,4 @@ func (b *Builder) merge(s *profile.Sample, part int) (appended bool) {
 	b.samples[string(b.key)] = s
 	b.Add(s)
 	return true
-}
-
-// labelsNumber returns a number that is the same for the samples with equal labels.
-func (b *Builder) labelsNumber(s *profile.Sample) uint64 {
-	number, known := b.labelMaps[pgofile.LabelsOf(s)]
-	if known {
-		return number
-	}
-	text := fmt.Sprintf("%q%v%q", s.Label, s.NumLabel, s.NumUnit) // Package fmt sorts maps.
-	number, known = b.labelTexts[text]
-	if !known {
-		number = uint64(len(b.labelTexts))
-		b.labelTexts[text] = number
-	}
-	b.labelMaps.Remember(pgofile.LabelsOf(s), number)
-	return number
 }

@@ -65,7 +65,8 @@ func Calls(p *profile.Profile) []Call {
 	})
 }
 
-// withheldReason says why an edge is hidden from the compiler, given the reasons that its sample has left. It returns "" if it is not.
+// withheldReason says why an edge is hidden from the compiler, or returns "" if it is not.
+// The reasons are the values of its sample's WithheldLabel that no outer edge has used up.
 func withheldReason(written edges.Edge, reasons []string) Reason {
 	switch {
 	case strings.HasPrefix(written.Callee, linkname.BarredPrefix):

@@ -12,8 +12,9 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 )
 
-// edgesDigest hashes the measured edges of a profile, in no order. Two changes of weights can cancel
-// out in it, but it cannot be mended: the IDs of the recordings in every file are made from it.
+// edgesDigest hashes the measured edges of a profile, in no order. The hash is weak: if two weights
+// change at once, it can stay the same. It must stay as it is, since the IDs of the recordings in
+// existing files are made from it. [samplesDigest] sees what it misses.
 func edgesDigest(p *profile.Profile) string { return Digest(edgesOf(p, isRecorded)) }
 
 // Digest hashes some edges, in no order.

@@ -7,12 +7,13 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
-// This file describes the two ways in which a profile hides a measured call from
-// the compiler, while the sample stays whole.
+// This file describes how a profile hides a measured call from the compiler, while the sample stays
+// whole. It shifts the caller's start line, or for -noinline puts a prefix before the callee's name.
 
 // WithheldShift is added to the start line of a frame whose call is withheld.
 // The compiler then looks for the call far above the function, while the
-// sample keeps its line. No file is half as long.
+// sample keeps its line. It is about 16 million. No source file has even half that many
+// lines, so an offset near -WithheldShift can only be that of a withheld call.
 const WithheldShift = 1 << 24
 
 // Revealed returns an edge as it would be if it were not hidden.

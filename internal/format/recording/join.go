@@ -9,9 +9,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 )
 
-// SameExecutable groups the builds that are of one executable, of those
-// that may be joined. Every other build is a group of its own. It returns their
-// indexes, in order.
+// SameExecutable returns the indexes of the builds in groups, in order. Two builds are in one
+// group if they have the same executable and mayJoin accepts both.
 func SameExecutable(builds []Build, mayJoin func(Build) bool) [][]int {
 	var groups [][]int
 	groupOf := map[string]int{}
@@ -39,20 +38,12 @@ func Join(group []Build) Build {
 		return group[0]
 	}
 	b := NewBuilder(group[0].Profile)
-	joined := group[0]
-	joined.Profile, joined.Parts, joined.partOf = b.Profile, nil, nil
+	joined := Build{Profile: b.Profile, Snapshot: group[0].Snapshot}
 	for _, r := range group {
 		b.Include(r.Profile)
-		copies := make(map[*profile.Location]*profile.Location, len(r.Profile.Location))
 		for i, s := range r.Profile.Sample {
 			own := *s
-			own.Location = make([]*profile.Location, len(s.Location))
-			for k, loc := range s.Location {
-				if copies[loc] == nil {
-					copies[loc] = b.copyLocation(loc)
-				}
-				own.Location[k] = copies[loc]
-			}
+			own.Location = b.copyStack(s.Location, (*Builder).copyLocation)
 			b.Add(&own)
 			joined.partOf = append(joined.partOf, int32(len(joined.Parts)+r.PartOf(i)))
 		}
@@ -72,6 +63,7 @@ func executableOf(p *profile.Profile) string {
 	for _, loc := range p.Location {
 		for _, l := range loc.Line {
 			hasLines, hasStarts = hasLines || l.Line != 0, hasStarts || l.Function.StartLine != 0
+			// A line above its function's start is that of an inlined call, for which the profiler wrote no frame.
 			hasStrays = hasStrays || (l.Line != 0 && l.Line < l.Function.StartLine)
 		}
 		switch {

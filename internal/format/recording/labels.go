@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,22 +80,15 @@ func isRecorded(s *profile.Sample) bool { return s.Label[InferredLabel] == nil }
 // recordedLabels returns the labels that a sample had before it was refreshed.
 // In an edited file its quality cannot be worked out again, so that stays as its ceiling.
 func recordedLabels(s *profile.Sample, edited bool) map[string][]string {
-	var labels map[string][]string
-	set := func(key string, values []string) {
-		if labels == nil {
-			labels = map[string][]string{}
-		}
-		labels[key] = values
-	}
-	for key, values := range s.Label {
-		if key == InheritedLabel || !strings.HasPrefix(key, labelPrefix) {
-			set(key, values)
-		}
-	}
+	labels := maps.Clone(s.Label)
+	maps.DeleteFunc(labels, func(key string, _ []string) bool { return key != InheritedLabel && strings.HasPrefix(key, labelPrefix) })
 	had := s.Label[QualityLabel]
 	carried := slices.Contains(had, quality.Guessed.String()) || slices.Contains(had, quality.Adjusted.String())
 	if edited && carried {
-		set(InheritedLabel, had)
+		labels[InheritedLabel] = had
+	}
+	if len(labels) == 0 {
+		return nil
 	}
 	return labels
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/google/pprof/profile"
-
-	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 // Open returns the builds in a profile, which it does not change. The state
@@ -19,44 +17,47 @@ import (
 // has edited since, whose frames then count as recorded. Inferred samples are
 // left out, so there is no build if the profile has no others.
 func Open(p *profile.Profile, state *State) []Build {
-	wholeFile := Part{TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos}
 	marked := func(s *profile.Sample) bool { return s.Label[QualityLabel] != nil }
 	if state == nil && !slices.ContainsFunc(p.Sample, marked) {
-		return []Build{{Profile: p, Parts: []Part{wholeFile}}}
+		return []Build{{Profile: p, Parts: []Part{{TimeNanos: p.TimeNanos, DurationNanos: p.DurationNanos}}}}
+	}
+	edited := state == nil
+	restore := (*Builder).restoreLocation
+	labelOf := func(s *profile.Sample) string { return strings.Join(s.Label[partLabel], "") }
+	if edited {
+		state, restore, labelOf = new(State), (*Builder).copyLocation, func(*profile.Sample) string { return "" }
 	}
 
-	o := &opener{file: p, state: state, wholeFile: wholeFile, parts: map[string]openPart{}, labels: pgofile.Memo[pgofile.Labels, map[string][]string]{}}
 	recorded := slices.DeleteFunc(slices.Clone(p.Sample), func(s *profile.Sample) bool { return !isRecorded(s) })
-	o.startParts(recorded)
+	parts := map[string]openPart{}
 	for _, s := range recorded {
-		o.add(s)
+		parts[labelOf(s)] = openPart{}
 	}
-	snapshots := Snapshots(p, state)
-	builds := make([]Build, len(o.builds))
-	for i, r := range o.builds {
-		r.Snapshot = snapshots[r.name]
+	opened := startBuilds(p, state, parts)
+	for _, s := range recorded {
+		part := parts[labelOf(s)]
+		own := &profile.Sample{
+			Location: part.builder.copyStack(s.Location, restore), Value: s.Value,
+			Label: recordedLabels(s, edited), NumLabel: s.NumLabel, NumUnit: s.NumUnit,
+		}
+		// Merging joins the pieces of a sample whose weight was divided between calls.
+		if part.builder.merge(own, part.index) {
+			part.partOf = append(part.partOf, int32(part.index))
+		}
+	}
+
+	builds := make([]Build, len(opened))
+	for i, r := range opened {
 		setTimes(r.Profile, r.Parts)
 		builds[i] = r.Unscaled()
 	}
 	return builds
 }
 
-// An opener sorts the samples of a refreshed profile into builds.
-type opener struct {
-	file      *profile.Profile
-	state     *State // nil if the file was edited
-	wholeFile Part
-	builds    []*openBuild
-	parts     map[string]openPart // by the value of the part label
-
-	labels pgofile.Memo[pgofile.Labels, map[string][]string] // from the labels in the file to those that were recorded
-}
-
+// An openBuild is a build that is being given its samples.
 type openBuild struct {
 	Build
-	name      string // the label of its first part, under which its snapshot is stored
-	builder   *Builder
-	locations map[*profile.Location]*profile.Location // from the file's to the builder's
+	builder *Builder
 }
 
 type openPart struct {
@@ -64,88 +65,33 @@ type openPart struct {
 	index int // in Parts
 }
 
-// labelOf returns the label of the part that a sample belongs to.
-func (o *opener) labelOf(s *profile.Sample) string {
-	if o.state == nil {
-		return ""
-	}
-	return strings.Join(s.Label[partLabel], "")
-}
-
-// startParts starts the parts in the order of their numbers, which the samples do not keep.
-func (o *opener) startParts(samples []*profile.Sample) {
-	labels := map[string]bool{}
-	for _, s := range samples {
-		labels[o.labelOf(s)] = true
-	}
+// startBuilds returns the builds of a file, still without samples. The keys of
+// parts are the part labels that its samples have, and it fills in the values.
+func startBuilds(p *profile.Profile, state *State, parts map[string]openPart) []*openBuild {
+	var builds []*openBuild
+	snapshots, byFirstPart := Snapshots(p, state), map[string]*openBuild{}
 	byNumber := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
-	for _, label := range slices.SortedFunc(maps.Keys(labels), byNumber) {
-		o.startPart(label)
-	}
-}
-
-func (o *opener) add(s *profile.Sample) {
-	edited := o.state == nil
-	part := o.parts[o.labelOf(s)]
-
-	labels, known := o.labels[pgofile.LabelsOf(s)]
-	if !known {
-		labels = recordedLabels(s, edited)
-		o.labels.Remember(pgofile.LabelsOf(s), labels)
-	}
-	recorded := &profile.Sample{Value: s.Value, Label: labels, NumLabel: s.NumLabel, NumUnit: s.NumUnit}
-	recorded.Location = make([]*profile.Location, len(s.Location))
-	for i, loc := range s.Location {
-		switch {
-		case part.locations[loc] != nil:
-		case edited:
-			part.locations[loc] = part.builder.copyLocation(loc)
-		default:
-			part.locations[loc] = part.builder.restoreLocation(loc)
+	for i, label := range slices.SortedFunc(maps.Keys(parts), byNumber) {
+		// Version 1 lists no parts, and has only the header. Its duration is that of all the parts, so only the first gets it.
+		stored := storedPart{Part: Part{TimeNanos: p.TimeNanos}}
+		if number, _ := strconv.Atoi(cmp.Or(label, "1")); 1 <= number && number <= len(state.StoredParts) { // The only part has no label.
+			stored = state.StoredParts[number-1]
+		} else if i == 0 {
+			stored.DurationNanos = p.DurationNanos
 		}
-		recorded.Location[i] = part.locations[loc]
+		first := label
+		if stored.With > 0 {
+			first = strconv.Itoa(stored.With)
+		}
+		if byFirstPart[first] == nil {
+			b := NewBuilder(p)
+			b.Include(p)
+			byFirstPart[first] = &openBuild{Build{Profile: b.Profile, Snapshot: snapshots[first]}, b}
+			builds = append(builds, byFirstPart[first])
+		}
+		r := byFirstPart[first]
+		parts[label] = openPart{r, len(r.Parts)}
+		r.Parts = append(r.Parts, stored.Part)
 	}
-	// Merging joins the pieces of a sample whose weight was divided between calls.
-	if part.builder.merge(recorded, part.index) {
-		part.partOf = append(part.partOf, int32(part.index))
-	}
-}
-
-// startPart adds the part with the given label to its build, which it starts if need be.
-func (o *opener) startPart(label string) {
-	stored := o.stored(label)
-	name := label
-	if stored.With > 0 {
-		name = strconv.Itoa(stored.With)
-	}
-	i := slices.IndexFunc(o.builds, func(r *openBuild) bool { return r.name == name })
-	if i < 0 {
-		i = len(o.builds)
-		b := NewBuilder(o.file)
-		b.Include(o.file)
-		o.builds = append(o.builds, &openBuild{
-			Build:     Build{Profile: b.Profile},
-			name:      name,
-			builder:   b,
-			locations: map[*profile.Location]*profile.Location{},
-		})
-	}
-	r := o.builds[i]
-	o.parts[label] = openPart{r, len(r.Parts)}
-	r.Parts = append(r.Parts, stored.Part)
-}
-
-// stored returns what the file says about the part with the given label.
-func (o *opener) stored(label string) storedPart {
-	number, _ := strconv.Atoi(cmp.Or(label, "1")) // The only part has no label.
-	if o.state != nil && 1 <= number && number <= len(o.state.StoredParts) {
-		return o.state.StoredParts[number-1]
-	}
-	// The header is all there is in version 1.
-	// Its duration is that of all the parts, so only the first gets it.
-	part := o.wholeFile
-	if len(o.parts) > 0 {
-		part.DurationNanos = 0
-	}
-	return storedPart{Part: part}
+	return builds
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 // This file selects, names and scales the parts of a build.
@@ -40,7 +41,7 @@ func (r Build) Only(wanted func(part int) bool) Build {
 
 // WithoutSamples returns a profile that shares all of p but its samples.
 func WithoutSamples(p *profile.Profile) *profile.Profile {
-	empty := NewBuilder(p).Profile
+	empty := pgofile.Header(p)
 	empty.Comments, empty.Mapping, empty.Function, empty.Location = p.Comments, p.Mapping, p.Function, p.Location
 	return empty
 }

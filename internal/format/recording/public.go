@@ -2,7 +2,6 @@ package recording
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/google/pprof/profile"
@@ -16,18 +15,18 @@ func (r Build) Public(trim func(*profile.Function) string, keepLabels bool) Buil
 	b.Include(r.Profile)
 	public := Build{Profile: b.Profile, Parts: r.Parts, Snapshot: r.Snapshot}
 
-	functions := make(map[*profile.Function]*profile.Function, len(r.Profile.Function))
-	locations := make(map[*profile.Location]*profile.Location, len(r.Profile.Location))
-	for _, loc := range r.Profile.Location {
-		lines := slices.Clone(loc.Line)
-		for i, l := range lines {
+	functions := map[*profile.Function]*profile.Function{}
+	trimmed := func(b *Builder, loc *profile.Location) *profile.Location {
+		lines := make([]profile.Line, len(loc.Line))
+		for i, l := range loc.Line {
 			if functions[l.Function] == nil {
 				functions[l.Function] = b.Unchanged(Function{Name: LinkName(l.Function), File: trim(l.Function), Start: l.Function.StartLine})
 			}
 			lines[i] = profile.Line{Function: functions[l.Function], Line: l.Line}
 		}
-		locations[loc] = b.Location(loc.Mapping, loc.Address, lines)
+		return b.Location(loc.Mapping, loc.Address, lines)
 	}
+	b.copyStack(r.Profile.Location, trimmed) // The locations keep their order.
 	for _, m := range b.Profile.Mapping {
 		if m.File != "" {
 			m.File = path.Base(strings.ReplaceAll(m.File, `\`, "/"))
@@ -37,20 +36,15 @@ func (r Build) Public(trim func(*profile.Function) string, keepLabels bool) Buil
 		b.Profile.Comments, b.Profile.DocURL = nil, ""
 	}
 
-	var stack []*profile.Location // It is reused until a sample keeps it.
 	for i, s := range r.Profile.Sample {
-		stack = stack[:0]
-		for _, loc := range s.Location {
-			stack = append(stack, locations[loc])
-		}
-		own := &profile.Sample{Location: stack, Value: s.Value}
+		own := &profile.Sample{Location: b.copyStack(s.Location, trimmed), Value: s.Value}
 		if keepLabels {
 			own.Label, own.NumLabel, own.NumUnit = s.Label, s.NumLabel, s.NumUnit
 		} else if ceiling := s.Label[InheritedLabel]; ceiling != nil {
 			own.Label = map[string][]string{InheritedLabel: ceiling}
 		}
 		if b.merge(own, r.PartOf(i)) {
-			public.partOf, stack = append(public.partOf, int32(r.PartOf(i))), nil
+			public.partOf = append(public.partOf, int32(r.PartOf(i)))
 		}
 	}
 	return public

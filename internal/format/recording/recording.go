@@ -67,7 +67,7 @@ type Sufficiency struct {
 
 const (
 	// maxUnseen is the percentage of unseen weight from which samples are too few to stand alone. The
-	// recordings of the version pairs have 4% to 11%, and one 15%; 200 of their samples have 15% to 47%.
+	// recordings in benchmarks/pairs leave 4% to 11% unseen, and one 15%. Cut to 200 samples, they leave 15% to 47%.
 	maxUnseen = 12.5
 
 	// minSamples is the fewest that can be enough. With fewer, a call that has a

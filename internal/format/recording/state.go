@@ -76,7 +76,7 @@ type Totals struct {
 type Effect struct {
 	Optimized
 
-	// Replaced is the [Digest] of the profile that Before is of.
+	// Replaced is the [Digest] of the profile that this one has replaced, which Before describes.
 	Replaced string `json:"replaced,omitempty"`
 
 	// Module is the path of the main package's module.
@@ -148,12 +148,12 @@ func States(p *profile.Profile) []*State {
 		state.Settings.NameDistance = settings.Default().NameDistance
 		// A later release may write what this one cannot read. The fields that do read still hold.
 		_ = json.Unmarshal([]byte(text), state)
-		// Version 2 left this key out for a file that had come down from version 1.
+		// Version 1 has no key "withhold", and version 2 leaves it out when it rewrites a file of version 1.
 		var keys struct{ Settings struct{ Withhold *bool } }
 		_ = json.Unmarshal([]byte(text), &keys)
 		state.FirstFormat = keys.Settings.Withhold == nil
 		if !state.Totals.valid() {
-			// The totals are worked out again when the code does not seem to be the same.
+			// Without the digests the code counts as changed, so the next refresh works the totals out again.
 			state.Totals, state.Code, state.Calls = Totals{}, "", ""
 		}
 		states = append(states, state)

@@ -63,8 +63,8 @@ func parked(p *profile.Profile) edges.Weights {
 	return found
 }
 
-// walkParked visits the calls that the compiler reads and that have no line. In a sample
-// that is not labelled as unmatched, such a call has passed through as it was recorded.
+// walkParked visits the parked calls that the compiler reads: those with line 0 in a sample that is
+// labelled as unmatched. In any other sample, line 0 only means that the profiler gave no line.
 func walkParked(p *profile.Profile, visit func(s *profile.Sample, caller, callee edges.Frame)) {
 	for _, s := range p.Sample {
 		if !s.HasLabel(QualityLabel, quality.Unmatched.String()) {

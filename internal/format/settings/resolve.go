@@ -34,8 +34,8 @@ type Sources struct {
 	// It stands in for File.
 	Recorded gocmd.Command
 
-	// Environment holds what the user's shell sets. A committed profile must not follow one
-	// person's shell, so that counts last, unless the result is for a build in that very shell.
+	// Environment holds what the user's shell sets. It yields to the file, since a committed profile must
+	// not depend on one person's shell. If ForThisShell is set, as for -o, it overrules the file.
 	Environment  gocmd.Command
 	ForThisShell bool
 }
@@ -175,7 +175,7 @@ func checkedChoices(given map[string]Choice) (map[string]Choice, error) {
 	return choices, nil
 }
 
-// Names reports whether the flags have a say in a setting.
+// Names reports whether the flags set a setting. A new platform also sets -cgo, whose default depends on it.
 func (f Flags) Names(key Key) bool {
 	platform := f.Go.GOOS != "" || f.Go.GOARCH != ""
 	return map[Key]bool{

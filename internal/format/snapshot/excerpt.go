@@ -20,7 +20,7 @@ type Item struct {
 }
 
 // reaches are the levels of detail: how many lines are kept on each side of a
-// sampled call. One line is enough to tell like calls apart. The last level
+// sampled call. One line is enough to tell two calls of the same callee apart. The last level
 // keeps most functions whole, with the words of every line, which is what finds
 // them when they are both renamed and edited.
 var reaches = []int{1, 3, 12, wholeReach}
@@ -57,7 +57,7 @@ func (it Item) excerpt(reach int) *ssacfg.Func {
 	if f.Name == it.Name {
 		f.Name = ""
 	}
-	// A closure's place is told by the lines around it in its parent.
+	// The matcher finds a closure by the lines around it, so the enclosing functions keep those.
 	for inner, from := f, it.Func; from.Parent != nil; inner, from = inner.Parent, from.Parent {
 		inner.Parent = cut(from.Parent, []int{from.Start - from.Parent.Start}, min(reach, 1))
 	}

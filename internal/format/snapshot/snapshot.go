@@ -51,7 +51,7 @@ type Entry struct {
 // It is wrong for about one name in 256 that the program did not have.
 type NameSet struct{ sorted []uint32 }
 
-// slotsPerName spreads the names so thinly that few others hit one of their slots.
+// The names are hashed into slotsPerName times as many slots, so another name hits a used slot once in 256 times.
 const slotsPerName = 256
 
 // NewNameSet returns the set of the given distinct names.

@@ -15,31 +15,26 @@ const (
 
 var errNotProfile = errors.New("is not a pprof profile; " + recordAdvice)
 
-// survey walks the wire format without allocating. It finds what the decoder
-// would report obscurely or too late: truncation, concatenation, and content
-// that would exhaust memory. It returns the number of samples.
-func survey(data []byte) (samples int, err error) {
-	var (
-		memory = int64(len(data))
-		seen   [fieldDefaultSampleType + 1]bool
-	)
+// screen looks a message over before it is decoded. It finds what package profile would report
+// obscurely or too late: truncation, concatenation, and content that would exhaust memory.
+func screen(data []byte) error {
+	memory, seen := int64(len(data)), map[uint64]bool{}
 	for len(data) > 0 {
 		if isGzip(data) {
-			return 0, errConcatenated
+			return errConcatenated
 		}
 		f, rest, err := nextField(data)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		data = rest
 		switch f.number {
 		case fieldTime, fieldPeriodType, fieldDefaultSampleType:
-			if seen[f.number] {
-				return 0, errConcatenated
+			if seen[f.number] { // A profile has each of these once.
+				return errConcatenated
 			}
 			seen[f.number] = true
 		case fieldSample:
-			samples++
 			memory += messageCost(f.body, fieldSampleLabel, labelCost)
 		case fieldLocation:
 			memory += messageCost(f.body, fieldLocationLine, lineCost)
@@ -51,10 +46,10 @@ func survey(data []byte) (samples int, err error) {
 			memory += recordCost
 		}
 		if memory > maxMemory {
-			return 0, fmt.Errorf("has so many records that reading it would pass the limit of %d GiB of memory; %s", maxMemory>>30, shrinkAdvice)
+			return fmt.Errorf("has so many records that reading it would pass the limit of %d GiB of memory; %s", maxMemory>>30, shrinkAdvice)
 		}
 	}
-	return samples, nil
+	return nil
 }
 
 // messageCost estimates the memory for a message that holds numbers and, in
