@@ -35,13 +35,9 @@ type Tuned struct {
 	Gone    bool `json:"gone,omitempty"`
 }
 
-// Alternatives are the choices that make a difference to one function.
-type Alternatives struct {
-	Function string   // today's link name
-	Choices  []Choice // the one that it has comes first
-	Promise  float64  // an estimate of how much the choice matters, from 0 to 1
-	Inlines  []string // the functions that some choice inlines into it
-}
+// Alternatives are the Choices that make a difference to one Function, starting with the one that it has. Promise
+// estimates how much the choice matters, from 0 to 1. Inlines lists the functions that some choice inlines into it.
+type Alternatives = plan.Alternatives
 
 // ListAlternatives returns the hot functions whose choice is worth measuring, the
 // most promising first. It takes the arguments of [Merge].
@@ -55,11 +51,7 @@ func ListAlternatives(ctx context.Context, inputs []Input, opts Options) ([]Alte
 		return nil, err
 	}
 	defer carried.Close()
-	var list []Alternatives
-	for _, a := range plan.ListAlternatives(ctx, draft.New(carried), req.Settings) {
-		list = append(list, Alternatives(a))
-	}
-	return list, ctx.Err()
+	return plan.ListAlternatives(ctx, draft.New(carried), req.Settings), ctx.Err()
 }
 
 // tunedFunctions returns [Report.Tuned].

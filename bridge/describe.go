@@ -51,7 +51,8 @@ func (req *request) summary(outcome decide.Outcome, predicted prediction, out *p
 		r.Recorded = r.Recordings[0].Time
 	}
 	if outcome.Verdict != decide.Write {
-		r.setPlanned(req.given[0].State.Totals)
+		totals := req.given[0].State.Totals
+		r.Inferred, r.Likely = Inferred{totals.Flow, totals.Nested}, totals.Likely
 		r.Incomplete = req.prior.Incomplete
 		r.Tuned = tunedFunctions(req.Settings.Choices, req.Tuned)
 	}
@@ -70,7 +71,8 @@ func (req *request) report(ctx context.Context, planned plan.Plan, outcome decid
 		r.Record = selection.Added
 	}
 	if outcome.Verdict == decide.Write {
-		r.setPlanned(d.Totals())
+		totals := d.Totals()
+		r.Inferred, r.Likely = Inferred{totals.Flow, totals.Nested}, totals.Likely
 		r.Incomplete = d.Carried.Any((*oldcode.Side).Incomplete)
 	}
 	r.Tuned = tunedFunctions(req.Settings.Choices, d.Tuned)
@@ -111,14 +113,6 @@ func (req *request) matchWarnings(carried carry.Set, outcome decide.Outcome) []*
 				"if the profiled code is not in git history, name it", loss))
 	}
 	return slices.Concat(warnings, carried.Warnings, plan.Warnings(req.Settings, req.Today.Release()))
-}
-
-// setPlanned fills in what the plan has added, and what the user may yet add.
-func (r *Report) setPlanned(totals recording.Totals) {
-	r.Inferred = Inferred{Flow: totals.Flow, Nested: totals.Nested}
-	for _, l := range totals.Likely {
-		r.Likely = append(r.Likely, Likely(l))
-	}
 }
 
 // warn adds warnings. If the report already has one with the same text, the inputs

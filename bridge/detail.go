@@ -61,7 +61,7 @@ func inferredCalls(p *profile.Profile) []InferredCall {
 	return list
 }
 
-// A describer describes the functions of one recording.
+// A describer describes the functions of one build.
 type describer struct {
 	*carry.Carried
 	code  *today.Code
@@ -80,11 +80,11 @@ func (d describer) function(f *match.Sampled) Function {
 		RunnerUp: candidate(m.RunnerUp),
 		TiedWith: candidate(m.TiedWith),
 		Rule:     m.Rule,
-		Samples:  d.tally.samples[f],
-		Calls:    d.tally.callsOf(f),
+		Samples:  d.tally.functions[f].samples,
 	}
 	var by recording.ByQuality
-	for _, c := range fn.Calls {
+	for _, c := range d.tally.calls[f] {
+		fn.Calls = append(fn.Calls, *c)
 		by[c.Quality] += c.Weight
 	}
 	fn.Weight = weights(by)
@@ -129,7 +129,7 @@ func candidate(c match.Candidate) *Candidate {
 
 // version describes one version of a function, given its samples by offset and
 // the counterparts of its blocks in the other version.
-func (d describer) version(f *ssacfg.Func, samples map[int]int64, counterparts map[*ssacfg.Block]*ssacfg.Block) *Code {
+func (d describer) version(f *ssacfg.Func, lines counter[int], counterparts map[*ssacfg.Block]*ssacfg.Block) *Code {
 	code := &Code{File: f.File, Start: f.Start, Blocks: make([]Block, len(f.Blocks))}
 	if d.code.Loader != nil {
 		code.Text = d.code.Loader.Text(f)
@@ -151,10 +151,10 @@ func (d describer) version(f *ssacfg.Func, samples map[int]int64, counterparts m
 			block.Offsets = append(block.Offsets, l.Offset)
 		}
 	}
-	for _, offset := range slices.Sorted(maps.Keys(samples)) {
-		code.Lines = append(code.Lines, Line{offset, samples[offset]})
+	for _, offset := range slices.Sorted(maps.Keys(lines)) {
+		code.Lines = append(code.Lines, Line{offset, lines[offset].samples})
 		if block := blocks[f.BlockAt(offset)]; block != nil {
-			block.Samples += samples[offset]
+			block.Samples += lines[offset].samples
 		}
 	}
 	return code
@@ -162,7 +162,7 @@ func (d describer) version(f *ssacfg.Func, samples map[int]int64, counterparts m
 
 // disassembly lists a function's machine code, with the samples at each address.
 // It returns nil if there is no executable, or that lacks the function.
-func disassembly(b *machine.Binary, f *ssacfg.Func, samples map[uint64]int64) []MachineBlock {
+func disassembly(b *machine.Binary, f *ssacfg.Func, addresses counter[uint64]) []MachineBlock {
 	if b == nil {
 		return nil
 	}
@@ -171,7 +171,7 @@ func disassembly(b *machine.Binary, f *ssacfg.Func, samples map[uint64]int64) []
 	for _, listed := range listing.Blocks {
 		block := MachineBlock{Label: listed.Label, Succs: listed.Succs}
 		for _, inst := range listed.Insts {
-			block.Instructions = append(block.Instructions, Instruction{Address: inst.Addr, Text: inst.Text, Offset: inst.Offset, Samples: samples[inst.Addr]})
+			block.Instructions = append(block.Instructions, Instruction{Address: inst.Addr, Text: inst.Text, Offset: inst.Offset, Samples: addresses[inst.Addr].samples})
 		}
 		blocks = append(blocks, block)
 	}
@@ -183,7 +183,7 @@ func withheldCalls(p *profile.Profile) []Withheld {
 	var list []Withheld
 	for _, c := range recording.Calls(p) {
 		if c.Withheld != "" && c.Hot && !c.Parked && c.Inferred == "" {
-			list = append(list, Withheld{Site(c.Edge), WithheldReason(c.Withheld), c.Weight})
+			list = append(list, Withheld{Site(c.Edge), c.Withheld, c.Weight})
 		}
 	}
 	slices.SortStableFunc(list, func(a, b Withheld) int { return cmp.Compare(b.Weight, a.Weight) })

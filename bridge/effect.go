@@ -28,14 +28,13 @@ func remembered(totals recording.Totals) prediction {
 
 // predict asks the model of the compiler about the profile that builds have used so far, and about the result.
 func (req *request) predict(ctx context.Context, d draft.Draft, outcome decide.Outcome) prediction {
-	before, measured := req.inUse(), d.Measured().Weights()
-	after := before
+	before, planned, measured := req.inUse(), d.Edges(), d.Measured().Weights()
+	compiler := effect.New(ctx, req.Today, before, planned, measured)
+	was, withPlan := compiler.Optimizations(before), compiler.Optimizations(planned)
+	now, left := was, compiler.Optimizations(measured).Count(withPlan)
 	if outcome.Verdict == decide.Write {
-		after = d.Edges()
+		now = withPlan
 	}
-	compiler := effect.New(ctx, req.Today, before, after, measured)
-	was, now := compiler.Optimizations(before), compiler.Optimizations(after)
-	left := compiler.Optimizations(measured).Count(compiler.Optimizations(d.Edges()))
 	p := prediction{Effect: recording.Effect{
 		Optimized: Optimized{Before: was.Count(nil), After: now.Count(nil), Gained: now.Count(was), Left: left.Total()},
 		Replaced:  recording.Digest(before),
@@ -50,7 +49,7 @@ func (req *request) predict(ctx context.Context, d draft.Draft, outcome decide.O
 	maps.DeleteFunc(harmless, func(_ string, is bool) bool { return !is })
 	p.Harmless = slices.Sorted(maps.Keys(harmless))
 
-	percentOfUse := func(fit draft.Fit) float64 {
+	percentOptimizable := func(fit draft.Fit) float64 {
 		var weight int64
 		for e, w := range fit.Fitting {
 			if compiler.CanChange(e.Site()) {
@@ -59,12 +58,12 @@ func (req *request) predict(ctx context.Context, d draft.Draft, outcome decide.O
 		}
 		return 100 * float64(weight) / float64(max(1, fit.Hot.Checked()))
 	}
-	p.stale = max(0, min(percentOfUse(outcome.After)-percentOfUse(outcome.Before), outcome.After.Percent()-outcome.Before.Percent()))
+	p.stale = max(0, min(percentOptimizable(outcome.After)-percentOptimizable(outcome.Before), outcome.After.Percent()-outcome.Before.Percent()))
 	return p
 }
 
-// inUse returns the edges of the profile that builds have had so far. That is the one which is held
-// or replaced. Without such a one, the inputs stand for it, unless they have only now been recorded.
+// inUse returns the edges of the profile that builds have had so far. That is the input which is held
+// or replaced. If there is none, the new inputs stand for it, except in a blend, where no build has had them yet.
 func (req *request) inUse() edges.Weights {
 	files := req.files.With(Held, Replaced)
 	if len(files) == 0 && req.opts.Blend == nil {

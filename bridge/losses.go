@@ -14,7 +14,8 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// losses adds up the lost edges of a profile between each two recorded functions. It is given [recording.Effect.Harmless].
+// losses adds up the lost edges of a profile between each two recorded functions.
+// The harmless callees are those of [recording.Effect].
 func losses(code *today.Code, lost edges.Weights, harmless []string, p *profile.Profile) []Loss {
 	if len(lost) == 0 {
 		return nil
@@ -49,7 +50,7 @@ func causeOf(program *ssacfg.Program, e edges.Edge) Cause {
 }
 
 // mayExist reports whether a program has a function, or for a closure the
-// function around it. A name that is not Go's cannot be told to be gone.
+// function around it. A function outside any Go package, such as one in C, is taken to exist.
 func mayExist(program *ssacfg.Program, function string) bool {
 	name := linkname.Parse(function)
 	if !name.IsClosure() {

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"cmp"
-	"path/filepath"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/format/settings"
@@ -28,8 +27,8 @@ type Options struct {
 
 	// A refreshed profile remembers the following. An empty or nil one keeps
 	// what the profile remembers, or else has the default, which is the command's: Guess, Nested
-	// and Withhold are on. The platform is that of the recording, where its files
-	// tell. The rest of the first five comes from the environment.
+	// and Withhold are on. GOOS and GOARCH default to those of the recording, if the names
+	// of its files show them. Otherwise they come from the environment, as do Tags, CGOEnabled and FIPS140.
 
 	GOOS, GOARCH string
 	Tags         *string
@@ -88,14 +87,6 @@ func (o Options) progress(step string) {
 	if o.Progress != nil {
 		o.Progress(step)
 	}
-}
-
-// path resolves a name against o.Dir. It leaves an empty name empty.
-func (o Options) path(name string) string {
-	if name == "" || filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(o.Dir, name)
 }
 
 // flags returns the settings that the options name.

@@ -25,7 +25,7 @@ type PlannedCall struct {
 	// Withheld says that it is left by the plan, and that the compiler could inline it.
 	Withheld bool `json:"withheld,omitempty"`
 
-	// OwnCaller and OwnCallee say whether those of the last step are in the main package's module.
+	// OwnCaller and OwnCallee say whether the caller and the callee of the last step are in the main package's module.
 	OwnCaller bool `json:"ownCaller,omitempty"`
 	OwnCallee bool `json:"ownCallee,omitempty"`
 }
@@ -85,7 +85,8 @@ func plannedCalls(code *today.Code, calls []plan.Call) []PlannedCall {
 // Host returns the function that the call is compiled in, without type arguments.
 func (c PlannedCall) Host() string { return linkname.Key(c.Chain[0].Caller) }
 
-// Calls reports whether it is a call of the function, named without type arguments, that lies in no inlined copy.
+// Calls reports whether the host calls the function directly, and not from a body that is inlined into it.
+// The function is named without type arguments.
 func (c PlannedCall) Calls(function string) bool {
 	return len(c.Chain) == 1 && linkname.Key(c.Chain[0].Callee) == function
 }

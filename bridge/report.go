@@ -194,13 +194,9 @@ type Loss struct {
 	Harmless bool `json:"harmless,omitempty"`
 }
 
-// A Likely is a rename that the matcher could not be sure of. If it is right, giving
-// it in [Options.Renames] brings back up to its weight.
-type Likely struct {
-	Old    string `json:"old"`
-	New    string `json:"new"`
-	Weight int64  `json:"weight"` // of the lost hot calls from and to the old function
-}
+// A Likely is a rename from Old to New that the matcher could not be sure of. If it is right, giving it in
+// [Options.Renames] brings back up to its Weight, which is that of the lost hot calls from and to the old function.
+type Likely = recording.Likely
 
 // A Cause says why a call was parked.
 type Cause string
@@ -221,17 +217,17 @@ type Withheld struct {
 }
 
 // A WithheldReason says why a call is withheld. Later releases may add reasons.
-type WithheldReason string
+type WithheldReason = recording.Reason
 
 // The reasons.
 const (
-	WithheldNoInline WithheldReason = "noinline" // the callee is barred
-	WithheldFrame    WithheldReason = "frame"    // the caller's stack frame would grow too much
-	WithheldSize     WithheldReason = "size"     // the copy would cost more than it gains
-	WithheldCheap    WithheldReason = "cheap"    // the caller would no longer be cheap enough to be inlined everywhere
-	WithheldNoSplit  WithheldReason = "nosplit"  // the caller has no stack check, and the link could fail
-	WithheldGuard    WithheldReason = "guard"    // a test for the callee of an indirect call would not pay
-	WithheldTuned    WithheldReason = "tuned"    // the caller has the choice [InlineNone]
+	WithheldNoInline = recording.Barred      // the callee is barred
+	WithheldFrame    = recording.LargeFrame  // the caller's stack frame would grow too much
+	WithheldSize     = recording.LargeCode   // the copy would cost more than it gains
+	WithheldCheap    = recording.CheapCaller // the caller would no longer be cheap enough to be inlined everywhere
+	WithheldNoSplit  = recording.NoSplit     // the caller has no stack check, and the link could fail
+	WithheldGuard    = recording.Guard       // a test for the callee of an indirect call would not pay
+	WithheldTuned    = recording.Chosen      // the caller has the choice [InlineNone]
 )
 
 // A Function is one sampled function, with all its instantiations.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode"
@@ -42,7 +43,7 @@ type request struct {
 func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, error) {
 	given := make([]input.File, len(inputs))
 	for i, in := range inputs {
-		given[i] = input.File{Profile: in.Profile, Path: opts.path(in.File), Role: in.Role, SameRecording: in.SameRecording, Now: in.Now}
+		given[i] = input.File{Profile: in.Profile, Path: pgofile.From(opts.Dir, in.File), Role: in.Role, SameRecording: in.SameRecording, Now: in.Now}
 	}
 	files, err := input.Check(given)
 	if err != nil {
@@ -63,14 +64,14 @@ func newRequest(ctx context.Context, inputs []Input, opts Options) (*request, er
 	old.Today, err = today.Load(ctx, &cmp.Or(opts.Workspace, new(Workspace)).loaded, today.Request{
 		Command:      gotool.Command(resolved.Go),
 		Package:      opts.Package,
-		Binary:       opts.path(opts.Binary),
+		Binary:       pgofile.From(opts.Dir, opts.Binary),
 		NeedsSource:  opts.Package != "" || old.Named(),
 		ForThisShell: opts.Exact,
 	})
 	if err != nil {
 		return nil, err
 	}
-	req.Config = carry.Config{Config: old, Memory: resolved.Memory, OldBinary: opts.path(opts.OldBinary), NoShortcuts: opts.noShortcuts}
+	req.Config = carry.Config{Config: old, Memory: resolved.Memory, OldBinary: pgofile.From(opts.Dir, opts.OldBinary), NoShortcuts: opts.noShortcuts}
 	req.Settings.Target = gocmd.Command(old.Today.Command).Target()
 	if remembered := files.Memory(); remembered != nil {
 		req.Remembered = remembered.Settings.Renames
@@ -128,13 +129,13 @@ func (req *request) carry(ctx context.Context) (carry.Set, error) {
 		return carry.Set{}, err
 	}
 	cfg := req.Config
-	cfg.SearchAgain = req.prior.OlderMatcher // The result of a newer matcher always wins, so nothing is taken on trust.
+	cfg.SearchAgain = req.prior.OlderMatcher // This matcher's result will replace the older one's, so it needs the best evidence there is.
 	return carry.All(ctx, selection.Builds, cfg)
 }
 
 // encode returns the profile that the verdict asks for.
 func (req *request) encode(ctx context.Context, d draft.Draft, outcome decide.Outcome, effect recording.Effect) (*profile.Profile, error) {
-	// An interrupted stage gives up in silence, and leaves a draft that is not complete.
+	// An interrupted stage returns no error, only an incomplete draft.
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

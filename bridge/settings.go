@@ -16,7 +16,7 @@ import (
 // A Target holds the settings that select the files of a build: GOOS, GOARCH, CGOEnabled, Tags and FIPS140.
 type Target = gocmd.Target
 
-// A ChangedSetting is a setting of a held or replaced input that the result has otherwise. Its Name is the flag
+// A ChangedSetting is a setting that differs between a held or replaced input and the result. Its Name is the flag
 // that sets it, and its Old or its New value is empty if it is off or not set.
 type ChangedSetting struct {
 	settings.Difference

@@ -4,94 +4,82 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/count"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// A tally counts the samples of one recording in which each function, line, call
-// and instruction is on the stack. A sample counts once however deep a recursion is.
+// A tally counts the samples of one build in which each function, line, call and instruction is on the stack.
 type tally struct {
-	samples   map[*match.Sampled]int64
-	oldLines  lineCounts[*match.Sampled]
-	newLines  lineCounts[*ssacfg.Func]
-	calls     map[*match.Sampled][]*Call      // a call that went to several places is listed once for each
-	addresses map[uint64]int64                // in the profiled executable
-	placedIn  map[*match.Sampled]*ssacfg.Func // where the first of its frames went that has a function today
+	functions counter[*match.Sampled]
+	oldLines  lineCounter[*match.Sampled]
+	newLines  lineCounter[*ssacfg.Func]
+	addresses counter[uint64] // in the profiled executable
+	onStack   counter[*Call]
+
+	calls    map[*match.Sampled][]*Call      // a call that went to several places is listed once for each
+	placedIn map[*match.Sampled]*ssacfg.Func // the first of today's functions that one of its frames went to
 }
 
 func newTally(c *carry.Carried) tally {
 	t := tally{
-		samples:   map[*match.Sampled]int64{},
-		oldLines:  lineCounts[*match.Sampled]{},
-		newLines:  lineCounts[*ssacfg.Func]{},
-		calls:     map[*match.Sampled][]*Call{},
-		addresses: map[uint64]int64{},
-		placedIn:  map[*match.Sampled]*ssacfg.Func{},
+		functions: counter[*match.Sampled]{}, oldLines: lineCounter[*match.Sampled]{}, newLines: lineCounter[*ssacfg.Func]{},
+		addresses: counter[uint64]{}, onStack: counter[*Call]{},
+		calls: map[*match.Sampled][]*Call{}, placedIn: map[*match.Sampled]*ssacfg.Func{},
 	}
-	funcs, calls, addresses := once[*match.Sampled]{}, once[*Call]{}, once[uint64]{}
-	oldLines, newLines := once[line[*match.Sampled]]{}, once[line[*ssacfg.Func]]{}
 	for stack := range c.Stacks() {
 		for _, f := range stack.Recorded {
-			if funcs.first(f.Func, stack) {
-				t.samples[f.Func] = count.Add(t.samples[f.Func], stack.Weight)
-			}
-			if l := (line[*match.Sampled]{f.Func, f.Line - f.Func.Start}); f.Line != 0 && oldLines.first(l, stack) {
-				t.oldLines.add(l, stack.Weight)
+			if t.functions.add(f.Func, stack); f.Line != 0 {
+				t.oldLines.add(f.Func, f.Line-f.Func.Start, stack)
 			}
 		}
 		for _, p := range stack.Placed {
 			if f := stack.Recorded[p.From].Func; !p.Added && t.placedIn[f] == nil {
 				t.placedIn[f] = p.Func
 			}
-			if l := (line[*ssacfg.Func]{p.Func, p.Offset}); p.Func != nil && p.Quality != match.Unmatched && newLines.first(l, stack) {
-				t.newLines.add(l, stack.Weight)
+			if p.Func != nil && p.Quality != match.Unmatched {
+				t.newLines.add(p.Func, p.Offset, stack)
 			}
 		}
-		t.addCalls(stack, calls)
-		if c.OldBinary != nil {
-			t.addAddresses(stack, c.OldBinary, addresses)
+		t.addCalls(stack)
+		if c.OldBinary == nil {
+			continue
+		}
+		for _, loc := range stack.Sample.Location {
+			if at, ok := c.OldBinary.Locate(loc.Mapping, loc.Address); ok {
+				t.addresses.add(at.Addr, stack)
+			}
 		}
 	}
 	return t
 }
 
-// once remembers the last stack for which each thing was counted.
-type once[T comparable] map[T]int
+// A counter adds up the samples that have each key on the stack. A stack counts once for a key, however deep a recursion is.
+type counter[K comparable] map[K]counted
 
-// first reports whether a thing has not been counted for this stack yet.
-func (o once[T]) first(thing T, stack carry.Stack) bool {
-	last, counted := o[thing]
-	o[thing] = stack.Index
-	return !counted || last != stack.Index
+type counted struct {
+	samples   int64
+	lastStack int
 }
 
-// A line is an offset in a function, old or new.
-type line[F comparable] struct {
-	f      F
-	offset int
-}
-
-type lineCounts[F comparable] map[F]map[int]int64
-
-func (c lineCounts[F]) add(l line[F], weight int64) {
-	if c[l.f] == nil {
-		c[l.f] = map[int]int64{}
-	}
-	c[l.f][l.offset] = count.Add(c[l.f][l.offset], weight)
-}
-
-func (t tally) addAddresses(stack carry.Stack, b *machine.Binary, counted once[uint64]) {
-	for _, loc := range stack.Sample.Location {
-		if at, ok := b.Locate(loc.Mapping, loc.Address); ok && counted.first(at.Addr, stack) {
-			t.addresses[at.Addr] += stack.Weight
-		}
+func (c counter[K]) add(key K, stack carry.Stack) {
+	if was, known := c[key]; !known || was.lastStack != stack.Index {
+		c[key] = counted{count.Add(was.samples, stack.Weight), stack.Index}
 	}
 }
 
-func (t tally) addCalls(stack carry.Stack, counted once[*Call]) {
+// A lineCounter has a counter of offsets for each function, old or new.
+type lineCounter[F comparable] map[F]counter[int]
+
+func (c lineCounter[F]) add(f F, offset int, stack carry.Stack) {
+	if c[f] == nil {
+		c[f] = counter[int]{}
+	}
+	c[f].add(offset, stack)
+}
+
+func (t tally) addCalls(stack carry.Stack) {
 	read := stack.Read()
 	var path []Site
 	for placed := stack.Placed; len(placed) > 1; {
@@ -126,9 +114,8 @@ func (t tally) addCalls(stack carry.Stack, counted once[*Call]) {
 			Inlined: first.Folded,
 			Lost:    lost,
 		})
-		if counted.first(call, stack) {
-			call.Samples += stack.Weight
-		}
+		t.onStack.add(call, stack)
+		call.Samples = t.onStack[call].samples
 		if slices.Contains(read, first.From) {
 			call.Weight += stack.Weight
 		}
@@ -159,12 +146,4 @@ func (t tally) call(caller *match.Sampled, c Call) *Call {
 	entry.Path = slices.Clone(c.Path)
 	t.calls[caller] = slices.Insert(list, i, &entry)
 	return &entry
-}
-
-func (t tally) callsOf(f *match.Sampled) []Call {
-	var calls []Call
-	for _, c := range t.calls[f] {
-		calls = append(calls, *c)
-	}
-	return calls
 }

@@ -37,8 +37,6 @@ func (c *command) bench() error {
 		if err != nil {
 			return c.withWayOut(err)
 		}
-		result := report.Result{Result: r}
-		result.SetBench(comparison)
-		return c.summarize(result)
+		return c.summarize(report.Result{Result: r, Builds: comparison.Builds, Bench: comparison})
 	})
 }

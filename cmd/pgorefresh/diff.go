@@ -18,7 +18,7 @@ func (c *command) diff() error {
 	for _, path := range comparison.Paths {
 		files, err := comparison.At(c.ctx, path)
 		if err != nil {
-			c.fail(err)
+			c.fail(err, exitFailure)
 			continue
 		}
 		d := report.FileDiff(files)

@@ -8,13 +8,14 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/internal/report"
 	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
 // explain says what becomes of the hot calls of the functions with a given name, and how those
-// were matched. Without a name it lists the calls that a change of the user's source would free.
+// were matched. Without a name it lists the hot calls that a change of the user's source would let the compiler inline.
 func (c *command) explain() error {
 	if len(c.args) > 2 {
 		return problem.Usagef("explain takes a function's old or new name, or part of one, and at most one package")
@@ -49,7 +50,7 @@ func (c *command) explain() error {
 
 // namesFolder reports whether an argument is a pattern such as ./cmd/app or ./..., and so no function.
 func (c *command) namesFolder(arg string) bool {
-	return build.IsLocalImport(arg) && exists(c.path(strings.TrimSuffix(arg, "...")))
+	return build.IsLocalImport(arg) && pgofile.Exists(c.path(strings.TrimSuffix(arg, "...")))
 }
 
 // callsIn returns the planned calls from and to some sampled functions. Without any, it returns those of the functions that have the query in their names.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/check"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 // flags holds the command line. doc.go describes it.
@@ -77,7 +78,7 @@ var settingsFlags = &group{"Settings", func(f *flags, fs *flag.FlagSet) {
 	switchFlag(fs, "nested", &o.Nested)
 	switchFlag(fs, "withhold", &o.Withhold)
 	fs.BoolVar(&f.plain, "plain", false, "")
-	fs.Func("noinline", "", f.addBar)
+	fs.Func("noinline", "", f.addNoInline)
 	switchFlag(fs, "compact", &o.Compact)
 }}
 
@@ -143,12 +144,7 @@ func (f *flags) defineTextReports(fs *flag.FlagSet) {
 }
 
 // path resolves a file named on the command line, which -C applies to.
-func (f *flags) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(f.opts.Dir, name)
-}
+func (f *flags) path(name string) string { return pgofile.From(f.opts.Dir, name) }
 
 // absolute is like path, and returns an absolute one if the current folder is known.
 func (f *flags) absolute(name string) string {

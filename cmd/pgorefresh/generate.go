@@ -29,7 +29,7 @@ func (c *command) noteLaterGenerators() {
 		if p.Module == nil || !p.Module.Main || order < 0 {
 			continue
 		}
-		files, _ := filepath.Glob(filepath.Join(p.Dir, "*.go")) // A folder with a pattern in its name has no generators that are seen.
+		files, _ := filepath.Glob(filepath.Join(p.Dir, "*.go")) // It fails only for a folder with [ in its name, which then gets no warning.
 		if slices.ContainsFunc(files, func(file string) bool {
 			last := lastGenerator(file)
 			return last > 0 && cmp.Or(order, cmp.Compare(filepath.Base(file), os.Getenv("GOFILE")), cmp.Compare(last, line)) > 0

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"go/build"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,11 +13,6 @@ import (
 
 // This file says what to do about a profile that is missing, or lies where the go command does not look.
 
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}
-
 // howToRecord returns the commands that make a target's first profile.
 func howToRecord(t target) string {
 	pkg := ""
@@ -28,13 +22,14 @@ func howToRecord(t target) string {
 	return fmt.Sprintf("record one from a run of the program with \"pgorefresh record%s -- ARGS\", or from a server with net/http/pprof with \"pgorefresh record -url http://localhost:6060%[1]s\"", pkg)
 }
 
-// howToGetProfile is like howToRecord, unless a folder above the target, in its module, has a profile that the go command ignores.
+// howToGetProfile returns the advice for a target without a profile. That is to move one from a folder
+// above it in its module, where the go command ignores it, or else to record one.
 func howToGetProfile(t target) string {
 	dir, _ := filepath.Abs(filepath.Dir(t.home)) // Without that, no folder is above it.
-	for !exists(filepath.Join(dir, "go.mod")) && dir != filepath.Dir(dir) {
+	for !pgofile.Exists(filepath.Join(dir, "go.mod")) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 		above := filepath.Join(dir, profileName)
-		if pkg, _ := build.ImportDir(dir, 0); pkg.Name != "main" && exists(above) {
+		if !pgofile.IsCommand(dir) && pgofile.Exists(above) {
 			return "go build ignores the one that is not beside a main package, so if that is for this one, move it: " + moveCommand(above, t.home)
 		}
 	}
@@ -52,16 +47,16 @@ func (c *command) warnMisplaced(packages []bridge.Package, mains []target) {
 	}
 	here := c.path(profileName)
 	isHere := func(file string) bool { return pgofile.SameFile(file, here) }
-	if pkg, _ := build.ImportDir(c.path("."), 0); pkg.Name != "main" && c.inputs == nil && !slices.ContainsFunc(candidates, isHere) {
+	if !pgofile.IsCommand(c.path(".")) && c.inputs == nil && !slices.ContainsFunc(candidates, isHere) {
 		candidates = append(candidates, here)
 	}
 
 	home := filepath.Join("DIR", profileName)
-	if i := slices.IndexFunc(mains, func(t target) bool { return !exists(t.home) }); i >= 0 {
+	if i := slices.IndexFunc(mains, func(t target) bool { return !pgofile.Exists(t.home) }); i >= 0 {
 		home = mains[i].home
 	}
 	for _, file := range candidates {
-		if exists(file) {
+		if pgofile.Exists(file) {
 			c.warn(file + " is not beside a main package, so go build ignores it; move it to the command that it is for: " + moveCommand(file, home))
 		}
 	}
@@ -78,7 +73,8 @@ func shellWord(file string) string {
 	return report.ShellWord(filepath.ToSlash(file))
 }
 
-// warnPassedOver warns of the profiles of commands below the working folder that a refresh or a check does not look at.
+// warnPassedOver warns of each command below a folder that has a profile and is not among the targets, as one
+// in a nested module is not. Only refresh, check and verify do so, since users expect those to cover everything.
 func (c *command) warnPassedOver(folder string, targets []target) {
 	if !slices.Contains([]string{"refresh", "check", "verify"}, c.name) || underGenerate() || c.inputs != nil || c.opts.Binary != "" {
 		return
@@ -96,7 +92,7 @@ func (c *command) warnPassedOver(folder string, targets []target) {
 		if pgofile.ModuleRoot(dir) != pgofile.ModuleRoot(top) || len(c.args) > 0 {
 			wayOut = "run again with -C " + shellWord(dir)
 		}
-		if pkg, _ := build.ImportDir(dir, 0); pkg.Name == "main" {
+		if pgofile.IsCommand(dir) {
 			c.warn(shown(file) + " was not looked at; to include it, " + wayOut)
 		}
 	}

@@ -39,14 +39,14 @@ func (c *command) print(result report.Result, asText func(report.Printer, report
 	c.progress.Clear()
 	for _, w := range result.Warnings {
 		switch {
-		case w.Kind == bridge.OtherEnvironment && w.Subject != "" && underGenerate(): // It sets GOOS and GOARCH itself.
+		case w.Kind == bridge.OtherEnvironment && w.Subject != "" && underGenerate(): // go generate has set GOOS and GOARCH, not the user.
 		case w.Kind == bridge.OtherEnvironment, w.Kind == bridge.Repeated, w.Kind == problem.SharedFile:
 			c.note(w.Error())
 		default:
 			c.warn(w.Error())
 		}
 	}
-	if c.tally.Add(result); c.json {
+	if c.json {
 		err = report.JSON(c.stdout, result)
 	} else {
 		asText(c.printer(), result)
@@ -57,9 +57,7 @@ func (c *command) print(result report.Result, asText func(report.Printer, report
 	if c.html == "" {
 		result.Functions, result.Plan, result.InferredCalls = nil, nil, nil
 	}
-	if c.html != "" || c.markdown != "" || c.benchstat != "" {
-		c.results = append(c.results, result)
-	}
+	c.results = append(c.results, result)
 	return err
 }
 
@@ -103,24 +101,19 @@ func (c *command) outputs() []output {
 
 // checkOutputs refuses an output flag that would destroy a file. A target's default.pgo can be a link to a file of any name.
 func (c *command) checkOutputs(targets []target) error {
-	var inputs outfile.Inputs
+	inputs := outfile.Inputs{Executables: []string{c.path(c.opts.Binary), c.path(c.opts.OldBinary)}}
 	for _, name := range append([]string{c.against}, c.inputs...) {
 		inputs.Profiles = append(inputs.Profiles, c.path(name))
 	}
 	for _, t := range targets {
 		inputs.Profiles = append(inputs.Profiles, t.home)
 	}
-	for _, name := range []string{c.opts.Binary, c.opts.OldBinary} {
-		if name != "" {
-			inputs.Executables = append(inputs.Executables, c.path(name))
-		}
-	}
 	var files []outfile.File
 	for _, o := range c.outputs() {
 		files = append(files, o.File)
 	}
-	for _, t := range targets {
-		if c.writesFolder() {
+	if c.writesFolder() {
+		for _, t := range targets {
 			files = append(files, outfile.File{Flag: "-o", Name: c.outputFor(t), Path: c.outputFor(t), Profile: true})
 		}
 	}
@@ -153,7 +146,7 @@ func (c *command) writeReports() {
 			err = o.WriteReport(text.Bytes())
 		}
 		if err != nil {
-			c.fail(fmt.Errorf("%s %s: not written: %w", o.Flag, o.Name, err))
+			c.fail(fmt.Errorf("%s %s: not written: %w", o.Flag, o.Name, err), exitFailure)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (c *command) record() error {
 			Endpoints: endpoints,
 			Workload:  c.workload(t),
 			Length:    time.Duration(cmp.Or(c.seconds, record.DefaultSeconds)) * time.Second,
-			Step:      c.step, Progress: c.progress.Set, Warn: c.warn,
+			Step:      c.say, Progress: c.progress.Set, Warn: c.warn,
 		}.Run(c.ctx, req)
 		if err != nil {
 			return c.withWayOut(err)

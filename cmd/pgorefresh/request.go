@@ -50,7 +50,7 @@ func (c *command) optionsIn(module string) bridge.Options {
 	}
 	opts.Dir = module
 	for _, name := range []*string{&opts.Old, &opts.Binary, &opts.OldBinary} {
-		if *name != "" && exists(c.path(*name)) {
+		if *name != "" && pgofile.Exists(c.path(*name)) {
 			*name = c.absolute(*name)
 		}
 	}

@@ -21,7 +21,7 @@ const profileName = pgofile.DefaultName
 
 // A target is a main package.
 type target struct {
-	pkg    string // empty for the one in the folder, or to let the executable stand for it
+	pkg    string // empty for the one in the working folder, or if -binary is given in place of source
 	module string // the folder of its module, if the working folder is in none
 	home   string // its default.pgo, as the user would write it from the current folder
 }
@@ -31,10 +31,9 @@ const everyPackage = "./..."
 // targets finds the main packages that the patterns name and that have a profile, or must have one.
 func (c *command) targets(patterns []string) ([]target, error) {
 	if len(patterns) == 0 {
-		here, _ := build.ImportDir(c.path("."), 0) // its name is known even if its files have errors
 		t := target{home: c.path(profileName)}
 		needsNoSource := c.opts.Binary != "" && c.opts.Old == ""
-		if here.Name == "main" || (needsNoSource && (c.inputs != nil || exists(t.home))) {
+		if pgofile.IsCommand(c.path(".")) || (needsNoSource && (c.inputs != nil || pgofile.Exists(t.home))) {
 			c.warnPassedOver(".", []target{t})
 			return []target{t}, nil
 		}
@@ -49,7 +48,7 @@ func (c *command) targets(patterns []string) ([]target, error) {
 			c.warnPassedOver(dir, mains)
 		}
 	}
-	profiled := slices.DeleteFunc(slices.Clone(mains), func(t target) bool { return !exists(t.home) && !c.require })
+	profiled := slices.DeleteFunc(slices.Clone(mains), func(t target) bool { return !pgofile.Exists(t.home) && !c.require })
 	outside := slices.IndexFunc(profiled, func(t target) bool { return !filepath.IsLocal(c.below(t.home)) })
 	switch asked := strings.Join(patterns, " "); {
 	case len(mains) != 1 && c.mayHoldSecret(patterns):
@@ -132,13 +131,11 @@ func (c *command) eachOf(targets []target, do func(target, store.Request) error)
 	if err := c.checkOutputs(targets); err != nil {
 		return err
 	}
-	if len(targets) > 1 && !c.json && (c.name == "refresh" || c.name == "check") {
+	several := len(targets) > 1 && !c.json && (c.name == "refresh" || c.name == "check")
+	if several && !c.verbose {
 		for _, t := range targets {
-			if !c.verbose {
-				c.rowWidth = max(c.rowWidth, len(t.pkg))
-			}
+			c.rowWidth = max(c.rowWidth, len(t.pkg))
 		}
-		defer c.printVerdict()
 	}
 	seen := map[string]target{}
 	for _, t := range targets {
@@ -155,44 +152,39 @@ func (c *command) eachOf(targets []target, do func(target, store.Request) error)
 			}
 			return do(t, req)
 		})
-		if err != nil {
-			c.tally.Failed++
-		}
-		fail := func(err error) {
-			c.fail(err)
-			c.failures = append(c.failures, report.Failure{Profile: t.home, Message: err.Error()})
-		}
-		switch {
-		case err == nil:
-		case c.ctx.Err() != nil:
+		if err != nil && c.ctx.Err() != nil {
 			return err
-		case errors.Is(err, store.ErrNoProfile) && c.require:
-			status := cmp.Or(c.status, exitStale)
-			fail(fmt.Errorf("%s is missing, and -require asks for it; restore it from git, or %s", t.home, howToGetProfile(t)))
-			c.status = status
-		case errors.Is(err, store.ErrNoProfile):
-			fail(fmt.Errorf("%w; %s", err, howToGetProfile(t)))
-		case errors.Is(err, problem.ErrInternal):
-			fail(fmt.Errorf("%s: %w", t.home, err))
-		default:
-			fail(err)
+		} else if err != nil {
+			c.failTarget(t, err)
 		}
+	}
+	if several && (!c.quiet || c.status != exitOK) {
+		c.printer().Verdict(c.results, len(c.failures))
 	}
 	return nil
 }
 
-// printVerdict ends a run over several packages.
-func (c *command) printVerdict() {
-	if !c.quiet || c.status != exitOK {
-		c.printer().Verdict(c.tally)
+// failTarget reports why a target has no result, and keeps that for the reports.
+func (c *command) failTarget(t target, err error) {
+	status := exitFailure
+	switch {
+	case errors.Is(err, store.ErrNoProfile) && c.require:
+		err = fmt.Errorf("%s is missing, and -require asks for it; restore it from git, or %s", t.home, howToGetProfile(t))
+		status = cmp.Or(c.status, exitStale)
+	case errors.Is(err, store.ErrNoProfile):
+		err = fmt.Errorf("%w; %s", err, howToGetProfile(t))
+	case errors.Is(err, problem.ErrInternal):
+		err = fmt.Errorf("%s: %w", t.home, err)
 	}
+	c.fail(err, status)
+	c.failures = append(c.failures, report.Failure{Profile: t.home, Message: err.Error()})
 }
 
 // isolated calls do, and turns a panic into an error.
 func (c *command) isolated(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.opts.Workspace = new(bridge.Workspace) // What was being loaded may be half made.
+			c.opts.Workspace = new(bridge.Workspace) // The panic may have left a package half loaded.
 			err = problem.Internal(fmt.Sprint(cause))
 		}
 	}()

@@ -29,7 +29,7 @@ func (c *command) tune() error {
 			Request:  req,
 			NewLab:   func(r store.Result) (*timing.Lab, error) { return c.newLab(t, r, time.Until(deadline)) },
 			Deadline: deadline,
-			Progress: c.step,
+			Progress: c.say,
 		}.Run(c.ctx)
 		if found == nil {
 			return c.withWayOut(err)

@@ -98,7 +98,7 @@ func (f *flags) addRename(text string) error {
 	return nil
 }
 
-func (f *flags) addBar(text string) error {
+func (f *flags) addNoInline(text string) error {
 	name, value, _ := strings.Cut(text, "=")
 	barred, err := strconv.ParseBool(cmp.Or(value, "true"))
 	if err != nil || name == "" || strings.HasPrefix(name, "-") {

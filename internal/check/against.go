@@ -56,7 +56,7 @@ func compareWithSample(ctx context.Context, r store.Result, sample store.Source,
 		Guess: new(false), Nested: new(false), Withhold: new(false),
 		Workspace: given.Workspace, Progress: given.Progress,
 	}
-	// Any other value names the profile's code. The sample is of other code, which must be searched for.
+	// Any other value of -old names the code of the profile. The sample may be of later code, so that is searched for.
 	if given.Old == oldcode.None {
 		opts.Old = oldcode.None
 	}

@@ -20,14 +20,14 @@ type Limits struct {
 var DefaultLimits = Limits{
 	Stale:   5,   // Small edits pass, since each rewritten profile makes the go command recompile everything.
 	Lost:    30,  // Beyond it, close to a third of what the compiler optimizes for no longer exists.
-	Decay:   100, // A comment can move half of a plan, and a release refreshes it anyway.
-	Missing: 25,  // It is twice what a second recording of any version pair lacks of the first.
+	Decay:   100, // No limit: one added comment line can displace half of the planned inlinings, and a release build refreshes them.
+	Missing: 25,  // Between two recordings of one program in benchmarks/pairs, at most half as much is missing.
 }
 
 // A Fault is a reason for a check to fail.
 type Fault string
 
-// The faults, from the one whose remedy is to be tried first.
+// The faults, in the order in which their remedies are to be tried.
 const (
 	Empty     Fault = "empty"     // the profile has no calls
 	Unrelated Fault = "unrelated" // it is of another program

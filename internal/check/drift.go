@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
@@ -29,10 +30,8 @@ type Drift struct {
 
 // A MissingCall is a call in today's code, with its samples.
 type MissingCall struct {
-	Caller  string `json:"caller"`
-	Offset  int    `json:"offset"`
-	Callee  string `json:"callee"`
-	Samples int64  `json:"samples"`
+	bridge.Site
+	Samples int64 `json:"samples"`
 }
 
 // Compare compares two profiles that have been refreshed for the same code. The counts of
@@ -62,7 +61,7 @@ func Compare(have, sample *profile.Profile, inStd func(pkg string) bool) Drift {
 		}
 		missing += calls[e]
 		if calls[e] > 1 {
-			r.Calls = append(r.Calls, MissingCall{e.Caller, e.Offset, e.Callee, calls[e]})
+			r.Calls = append(r.Calls, MissingCall{bridge.Site(e), calls[e]})
 		}
 	}
 	if r.Samples > 0 {

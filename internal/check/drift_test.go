@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/google/pprof/profile"
 
+	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
@@ -37,7 +38,10 @@ func TestCompare(t *testing.T) {
 		"runtime.mallocgc main.new":            500,
 		"sort.insertion sort.Sort":             500,
 	})
-	want := Drift{Samples: 100, Missing: 40, AtLeast: 29.4, Calls: []MissingCall{{"main.main", 2, "main.new", 30}, {"main.main", 2, "main.cold", 9}}}
+	want := Drift{Samples: 100, Missing: 40, AtLeast: 29.4, Calls: []MissingCall{
+		{bridge.Site{Caller: "main.main", Offset: 2, Callee: "main.new"}, 30},
+		{bridge.Site{Caller: "main.main", Offset: 2, Callee: "main.cold"}, 9},
+	}}
 	if diff := cmp.Diff(want, Compare(have, sample, inStd), cmpopts.EquateApprox(0, 0.1)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
@@ -49,11 +50,7 @@ type ChangedCall struct {
 }
 
 // A Place is where a call is.
-type Place struct {
-	Caller string `json:"caller"`
-	Offset int    `json:"offset"`
-	Callee string `json:"callee"`
-}
+type Place bridge.Site
 
 // A Kind says what has become of a call.
 type Kind string
@@ -245,9 +242,9 @@ func byFunction(changes []ChangedCall) []ChangedFunction {
 
 func changedRecordings(old, now []recording.Recording) []ChangedRecording {
 	const negligible = 0.05 // percent
-	shareIn := func(batches []recording.Recording, id string) float64 {
-		if i := slices.IndexFunc(batches, func(b recording.Recording) bool { return b.ID == id }); i >= 0 {
-			return batches[i].Share
+	shareIn := func(recordings []recording.Recording, id string) float64 {
+		if i := slices.IndexFunc(recordings, func(b recording.Recording) bool { return b.ID == id }); i >= 0 {
+			return recordings[i].Share
 		}
 		return 0
 	}

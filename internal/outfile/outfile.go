@@ -29,7 +29,7 @@ func (f File) refuse(cause string) error {
 	return fmt.Errorf("%s %s: %s; name another file", f.Flag, f.Name, cause)
 }
 
-// Inputs are the files that a run reads.
+// Inputs are the files that a run reads. An empty name is ignored.
 type Inputs struct {
 	Profiles, Executables []string
 }
@@ -38,7 +38,9 @@ type Inputs struct {
 // has nothing to do with pgorefresh. Only a profile may replace the profile that it was made from.
 func Check(files []File, inputs Inputs) error {
 	for i, f := range files {
-		isIt := func(other string) bool { return pgofile.SamePlace(f.Path, other) || pgofile.SameFile(f.Path, other) }
+		isIt := func(other string) bool {
+			return other != "" && (pgofile.SamePlace(f.Path, other) || pgofile.SameFile(f.Path, other))
+		}
 		switch {
 		case isIt(os.DevNull):
 			continue
@@ -92,8 +94,8 @@ func (f File) replaceable() bool {
 }
 
 // isAppended reports whether a report is added to the end of a file and does not
-// replace it. Other commands write to a step's summary in GitHub Actions, and
-// this one has written to its own standard output and standard error.
+// replace it. That goes for a step's summary in GitHub Actions, which other commands write to
+// as well, and for standard output and standard error, which already hold this run's messages.
 func isAppended(path string) bool {
 	summary := os.Getenv("GITHUB_STEP_SUMMARY")
 	return (summary != "" && pgofile.SamePlace(path, summary)) || IsOpenAs(os.Stdout, path) || IsOpenAs(os.Stderr, path)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -39,36 +38,36 @@ func (j Job) benchmarks(ctx context.Context) (*profile.Profile, []Benchmark, err
 		return nil, nil, err
 	}
 	var profiles []*profile.Profile
-	var recorded []Benchmark
-	var total float64
 	silent := map[string]bool{}
 	for _, b := range found {
 		j.Progress("recording " + b.Name + " in " + b.Package)
-		runs, err := b.record(ctx, j.Length/time.Duration(len(found)))
-		switch {
-		case errors.Is(err, errNoProfile):
-			if !silent[b.Package] {
-				silent[b.Package] = true
-				j.Warn(b.Package + " is left out: " + err.Error())
-			}
-			continue
-		case err != nil:
+		switch err := b.record(ctx, j.Length/time.Duration(len(found))); {
+		case err == nil:
+			profiles = append(profiles, b.runs...)
+		case !errors.Is(err, errNoProfile):
 			return nil, nil, err
+		case !silent[b.Package]:
+			silent[b.Package] = true
+			j.Warn(b.Package + " is left out: " + err.Error())
 		}
-		for _, p := range runs {
-			removeHarness(p, builder)
-			b.Share += float64(input.CountSamples(p))
-		}
-		profiles, recorded, total = append(profiles, runs...), append(recorded, b.Benchmark), total+b.Share
 	}
-	if total == 0 {
+	if profiles == nil {
 		return nil, nil, ErrOnlyHarness
 	}
-	for i := range recorded {
-		recorded[i].Share *= 100 / total
-	}
 	sum, err := asProgram(profiles, builder.Program.ImportPath, builder)
-	return sum, recorded, err
+	if err != nil {
+		return nil, nil, err
+	}
+	var recorded []Benchmark
+	for _, b := range found {
+		for _, p := range b.runs { // They have now lost the samples of the tests.
+			b.Share += 100 * float64(input.CountSamples(p)) / float64(input.CountSamples(sum))
+		}
+		if b.runs != nil {
+			recorded = append(recorded, b.Benchmark)
+		}
+	}
+	return sum, recorded, nil
 }
 
 // A test binary counts as hanging after minLimit and patience times the length of the recording.
@@ -81,11 +80,12 @@ const (
 type runnable struct {
 	Benchmark
 	binary workload.Invocation
+	runs   []*profile.Profile
 }
 
 // findBenchmarks builds the test binaries, and lists the selected benchmarks in them.
 func (j Job) findBenchmarks(ctx context.Context, builder *workload.Builder) ([]*runnable, error) {
-	// A build with PGO would inline more, and so show the compiler other calls.
+	// A build with PGO would inline more, and its profile would then have other edges.
 	build, err := builder.Prepare("without PGO", nil)
 	if err != nil {
 		return nil, err
@@ -97,13 +97,15 @@ func (j Job) findBenchmarks(ctx context.Context, builder *workload.Builder) ([]*
 		if err != nil {
 			return nil, err
 		}
-		all := runnable{Benchmark{Name: "a benchmark", Package: target.ImportPath}, workload.Invocation{Path: executable.Path, Dir: target.Dir, Limit: minLimit + patience*j.Length}}
-		run, err := all.run(ctx, workload.ListArgs(j.Workload.Bench))
+		invoke := func(name string) workload.Invocation {
+			return target.Invoke(name+" in "+target.ImportPath, executable, nil, minLimit+patience*j.Length)
+		}
+		results, err := invoke("a benchmark").Benchmarks(ctx, j.Workload.Bench)
 		if err != nil {
 			return nil, err
 		}
-		for _, result := range run.Results {
-			found = append(found, &runnable{Benchmark{Name: result.Name, Package: target.ImportPath}, all.binary})
+		for _, result := range results {
+			found = append(found, &runnable{Benchmark: Benchmark{Name: result.Name, Package: target.ImportPath}, binary: invoke(result.Name)})
 		}
 	}
 	if found == nil {
@@ -112,40 +114,33 @@ func (j Job) findBenchmarks(ctx context.Context, builder *workload.Builder) ([]*
 	return found, nil
 }
 
-func (b *runnable) run(ctx context.Context, args []string) (workload.Run, error) {
-	in := b.binary
-	in.Args = args
-	run, err := in.Run(ctx)
-	if _, failed := errors.AsType[*workload.Failure](err); failed {
-		err = fmt.Errorf("%s in %s %w", b.Name, b.Package, err)
-	}
-	return run, err
-}
-
 var errNoProfile = errors.New("its tests give no CPU profile, as when TestMain takes one itself")
 
 // record runs a benchmark with more and more iterations, until it has had its share of the time, and fills in
-// b.Untimed. Package testing would count only the timed part, and let a long set-up take many times that.
-func (b *runnable) record(ctx context.Context, share time.Duration) ([]*profile.Profile, error) {
+// b.runs and b.Untimed. It does not leave that to -benchtime, which counts only the timed part of a
+// benchmark: one with a long set-up would get many times its share of the samples.
+func (b *runnable) record(ctx context.Context, share time.Duration) error {
 	const maxGrowth, maxIterations, nearEnough = 1000, 1e9, 0.9
 	file := b.binary.Path + ".pprof"
 	var profiles []*profile.Profile
 	var spent, timed, once time.Duration
 	for iterations := 1; iterations > 0 && float64(spent) < nearEnough*float64(share); {
-		run, err := b.run(ctx, append(workload.BenchmarkArgs(workload.Pattern(b.Name), fmt.Sprint(iterations, "x")), "-test.cpuprofile="+file))
+		b.binary.Args = append(workload.BenchmarkArgs(b.Name, iterations), "-test.cpuprofile="+file)
+		run, err := b.binary.Run(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p, err := pgofile.Read(file)
 		if errors.Is(err, os.ErrNotExist) || (err == nil && p.SampleType == nil) {
-			return nil, errNoProfile
+			return errNoProfile
 		} else if err = cmp.Or(err, os.Remove(file)); err != nil {
-			return nil, err
+			return err
 		}
 		result, _ := run.ResultOf(b.Name) // Without one, none of the time is known to be timed.
 		profiles, spent, timed, once = append(profiles, p), spent+run.Wall, timed+result.Timed, cmp.Or(once, run.Wall)
 
-		// What a run takes beyond the first is the work of its iterations. After the first, that may be all of its time.
+		// The first run has one iteration, and shows what the set-up takes. Whatever a later run takes beyond that
+		// is the work of its iterations. For the first run itself, all of its time is taken for that one iteration.
 		each := max(result.Timed, run.Wall-once, 1) / time.Duration(iterations)
 		if iterations == 1 {
 			each = once
@@ -156,7 +151,8 @@ func (b *runnable) record(ctx context.Context, share time.Duration) ([]*profile.
 	for _, p := range profiles {
 		thin(p, min(1, float64(share)/float64(spent)))
 	}
-	return profiles, nil
+	b.runs = profiles
+	return nil
 }
 
 // thin keeps a share of a profile's samples, spread evenly over its stacks.

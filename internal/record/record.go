@@ -28,7 +28,8 @@ import (
 type Job struct {
 	Endpoints []Endpoint
 
-	// Workload selects benchmarks, or has the program's arguments unless those are nil. Either runs for Length. Its go command is filled in from the profile.
+	// Workload runs for Length: its benchmarks if it selects any, or else the program if
+	// its Args are not nil. Its go command is filled in from the profile.
 	Workload workload.Spec
 	Length   time.Duration
 
@@ -53,7 +54,7 @@ func (j Job) Run(ctx context.Context, req store.Request) (r Result, err error) {
 	var taken []store.Source
 	taken, r.Benchmarks, err = j.take(ctx)
 	req.Inputs = slices.Concat(req.Inputs, taken)
-	if err == nil && ctx.Err() != nil { // An interrupt is how the recording of a server ends early.
+	if err == nil && ctx.Err() != nil { // Ctrl-C is the usual way to end a recording early, so the samples are still stored.
 		ctx = context.WithoutCancel(ctx)
 	}
 	if err == nil {
@@ -75,7 +76,7 @@ func (j Job) take(ctx context.Context) (taken []store.Source, benchmarks []Bench
 		taken = []store.Source{store.Unsaved("the benchmarks", p)}
 	case j.Workload.Args != nil:
 		j.Step(fmt.Sprintf("recording the program for about %v; Ctrl-C ends that early", j.Length))
-		p, err = Program(ctx, j.Workload, j.Length, j.Progress, j.Warn)
+		p, err = j.program(ctx)
 		taken = []store.Source{store.Unsaved("the program", p)}
 	}
 	if err != nil {

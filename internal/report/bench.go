@@ -30,22 +30,22 @@ var turnsMeanings = map[timing.Reason]string{
 
 func savingWords(s timing.Saving) string { return fmt.Sprintf("%.1f%% ±%.1f", s.Percent, s.Margin) }
 
-// directionWords says whether a saving is resolved, and which way.
-func directionWords(s timing.Saving) string {
+// direction says whether a saving is resolved, and which way.
+func direction(s timing.Saving) span {
 	switch {
 	case !s.Resolved():
-		return "not resolved"
+		return span{plain, "not resolved"}
 	case s.Percent > 0:
-		return "faster"
+		return span{green, "faster"}
 	}
-	return "slower"
+	return span{red, "slower"}
 }
 
 // resultWords says what PGO is worth with the refreshed profile, and how much of that pgorefresh adds.
 func resultWords(c *timing.Comparison) string {
 	refreshed := c.Builds[slices.IndexFunc(c.Builds, func(b timing.BuildResult) bool { return b.Name == timing.Refreshed })].Saving
 	words := fmt.Sprintf("the refreshed profile saves %s of the CPU time (%s), and %s against the recordings as they were taken (%s)",
-		savingWords(refreshed), directionWords(refreshed), savingWords(c.Added), directionWords(c.Added))
+		savingWords(refreshed), direction(refreshed).text, savingWords(c.Added), direction(c.Added).text)
 	if c.Same && !c.Added.Resolved() {
 		words += "; a larger -budget narrows the margins"
 	}
@@ -108,7 +108,7 @@ func benchSections(c *timing.Comparison, st style) []section {
 	off := c.Builds[0]
 	builds := section{label: "bench", headings: []string{"Build", "CPU time saved, as shipped:", "", "Shuffled:", "Executable"}}
 	builds.add(cells(buildMeanings[off.Name], "", "", "", fmt.Sprintf("%d bytes", off.Size))...)
-	// The recordings come last in the list, and first in time.
+	// The build with the recordings is the last in JSON, but the table goes from the oldest profile to the newest.
 	for _, b := range slices.Concat(c.Builds[len(c.Builds)-1:], c.Builds[1:len(c.Builds)-1]) {
 		size := strings.Replace(fmt.Sprintf("%d bytes (%+.1f%%)", b.Size, percent(b.Size-off.Size, off.Size)), "-0.0", "+0.0", 1)
 		if b.Name != timing.Refreshed || !c.Same {
@@ -116,31 +116,21 @@ func benchSections(c *timing.Comparison, st style) []section {
 		}
 	}
 	each := section{label: "each", headings: []string{"Current:", "", "Refreshed:", "", "Benchmark"}}
-	for _, w := range c.Workloads {
-		if len(c.Workloads) > 1 {
+	if len(c.Workloads) > 1 {
+		for _, w := range c.Workloads {
 			each.add(slices.Concat(savingSpans(w.Current), savingSpans(w.Refreshed), cells(st.quote(benchmarkName(w.Package, w.Benchmark))))...)
 		}
 	}
 	return []section{
 		builds, each, {label: "measured", text: methodWords(c)},
 		{text: `"shuffled" is the mean over random orders of the functions: free of one order's luck, but scattered functions can raise it`},
-		{label: "result", text: resultWords(c), color: cmp.Or(savingColor(c.Added), bold)},
-		{text: refreshWords(c), color: cmp.Or(savingColor(c.Refresh), bold)},
+		{label: "result", text: resultWords(c), color: cmp.Or(direction(c.Added).color, bold)},
+		{text: refreshWords(c), color: cmp.Or(direction(c.Refresh).color, bold)},
 	}
 }
 
 func savingSpans(s timing.Saving) []span {
-	return []span{{savingColor(s), savingWords(s)}, {savingColor(s), directionWords(s)}}
-}
-
-func savingColor(s timing.Saving) color {
-	switch {
-	case !s.Resolved():
-		return plain
-	case s.Percent > 0:
-		return green
-	}
-	return red
+	return []span{{direction(s).color, savingWords(s)}, direction(s)}
 }
 
 // Benchstat writes the CPU time of each build in each round, in the format of Go's benchmarks.

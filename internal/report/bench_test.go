@@ -35,9 +35,7 @@ func TestBenchSummary(t *testing.T) {
 			{Benchmark: "BenchmarkB", Package: "x/q", Current: saving(0), Refreshed: saving(0), Alternating: timing.Clash},
 		},
 	}, plainStyle)
-	for _, s := range sections {
-		Printer{W: &got}.section(s)
-	}
+	Printer{W: &got}.sections(sections...)
 	const want = `  bench     Build                CPU time saved, as shipped                 Shuffled  Executable
             no PGO                                                                    1000 bytes
             recordings as taken                  -3.0% ±1.0  slower        0.0% ±0.0  1000 bytes (+0.0%)

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/check"
 )
 
@@ -39,7 +38,7 @@ func (r Result) checkSections(st style) []section {
 		against.text = fmt.Sprintf("%s of the new sample's calls are not hot in the profile; allowing for the noise of %s, at least %s",
 			pct(d.Missing), plural(d.Samples, "sample"), pct(d.AtLeast))
 		for _, call := range d.Calls {
-			against.add(span{yellow, pct(percent(call.Samples, d.Samples))}, span{plain, st.site(bridge.Site{Caller: call.Caller, Offset: call.Offset, Callee: call.Callee})})
+			against.add(span{yellow, pct(percent(call.Samples, d.Samples))}, span{plain, st.site(call.Site)})
 		}
 	}
 	if c.MaxAgeDays > 0 {

@@ -16,18 +16,13 @@ import (
 // A FileDiff is the result of the diff command for one profile, with its wording. It is also the JSON form.
 type FileDiff diff.Files
 
-// fileSizeWords describes a change of at least a tenth and a kilobyte, and returns "" for any other.
+// fileSizeWords describes a change of size by at least 10% and 1 KB, and returns "" for any other.
 func fileSizeWords(s *store.FileSize) string {
 	const kilobyte = 1000
-	if s == nil {
+	if s == nil || s.Before == 0 || s.After == 0 || max(s.After-s.Before, s.Before-s.After) < max(kilobyte, s.Before/10) {
 		return ""
 	}
-	growth := s.After - s.Before
-	kilobytes := func(bytes int64) string { return fmt.Sprintf("%.1f KB", float64(bytes)/kilobyte) }
-	if change := max(growth, -growth); s.Before == 0 || s.After == 0 || change < kilobyte || 10*change < s.Before {
-		return ""
-	}
-	return fmt.Sprintf("the file goes from %s to %s (%+.0f%%)", kilobytes(s.Before), kilobytes(s.After), percent(growth, s.Before))
+	return fmt.Sprintf("the file goes from %.1f KB to %.1f KB (%+.0f%%)", float64(s.Before)/kilobyte, float64(s.After)/kilobyte, percent(s.After-s.Before, s.Before))
 }
 
 var kindColors = map[diff.Kind]color{diff.Hot: green, diff.Moved: cyan, diff.Renamed: cyan, diff.Cold: yellow, diff.Withheld: yellow, diff.Lost: red}

@@ -22,13 +22,12 @@ type section struct {
 
 	headings []string // one that ends in a colon is aligned to the right
 	rows     [][]span
-	brief    int // how many rows a terminal shows without -v; 0 for all
+	brief    int    // how many rows a terminal shows without -v; 0 for all
+	footer   string // tells a terminal's reader of the rows that are left out
 
 	minor  bool // a terminal shows it only with -v, and Markdown folds its table
-	listed bool // the page has a list of its own for it
+	listed bool // the HTML page leaves it out, since it shows the same in a list of its own
 }
-
-func (s section) isEmpty() bool { return s.text == "" && len(s.rows) == 0 }
 
 func (s *section) add(cells ...span) { s.rows = append(s.rows, cells) }
 
@@ -41,24 +40,20 @@ func cells(texts ...string) []span {
 	return row
 }
 
-// columns returns the section's headings, and a letter for the alignment of each: l or r.
-func (s section) columns() (names []string, align string) {
+// columns returns the section's headings, and whether each is aligned to the right.
+func (s section) columns() (names []string, right []bool) {
 	for _, heading := range s.headings {
-		name, right := strings.CutSuffix(heading, ":")
-		if names = append(names, name); right {
-			align += "r"
-		} else {
-			align += "l"
-		}
+		name, isRight := strings.CutSuffix(heading, ":")
+		names, right = append(names, name), append(right, isRight)
 	}
-	return names, align
+	return names, right
 }
 
-// A style says how a form shows the parts of a phrase that are not ours.
+// A style says how a form of report shows names and paths, which come from the user's files.
 type style struct {
 	quote     func(string) string // marks up a name or a path
 	fullNames bool
-	warnings  bool // the form has them; a terminal has shown them on standard error
+	warnings  bool // the report includes them; a terminal gets them on standard error instead
 }
 
 var plainStyle = style{quote: unquoted, warnings: true}
@@ -73,7 +68,7 @@ func (st style) name(function string) string {
 	return st.quote(function)
 }
 
-// command shows a command within a sentence. Where nothing else marks it, quotes do.
+// command shows a command within a sentence: as code in Markdown, and otherwise in quotes.
 func (st style) command(line string) string {
 	if marked := st.quote(line); marked != line {
 		return marked
@@ -83,7 +78,7 @@ func (st style) command(line string) string {
 
 func (st style) call(caller, callee string) string { return st.name(caller) + " -> " + st.name(callee) }
 
-// sentence capitalizes a phrase that starts with a word of ours.
+// sentence capitalizes a phrase. That must not start with a name or a path.
 func sentence(phrase string) string {
 	first := min(1, len(phrase))
 	return strings.ToUpper(phrase[:first]) + phrase[first:]

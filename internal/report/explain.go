@@ -15,12 +15,12 @@ import (
 const (
 	briefExplained = 3  // functions in full; more are only listed
 	briefListed    = 30 // functions in that list
-	briefBlocks    = 12 // beyond it, only the blocks with samples
+	briefBlocks    = 12 // blocks; of a function with more, only those with samples
 )
 
 // Explain prints what becomes of the hot calls of a result's functions, and how those were matched. It only lists them if they are many.
 func (p Printer) Explain(r Result) {
-	functions := r.withHosts()
+	functions, st := r.withHosts(), p.style()
 	if len(functions) > briefExplained && !p.Verbose {
 		p.list(functions)
 		return
@@ -30,20 +30,21 @@ func (p Printer) Explain(r Result) {
 			p.line()
 		}
 		p.line(span{bold, f.Name})
-		p.section(r.decisionsOn(f.TodayName(), p.style()))
-		p.section(decisions(r.Plan, f.TodayName(), p.style()))
+		p.sections(r.decisionsOn(f.TodayName(), st), decisions(r.Plan, f.TodayName(), st))
 		if f.Samples == 0 {
 			continue
 		}
-		p.match(f)
-		p.calls(f)
-		p.blocks(f)
-		p.disassembly("old", f.Old)
-		p.disassembly("new", f.New)
+		if f.Match != nil {
+			p.field("match", span{plain, f.Match.Name})
+		}
+		p.field("quality", qualitySpan(f.Quality), plain.of(": %s", verdict(f)))
+		p.sections(evidenceSections(f)...)
+		p.sections(placeSection("was at", f.Old), placeSection("is at", f.New), section{label: "samples", text: fmt.Sprintf("%d have it on the stack", f.Samples)})
+		p.sections(callSection(f, st), blockSection(f, p.Verbose), machineSection("old asm", f.Old, p.Verbose, st), machineSection("new asm", f.New, p.Verbose, st))
 	}
 }
 
-// withHosts returns the sampled functions, and then those that have planned calls but no samples.
+// withHosts returns the sampled functions, and then the others into which the plan inlines a call.
 func (r Result) withHosts() []bridge.Function {
 	functions, listed := slices.Clone(r.Functions), map[string]bool{}
 	for _, f := range functions {
@@ -60,7 +61,7 @@ func (r Result) withHosts() []bridge.Function {
 
 func (p Printer) list(functions []bridge.Function) {
 	p.line(bold.of("%d sampled functions fit that name; give more of it, or add -v to explain them all", len(functions)))
-	rows := [][]span{{dim.of("samples"), dim.of("quality"), dim.of("function")}}
+	s := section{headings: []string{"samples:", "quality", "function"}}
 	bySamples := slices.SortedStableFunc(slices.Values(functions), func(a, b bridge.Function) int { return cmp.Compare(b.Samples, a.Samples) })
 	for _, f := range first(bySamples, briefListed) {
 		name := short(f.Name)
@@ -68,41 +69,49 @@ func (p Printer) list(functions []bridge.Function) {
 			from, to := shortPair(f.Name, f.Match.Name)
 			name = from + " => " + to
 		}
-		rows = append(rows, []span{plain.of("%d", f.Samples), qualitySpan(f.Quality), {plain, name}})
+		s.add(plain.of("%d", f.Samples), qualitySpan(f.Quality), span{plain, name})
 	}
-	p.table("", "rll", rows)
 	if more := len(functions) - briefListed; more > 0 {
-		p.field("", dim.of("and %d more", more))
+		s.footer = fmt.Sprintf("and %d more", more)
 	}
+	p.sections(s)
 }
 
 func renamed(f bridge.Function) bool { return f.Match != nil && f.Match.Name != f.Name }
 
-func (p Printer) match(f bridge.Function) {
+// evidenceSections says how the match of a function was found, and which other candidates there were.
+func evidenceSections(f bridge.Function) []section {
+	var list []section
+	add := func(label, text string) { list = append(list, section{label: label, text: text}) }
 	if f.Match != nil {
-		p.note("match", f.Match.Name)
-	}
-	p.field("quality", qualitySpan(f.Quality), plain.of(": %s", verdict(f)))
-	if f.Match != nil {
-		p.note("evidence", evidence(f.Match))
+		add("evidence", evidence(f.Match))
 	}
 	if f.RunnerUp != nil {
-		p.note("runner-up", f.RunnerUp.Name+", "+evidence(f.RunnerUp))
-	} else if f.Quality != match.Unchecked {
-		p.note("runner-up", "none")
+		add("runner-up", f.RunnerUp.Name+", "+evidence(f.RunnerUp))
+	} else if f.Quality != match.Unchecked && f.Samples > 0 {
+		add("runner-up", "none")
 	}
 	if f.TiedWith != nil {
-		p.note("tied with", f.TiedWith.Name+", "+evidence(f.TiedWith))
+		add("tied with", f.TiedWith.Name+", "+evidence(f.TiedWith))
 	}
-	p.note(ruling(f))
-	p.note("old code", sourceWords(f.Source, "", plainStyle))
-	if f.Old != nil && f.Old.File != "" {
-		p.note("was at", fmt.Sprintf("%s:%d", f.Old.File, f.Old.Start))
+	if f.Rule != "" {
+		label := "refused"
+		if f.Rule.Accepts() {
+			label = "accepted"
+		}
+		add(label, fmt.Sprintf("%s (rule %s)", f.Rule.Meaning(), f.Rule))
 	}
-	if f.New != nil && f.New.File != "" {
-		p.note("is at", fmt.Sprintf("%s:%d", f.New.File, f.New.Start))
+	if f.Source != "" {
+		add("old code", sourceWords(f.Source, "", plainStyle))
 	}
-	p.note("samples", fmt.Sprintf("%d have it on the stack", f.Samples))
+	return list
+}
+
+func placeSection(label string, code *bridge.Code) section {
+	if code == nil || code.File == "" {
+		return section{}
+	}
+	return section{label: label, text: fmt.Sprintf("%s:%d", code.File, code.Start)}
 }
 
 // verdict says why a function has its quality.
@@ -120,18 +129,6 @@ func verdict(f bridge.Function) string {
 	return fmt.Sprintf("%s (%s)", reasonMeanings[f.Reason], f.Reason)
 }
 
-// ruling says which rule decided on a function's best candidate. The text is empty if none did.
-func ruling(f bridge.Function) (label, text string) {
-	if f.Rule == "" {
-		return "", ""
-	}
-	label = "refused"
-	if f.Rule.Accepts() {
-		label = "accepted"
-	}
-	return label, fmt.Sprintf("%s (rule %s)", f.Rule.Meaning(), f.Rule)
-}
-
 func evidence(c *bridge.Candidate) string {
 	var parts []string
 	for _, e := range []struct {
@@ -145,18 +142,13 @@ func evidence(c *bridge.Candidate) string {
 	return strings.Join(parts, ", ")
 }
 
-func (p Printer) calls(f bridge.Function) {
-	if len(f.Calls) == 0 {
-		return
-	}
-	rows := [][]span{{dim.of("samples"), dim.of("weight"), dim.of("quality"), dim.of("line"), dim.of("callee => today")}}
+func callSection(f bridge.Function, st style) section {
+	s := section{label: "calls", headings: []string{"samples:", "weight:", "quality", "line:", "callee => today"}}
 	for _, c := range f.Calls {
-		rows = append(rows, []span{
-			plain.of("%d", c.Samples), plain.of("%d", c.Weight), qualitySpan(c.Quality), plain.of("%+d", c.Offset),
-			plain.of("%s => %s", p.name(c.Callee), destination(f, c, p.name)),
-		})
+		s.add(plain.of("%d", c.Samples), plain.of("%d", c.Weight), qualitySpan(c.Quality), plain.of("%+d", c.Offset),
+			plain.of("%s => %s", st.name(c.Callee), destination(f, c, st.name)))
 	}
-	p.table("calls", "rrlrl", rows)
+	return s
 }
 
 // destination says where a call went. Lines are offsets from the caller's start.
@@ -182,49 +174,39 @@ func destination(f bridge.Function, c bridge.Call, name func(string) string) str
 	return words
 }
 
-// blocks prints the old blocks beside their counterparts, then today's other blocks.
-func (p Printer) blocks(f bridge.Function) {
-	var olds, news []bridge.Block
-	if f.Old != nil {
-		olds = f.Old.Blocks
-	}
-	if f.New != nil {
-		news = f.New.Blocks
-	}
-	if len(olds)+len(news) == 0 {
-		return
-	}
-	all, hidden := p.Verbose || max(len(olds), len(news)) <= briefBlocks, 0
-	rows := [][]span{{dim.of("old"), dim.of("lines"), dim.of("samples"), dim.of("new"), dim.of("lines"), dim.of("samples")}}
+// blockSection lists the old blocks beside their counterparts, and then today's other blocks.
+func blockSection(f bridge.Function, verbose bool) section {
+	olds, news := cmp.Or(f.Old, new(bridge.Code)).Blocks, cmp.Or(f.New, new(bridge.Code)).Blocks
+	s, hidden := section{label: "blocks", headings: []string{"old", "lines", "samples:", "new", "lines", "samples:"}}, 0
 	add := func(from, to bridge.Block) {
-		if all || from.Samples+to.Samples > 0 {
-			rows = append(rows, append(blockCells(from), blockCells(to)...))
+		if verbose || max(len(olds), len(news)) <= briefBlocks || from.Samples+to.Samples > 0 {
+			s.add(append(blockCells(from), blockCells(to)...)...)
 		} else {
 			hidden++
 		}
 	}
-	unpaired := map[string]bool{}
-	byLabel := map[string]bridge.Block{}
+	byLabel, paired := map[string]bridge.Block{}, map[string]bool{}
 	for _, b := range news {
-		byLabel[b.Label], unpaired[b.Label] = b, true
+		byLabel[b.Label] = b
 	}
 	for _, b := range olds {
 		add(b, byLabel[b.Match])
-		delete(unpaired, b.Match)
+		paired[b.Match] = true
 	}
 	for _, b := range news {
-		if unpaired[b.Label] {
+		if !paired[b.Label] {
 			add(bridge.Block{}, b)
 		}
 	}
-	p.table("blocks", "llrllr", rows)
-	p.unsampled(hidden)
+	s.footer = unsampledWords(hidden)
+	return s
 }
 
-func (p Printer) unsampled(blocks int) {
-	if blocks > 0 {
-		p.field("", dim.of("and %s without samples (-v lists them)", plural(blocks, "block")))
+func unsampledWords(blocks int) string {
+	if blocks == 0 {
+		return ""
 	}
+	return "and " + plural(blocks, "block") + " without samples (-v lists them)"
 }
 
 func blockCells(b bridge.Block) []span {
@@ -245,39 +227,37 @@ func lineRange(offsets []int) string {
 	return fmt.Sprintf("%+d..%+d", low, high)
 }
 
-// disassembly prints machine code by block, with each source line beside the
-// first instruction of its run.
-func (p Printer) disassembly(side string, code *bridge.Code) {
-	if code == nil || len(code.Machine) == 0 {
-		return
+// machineSection lists machine code by block. A source line stands beside the first of its instructions.
+func machineSection(label string, code *bridge.Code, verbose bool, st style) section {
+	if code == nil {
+		return section{}
 	}
 	blocks := code.Machine
-	if !p.Verbose && len(blocks) > briefBlocks {
+	if !verbose && len(blocks) > briefBlocks {
 		blocks = sampledMachine(code)
 	}
-	rows := [][]span{{dim.of("samples"), dim.of("address"), dim.of("instruction"), dim.of("line"), dim.of("source")}}
+	s := section{label: label, headings: []string{"samples:", "address", "instruction", "line:", "source"}, footer: unsampledWords(len(code.Machine) - len(blocks))}
 	for _, b := range blocks {
-		rows = append(rows, []span{{}, {cyan, b.Label}, {dim, successors(b.Succs)}})
+		s.add(span{}, span{cyan, b.Label}, span{dim, successors(b.Succs)})
 		for i, inst := range b.Instructions {
-			row := []span{{}, dim.of("%#x", inst.Address), {plain, p.instruction(inst.Text)}}
+			row := []span{{}, dim.of("%#x", inst.Address), {plain, st.instruction(inst.Text)}}
 			if inst.Samples > 0 {
 				row[0] = yellow.of("%d", inst.Samples)
 			}
 			if i == 0 || inst.Offset != b.Instructions[i-1].Offset {
 				row = append(row, plain.of("%+d", inst.Offset), span{plain, strings.TrimSpace(sourceLine(code, inst.Offset))})
 			}
-			rows = append(rows, row)
+			s.add(row...)
 		}
 	}
-	p.table(side+" asm", "rllrl", rows)
-	p.unsampled(len(code.Machine) - len(blocks))
+	return s
 }
 
 // instruction shortens the symbol that an instruction such as "CALL x/y.f(SB)" names.
-func (p Printer) instruction(text string) string {
+func (st style) instruction(text string) string {
 	op, operands, _ := strings.Cut(text, " ")
 	if symbol, ok := strings.CutSuffix(operands, "(SB)"); ok && (op == "CALL" || op == "JMP") {
-		return op + " " + p.name(symbol) + "(SB)"
+		return op + " " + st.name(symbol) + "(SB)"
 	}
 	return text
 }

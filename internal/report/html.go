@@ -31,10 +31,8 @@ const overviewModules = 8
 // HTML writes one page that needs no other file and no network. The overview
 // is plain HTML. The functions are data, which the page's script shows on demand.
 func HTML(w io.Writer, results []Result) error {
-	t, err := template.New("page").Funcs(template.FuncMap{"pct": pct, "text": printable, "sentence": sentence}).Parse(pageHTML)
-	if err != nil {
-		return err
-	}
+	funcs := template.FuncMap{"pct": pct, "text": printable, "sentence": sentence, "cell": func(s span) string { return printable(s.text) }}
+	t := template.Must(template.New("page").Funcs(funcs).Parse(pageHTML))
 	// A browser drops carriage returns before it checks a hash.
 	style, script := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(`"use strict";`+"\n"+graphJS+functionJS+pageJS, "\r", "")
 	page := struct {
@@ -59,30 +57,15 @@ func digest(text string) string {
 
 // A packagePart is the part of the page for one package.
 type packagePart struct {
+	Result
 	Title, Headline, Status, Next, Warning string
-	Figures                                bool // there is something to show in them
-	Changed, Failed                        bool
-	Pending                                bool // the refresh was not written
-	Before, After                          float64
-	Optimized                              bridge.Optimized
-	Lost                                   float64
+	Failed                                 bool
 	BeforeBar, AfterBar                    []segment
-	Notes                                  []note
-	Grids                                  []grid
+	Notes, Grids                           []grid // the sections without a table, and those with one
 	Lists                                  []list
 	Modules, MoreModules                   []moduleRow
 	Rows                                   []functionRow
 	Details                                []functionDetail // in the order of Rows
-}
-
-// A note is a section without a table.
-type note struct{ Label, Text string }
-
-// A segment is a part of a bar. Its class is a quality, "fits" or "stale".
-type segment struct {
-	Class, Meaning string
-	Start, Share   float64
-	Figure         string
 }
 
 type moduleRow struct {
@@ -91,11 +74,11 @@ type moduleRow struct {
 	Bar   []segment
 }
 
-// A grid is a section with a table.
+// A grid is a section as the page's template takes it.
 type grid struct {
-	note
-	Headings   []string
-	Rows, More [][]string
+	Label, Text string
+	Headings    []string
+	Rows, More  [][]span
 }
 
 // gridRows is how many rows of a grid are shown. The others unfold.
@@ -104,49 +87,34 @@ const gridRows = 15
 // Folded returns the grid of the rows that unfold.
 func (g grid) Folded() grid { return grid{Headings: g.Headings, Rows: g.More} }
 
-// addSections adds those that the page has no list for.
-func (part *packagePart) addSections(sections []section) {
-	for _, s := range sections {
-		switch {
-		case s.isEmpty() || s.listed:
-		case len(s.rows) == 0:
-			part.Notes = append(part.Notes, note{sentence(s.label), s.text})
-		default:
-			g := grid{note: note{sentence(s.label), s.text}}
-			g.Headings, _ = s.columns()
-			for _, row := range s.rows {
-				var texts []string
-				for _, cell := range row {
-					texts = append(texts, cell.text)
-				}
-				g.Rows = append(g.Rows, texts)
-			}
-			g.Rows, g.More = first(g.Rows, gridRows), g.Rows[min(gridRows, len(g.Rows)):]
-			part.Grids = append(part.Grids, g)
-		}
-	}
-}
-
 func newPackagePart(r Result) packagePart {
 	d := r.document(plainStyle)
 	part := packagePart{
-		Title: d.title, Headline: sentence(d.headline), Status: d.status(), Next: d.next, Warning: d.warning,
-		Figures: r.Hot.Checked() > 0, Changed: r.Changed, Failed: d.failed, Pending: r.Changed && !r.Written,
-		Before: r.Before, After: r.After, Optimized: r.Optimized, Lost: r.Lost,
+		Result: r, Title: d.title, Headline: sentence(d.headline), Status: d.status(), Next: d.next, Warning: d.warning, Failed: d.failed,
 		BeforeBar: []segment{
 			{Class: "fits", Share: r.Before},
 			{Class: "stale", Start: r.Before, Share: 100 - r.Before, Figure: partsOfWhole(r.Before, 100-r.Before)[1]},
 		},
-		AfterBar: bar(r.Hot),
+		AfterBar: byQuality(r.Hot),
 	}
-	part.addSections(d.sections)
+	for _, s := range d.sections {
+		g := grid{Label: sentence(s.label), Text: s.text}
+		g.Headings, _ = s.columns()
+		g.Rows, g.More = fold(s.rows, gridRows)
+		switch {
+		case s.listed:
+		case s.rows != nil:
+			part.Grids = append(part.Grids, g)
+		case s.text != "":
+			part.Notes = append(part.Notes, g)
+		}
+	}
 
 	var modules []moduleRow
 	for _, m := range r.Modules {
-		modules = append(modules, moduleRow{m, r.share(m.Hot.Checked()), bar(m.Hot)})
+		modules = append(modules, moduleRow{m, r.share(m.Hot.Checked()), byQuality(m.Hot)})
 	}
-	part.Modules = first(modules, overviewModules)
-	part.MoreModules = modules[len(part.Modules):]
+	part.Modules, part.MoreModules = fold(modules, overviewModules)
 
 	functions := newFunctionIndex(r)
 	for i := range functions.functions {
@@ -157,11 +125,5 @@ func newPackagePart(r Result) packagePart {
 	return part
 }
 
-func bar(w bridge.Weights) (segments []segment) {
-	start := 0.0
-	for _, s := range byQuality(w) {
-		segments = append(segments, segment{Class: s.Quality.String(), Meaning: qualityMeanings[s.Quality], Start: start, Share: s.Share, Figure: s.Figure})
-		start += s.Share
-	}
-	return segments
-}
+// fold cuts a list into the n elements that are shown and those that unfold.
+func fold[T any](list []T, n int) (shown, more []T) { return first(list, n), list[min(n, len(list)):] }

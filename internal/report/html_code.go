@@ -11,8 +11,8 @@ import (
 
 // This file makes the source, disassembly and graph of a function for the page's script. Their text is printable.
 
-// What the page holds of one function. The rest would not be read, and for a
-// program the size of the compiler it would multiply the file's size.
+// These limit how much of one function the page holds. Without them, the page
+// for a program the size of the compiler would be several times as large.
 const (
 	wholeSource  = 60 // lines; of a longer function, only those near samples
 	contextLines = 3
@@ -27,8 +27,8 @@ type pane struct {
 	Blocks  []node     `json:"blocks,omitempty"`
 }
 
-// A codeLine is a line of source or an instruction. One with no position
-// stands between runs of them.
+// A codeLine is a line of source or an instruction. One without At
+// heads a block of instructions, or marks lines that are left out.
 type codeLine struct {
 	At      string `json:"a,omitempty"`
 	Text    string `json:"t,omitempty"`

@@ -16,11 +16,11 @@ import (
 type functionIndex struct {
 	Result
 	functions []bridge.Function
-	ids       []string // what stands for each in the page's address
+	ids       []string // of the functions, as the fragment of the page's URL names them
 
-	losses     []bridge.Loss       // as they are listed
-	lossNumber map[bridge.Site]int // from 1, by [bridge.Call.Lost]
-	holders    map[bridge.Site]int // the function with most of each loss
+	losses     []bridge.Loss          // as they are listed
+	lossNumber map[bridge.Site]int    // from 1, by [bridge.Call.Lost]
+	holders    map[bridge.Site]string // the ID of the function that has most of each loss
 
 	byToday map[string]int          // the first function with each of today's names
 	plan    []bridge.PlannedCall    // as they are listed
@@ -34,7 +34,7 @@ func newFunctionIndex(r Result) *functionIndex {
 		plan:       byBenefit(r.Plan, func(bridge.PlannedCall) bool { return true }),
 		losses:     r.losses(),
 		lossNumber: map[bridge.Site]int{},
-		holders:    map[bridge.Site]int{},
+		holders:    map[bridge.Site]string{},
 		byToday:    map[string]int{},
 		planned:    map[string][]plannedRow{},
 	}
@@ -47,7 +47,7 @@ func newFunctionIndex(r Result) *functionIndex {
 	for i, loss := range x.losses {
 		x.lossNumber[lossSite(loss)] = i + 1
 	}
-	namesakes := map[string]int{} // Each recording lists its own functions.
+	namesakes := map[string]int{} // A name can recur, since each profiled build lists its own functions.
 	heaviest := map[bridge.Site]int64{}
 	for i, f := range x.functions {
 		id := printable(f.Name)
@@ -61,7 +61,7 @@ func newFunctionIndex(r Result) *functionIndex {
 		}
 		for _, c := range f.Calls {
 			if most, ok := heaviest[c.Lost]; !ok || c.Weight > most {
-				heaviest[c.Lost], x.holders[c.Lost] = c.Weight, i
+				heaviest[c.Lost], x.holders[c.Lost] = c.Weight, id
 			}
 		}
 	}
@@ -69,14 +69,6 @@ func newFunctionIndex(r Result) *functionIndex {
 }
 
 func lossSite(l bridge.Loss) bridge.Site { return bridge.Site{Caller: l.Caller, Callee: l.Callee} }
-
-// holderID returns the ID of a function that has a call which counts towards a loss, or "".
-func (x *functionIndex) holderID(l bridge.Loss) string {
-	if i, ok := x.holders[lossSite(l)]; ok {
-		return x.ids[i]
-	}
-	return ""
-}
 
 // A plannedRow is a hot call of today's code, with its decision.
 type plannedRow struct {
@@ -91,19 +83,21 @@ type plannedRow struct {
 
 // A functionRow is a row of the table of functions.
 type functionRow struct {
-	ID       string        `json:"id"`
-	Name     string        `json:"name"`
-	Today    string        `json:"today,omitempty"` // if it differs
-	Search   string        `json:"search"`          // full names
-	Quality  match.Quality `json:"quality"`
-	Reason   match.Reason  `json:"reason,omitempty"`
-	Samples  int64         `json:"samples"`
-	Weight   int64         `json:"weight"`
-	Carried  int64         `json:"carried"`
-	Lost     int64         `json:"lost"`
-	Guessed  bool          `json:"guessed,omitempty"` // It has such calls.
-	Inferred bool          `json:"inferred,omitempty"`
-	Withheld bool          `json:"withheld,omitempty"`
+	ID      string        `json:"id"`
+	Name    string        `json:"name"`
+	Today   string        `json:"today,omitempty"` // if it differs
+	Search  string        `json:"search"`          // full names
+	Quality match.Quality `json:"quality"`
+	Reason  match.Reason  `json:"reason,omitempty"`
+	Samples int64         `json:"samples"`
+	Weight  int64         `json:"weight"`
+	Carried int64         `json:"carried"`
+	Lost    int64         `json:"lost"`
+
+	// These say whether it has such calls.
+	Guessed  bool `json:"guessed,omitempty"`
+	Inferred bool `json:"inferred,omitempty"`
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 func (x *functionIndex) row(i int) functionRow {
@@ -155,28 +149,17 @@ type functionDetail struct {
 }
 
 type callRow struct {
-	Offset  int           `json:"offset"`
-	Callee  string        `json:"callee"`
-	Samples int64         `json:"samples"`
-	Weight  int64         `json:"weight"`
-	Quality match.Quality `json:"quality"`
-	To      string        `json:"to"`
-	Loss    int           `json:"loss,omitempty"` // the number of the loss that it counts towards
+	bridge.Call
+	To   string `json:"to"`             // its Path in words
+	Loss int    `json:"loss,omitempty"` // the number of the loss that it counts towards
 }
 
 func (x *functionIndex) detail(i int) functionDetail {
 	f := x.functions[i]
 	d := functionDetail{Facts: facts(f), Losses: map[int]string{}, Planned: x.planned[f.TodayName()], Old: newPane(f.Old), New: newPane(f.New)}
 	for _, c := range f.Calls {
-		row := callRow{
-			Offset:  c.Offset,
-			Callee:  printable(short(c.Callee)),
-			Samples: c.Samples,
-			Weight:  c.Weight,
-			Quality: c.Quality,
-			To:      printable(destination(f, c, short)),
-			Loss:    x.lossNumber[c.Lost],
-		}
+		row := callRow{Call: c, To: printable(destination(f, c, short)), Loss: x.lossNumber[c.Lost]}
+		row.Callee, row.Path = printable(short(c.Callee)), nil
 		if row.Loss > 0 {
 			loss := x.losses[row.Loss-1]
 			row.To += " (" + x.causeWords(loss) + ")"
@@ -195,34 +178,24 @@ func (x *functionIndex) lossWords(loss bridge.Loss, f bridge.Function, c bridge.
 		return fmt.Sprintf("The body of %s is now %s. Some callers still call %[1]s, and no call from there to %[2]s was found, so that step of the marked calls is lost.", caller, callee)
 	case f.MovedInto != "" && loss.Cause == bridge.CallGone:
 		return fmt.Sprintf("The body of %s is now part of %s, where no call was found that is clearly its call of %s.", caller, short(f.MovedInto), callee)
-	case c.Callee != loss.Callee:
-		return fmt.Sprintf("The call from %s to %s is lost: %s. The marked calls now go through it.", caller, callee, causeMeanings[loss.Cause])
 	}
-	return fmt.Sprintf("The call from %s to %s is lost: %s.", caller, callee, causeMeanings[loss.Cause])
+	words := fmt.Sprintf("The call from %s to %s is lost: %s.", caller, callee, causeMeanings[loss.Cause].full)
+	if c.Callee != loss.Callee {
+		words += " The marked calls now go through it."
+	}
+	return words
 }
 
 // facts returns the evidence for a function's match, as labels and texts.
 func facts(f bridge.Function) (list [][2]string) {
-	fact := func(label, text string) { list = append(list, [2]string{label, printable(text)}) }
-	fact("Recorded as", f.Name)
+	fact := func(label, text string) { list = append(list, [2]string{sentence(label), printable(text)}) }
+	fact("recorded as", f.Name)
 	if renamed(f) {
-		fact("Today", f.Match.Name)
+		fact("today", f.Match.Name)
 	}
-	fact("Quality", f.Quality.String()+": "+verdict(f))
-	if f.Match != nil {
-		fact("Evidence", evidence(f.Match))
-	}
-	if f.RunnerUp != nil {
-		fact("Runner-up", f.RunnerUp.Name+", "+evidence(f.RunnerUp))
-	}
-	if f.TiedWith != nil {
-		fact("Tied with", f.TiedWith.Name+", "+evidence(f.TiedWith))
-	}
-	if label, text := ruling(f); text != "" {
-		fact(sentence(label), text)
-	}
-	if f.Source != "" {
-		fact("Old code", sourceWords(f.Source, "", plainStyle))
+	fact("quality", f.Quality.String()+": "+verdict(f))
+	for _, s := range evidenceSections(f) {
+		fact(s.label, s.text)
 	}
 	return list
 }

@@ -93,7 +93,7 @@ func lostList(x *functionIndex, title string, toolchain bool) list {
 			remark = fmt.Sprintf("its body is now %s, and the way there was not found", short(loss.Callee))
 		}
 		if loss.Toolchain == toolchain {
-			l.add(item{Figure: pct(x.share(loss.Weight)), Text: short(loss.Caller), Remark: remark, Function: x.holderID(loss), Loss: i + 1})
+			l.add(item{Figure: pct(x.share(loss.Weight)), Text: short(loss.Caller), Remark: remark, Function: x.holders[lossSite(loss)], Loss: i + 1})
 		}
 	}
 	return l

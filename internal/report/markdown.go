@@ -40,7 +40,7 @@ func code(text string) string {
 	if strings.TrimSpace(text) != "" && !strings.ContainsAny(text, "`|<") {
 		return "`" + text + "`"
 	}
-	// How a code span takes these varies between dialects; how a reference does, does not.
+	// Dialects of Markdown differ on those characters between backticks. All agree on HTML's character references.
 	var b strings.Builder
 	for _, r := range text {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == ' ' {
@@ -87,9 +87,14 @@ func (m *markdown) document(d document) {
 
 func (m *markdown) table(s section) {
 	line := func(texts []string) { m.WriteString("| " + strings.Join(texts, " | ") + " |\n") }
-	names, align := s.columns()
+	names, right := s.columns()
 	line(names)
-	line(strings.Fields(strings.NewReplacer("l", "--- ", "r", "---: ").Replace(align)))
+	for i := range names {
+		if names[i] = "---"; right[i] {
+			names[i] += ":"
+		}
+	}
+	line(names)
 	for _, row := range first(s.rows, markdownRows) {
 		texts := make([]string, len(row))
 		for i, cell := range row {

@@ -26,7 +26,7 @@ var faultMeanings = map[check.Fault]string{
 func (r Result) outcome(st style) string {
 	inputs := st.quote(strings.Join(r.Inputs, ", "))
 	switch c := r.Check; {
-	case c != nil && !c.OK:
+	case r.failed():
 		return inputs + " " + faultMeanings[c.Faults[0]]
 	case c != nil && r.Hot.Checked() == 0:
 		return inputs + " could not be checked"
@@ -78,7 +78,7 @@ func (r Result) why() string {
 // next says what to do with the result, or returns "".
 func (r Result) next(st style) string {
 	switch {
-	case r.Conflict || (r.Check != nil && !r.Check.OK) || r.empty() || (r.Bench != nil && r.Bench.Refresh.Percent < 0):
+	case r.Conflict || r.failed() || r.empty() || (r.Bench != nil && r.Bench.Refresh.Percent < 0):
 		return ""
 	case r.Written && !r.InPlace:
 		return "next: build with " + st.command("go build -pgo="+ShellWord(r.Output))
@@ -118,7 +118,7 @@ func (r Result) warning(st style) string {
 func (p Printer) Row(r Result, width int) {
 	status, words := green.of("ok  "), optimizedWords(r.Optimized.After)+" optimized"
 	switch {
-	case r.Check != nil && !r.Check.OK:
+	case r.failed():
 		status, words = red.of("FAIL"), faultMeanings[r.Check.Faults[0]]+" (stale "+pct(r.Stale)+", lost "+pct(r.Lost)+")"
 	case r.Hot.Checked() == 0:
 		status, words = yellow.of("?   "), r.headline()
@@ -133,51 +133,30 @@ func (p Printer) Row(r Result, width int) {
 	}
 }
 
-// A Tally counts what has become of the packages of one run.
-type Tally struct {
-	Done, Written, Over, Unchecked, Pending, Failed int
-	checked, toCommit                               bool
-}
-
-// Add counts a result.
-func (t *Tally) Add(r Result) {
-	t.Done++
-	switch t.checked = r.Check != nil; {
-	case t.checked && !r.Check.OK:
-		t.Over++
-	case t.checked && r.Hot.Checked() == 0:
-		t.Unchecked++
-	case r.Written:
-		t.Written++
-		t.toCommit = r.InPlace
-	case r.Optimized.Gained.Total() > 0:
-		t.Pending++
-	}
-}
-
-// Verdict prints the last line of a run over several packages.
-func (p Printer) Verdict(t Tally) {
+// Verdict prints the last line of a run over several packages, some of which may have failed to give a result.
+func (p Printer) Verdict(results []Result, failed int) {
 	var parts []string
-	count := func(n int, what string) {
+	say := func(n int, what string) {
 		if n > 0 {
 			parts = append(parts, strconv.Itoa(n)+" "+what)
 		}
 	}
-	count(t.Failed, "failed")
-	count(t.Over, "did not pass")
-	count(t.Unchecked, "could not be checked")
-	count(t.Written, "written")
-	if t.checked {
-		count(t.Done-t.Over-t.Unchecked, "within the limits")
-	} else {
-		count(t.Done-t.Written, "left as they were")
+	count := func(is func(Result) bool) int {
+		return len(results) - len(slices.DeleteFunc(slices.Clone(results), is))
 	}
-	count(t.Pending, "would gain calls if you run pgorefresh")
-	verdict := bold.of("%s: %s", plural(t.Done+t.Failed, "profile"), strings.Join(parts, ", "))
-	if t.toCommit {
+	passed := func(r Result) bool { return r.Check != nil && r.Check.OK }
+	say(failed, "failed")
+	say(count(Result.failed), "did not pass")
+	say(count(func(r Result) bool { return passed(r) && r.Hot.Checked() == 0 }), "could not be checked")
+	say(count(func(r Result) bool { return r.Written }), "written")
+	say(count(func(r Result) bool { return passed(r) && r.Hot.Checked() > 0 }), "within the limits")
+	say(count(func(r Result) bool { return r.Check == nil && !r.Written }), "left as they were")
+	say(count(func(r Result) bool { return !r.failed() && !r.Written && r.Optimized.Gained.Total() > 0 }), "would gain calls if you run pgorefresh")
+	verdict := bold.of("%s: %s", plural(len(results)+failed, "profile"), strings.Join(parts, ", "))
+	if count(func(r Result) bool { return r.Written && r.InPlace }) > 0 {
 		verdict.text += "; next: commit them"
 	}
-	if t.Failed+t.Over > 0 {
+	if failed+count(Result.failed) > 0 {
 		verdict.color = red
 	}
 	p.line(verdict)

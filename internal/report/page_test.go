@@ -189,7 +189,7 @@ func testLosses(t *testing.T, b *browser) {
 		for i, loss := range r.losses() {
 			b.click(fmt.Sprintf(`[data-loss="%d"]`, i+1))
 			contains(t, b.eval(texts("dialog h2")), short(loss.Caller))
-			contains(t, b.eval(texts("dialog .advice")), short(loss.Callee), causeMeanings[loss.Cause])
+			contains(t, b.eval(texts("dialog .advice")), short(loss.Callee), causeMeanings[loss.Cause].full)
 			contains(t, b.eval(texts("dialog .marked .name")), short(loss.Callee), "parked")
 			contains(t, b.eval(texts("[data-side=old] .marked")), strings.TrimPrefix(loss.Callee, "main.")+"(")
 			b.press("Escape")
@@ -321,10 +321,10 @@ func testLinkToTable(_ *testing.T, b *browser) {
 func testPlanned(t *testing.T, b *browser) {
 	r := withPlan()
 	r.Recordings = []bridge.Recording{{ID: "0123456789", Time: r.Recorded, Samples: 900, Share: 100}}
-	r.SetBench(&timing.Comparison{
+	r.Bench = &timing.Comparison{
 		Builds:    []timing.BuildResult{{Name: timing.Off, Size: 1000}, {Name: timing.Refreshed, Saving: timing.Saving{Percent: 7, Margin: 1}, Size: 990}},
 		Workloads: []timing.Workload{{Package: "main"}},
-	})
+	}
 	b.open(r)
 	contains(t, b.eval("document.body.innerText"), "~0.25%", "calls main.middle at parse.go:12, and in that main.inner at parse.go:40 (inlined into the copy",
 		"calls main.huge at parse.go:11 (not inlined: the stack frame", "0123456789", "900", "7.0% ±1.0")
@@ -360,7 +360,7 @@ func testCheckAndVerify(t *testing.T, b *browser) {
 	r := sample(unquoted)
 	r.Written = false
 	r.Check = check.Judge(r.Report, nil, check.DefaultLimits, r.Recorded.Add(48*time.Hour))
-	r.Check.Against = &check.Drift{Samples: 100, Calls: []check.MissingCall{{Caller: "main.f", Offset: 2, Callee: "main.feature", Samples: 12}}}
+	r.Check.Against = &check.Drift{Samples: 100, Calls: []check.MissingCall{{Site: bridge.Site{Caller: "main.f", Offset: 2, Callee: "main.feature"}, Samples: 12}}}
 	b.open(r)
 	contains(t, b.eval(texts("header .unmatched")), "too stale")
 	contains(t, b.eval("document.body.innerText"), "optimized after a refresh", "stale\t50.0%\t-max-stale 5%\tover", "2 days ago", "main.f +2 -> main.feature")

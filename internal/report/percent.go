@@ -25,7 +25,7 @@ func pct(p float64) string {
 }
 
 // partsOfWhole formats percentages that add up to 100, so that the figures do too.
-// It rounds the running sums as [pct] does, and takes their differences.
+// It rounds the running sums as [pct] does, and takes their differences: three thirds give 33.3%, 33.4% and 33.3%.
 func partsOfWhole(parts ...float64) []string {
 	figures := make([]string, len(parts))
 	sum, shown := 0.0, 0.0

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -54,7 +53,7 @@ func (p Printer) line(spans ...span) {
 	for _, s := range spans {
 		b.WriteString(p.render(s))
 	}
-	// Spans that are harmless alone may meet to form a command.
+	// Two spans can form a CI runner's command together, as "#" and "#[" do, so the line is escaped once more.
 	text := b.String()
 	if !p.Color {
 		text = Plain(text)
@@ -67,47 +66,41 @@ func (p Printer) field(label string, spans ...span) {
 	p.line(append([]span{dim.of("  %-10s", label)}, spans...)...)
 }
 
-// table prints rows in columns under a label. Each letter of align puts a
-// column to the left or the right.
-func (p Printer) table(label, align string, rows [][]span) {
-	widths := make([]int, len(align))
+// table prints the rows of a section in columns, under its headings.
+func (p Printer) table(s section) {
+	names, right := s.columns()
+	rows := [][]span{cells(names...)}
+	for i := range names {
+		rows[0][i].color = dim
+	}
+	rows = append(rows, s.rows...)
+	width := func(cell span) int { return utf8.RuneCountInString(Plain(cell.text)) }
+	widths := make([]int, len(names))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(Plain(cell.text)))
+			widths[i] = max(widths[i], width(cell))
 		}
 	}
 	for _, row := range rows {
 		var spans []span
 		for i, cell := range row {
-			pad := span{plain, strings.Repeat(" ", widths[i]-utf8.RuneCountInString(Plain(cell.text)))}
-			if align[i] == 'r' {
+			pad := span{plain, strings.Repeat(" ", widths[i]-width(cell))}
+			if right[i] {
 				cell, pad = pad, cell
 			}
 			spans = append(spans, cell, pad, span{plain, "  "})
 		}
-		p.field(label, spans...)
-		label = ""
+		p.field(s.label, spans...)
+		s.label = ""
 	}
 }
-
-func (p Printer) name(function string) string { return p.style().name(function) }
 
 func (p Printer) style() style { return style{quote: unquoted, fullNames: p.Verbose} }
-
-func (p Printer) note(label, text string) {
-	if text != "" {
-		p.field(label, span{plain, text})
-	}
-}
 
 // document prints a report in a few lines.
 func (p Printer) document(d document) {
 	p.line(bold.of("%s: ", d.title), span{plain, d.headline})
-	for _, s := range d.sections {
-		if !s.isEmpty() && (p.Verbose || !s.minor) {
-			p.section(s)
-		}
-	}
+	p.sections(d.sections...)
 	for _, last := range []span{d.outcome, {plain, d.next}, {yellow, d.warning}} {
 		if last.text != "" {
 			p.line(last)
@@ -115,30 +108,23 @@ func (p Printer) document(d document) {
 	}
 }
 
-func (p Printer) section(s section) {
-	if s.text != "" {
-		p.field(s.label, span{s.color, s.text})
-		s.label = ""
+func (p Printer) sections(list ...section) {
+	for _, s := range list {
+		if s.minor && !p.Verbose {
+			continue
+		}
+		if s.text != "" {
+			p.field(s.label, span{s.color, s.text})
+			s.label = ""
+		}
+		if more := len(s.rows) - s.brief; s.brief > 0 && more > 0 && !p.Verbose {
+			s.rows, s.footer = s.rows[:s.brief], fmt.Sprintf("and %d more (-v lists them)", more)
+		}
+		if s.rows != nil || s.footer != "" {
+			p.table(s)
+		}
+		if s.footer != "" {
+			p.field("", span{dim, s.footer})
+		}
 	}
-	if len(s.rows) == 0 {
-		return
-	}
-	names, align := s.columns()
-	headings := cells(names...)
-	for i := range headings {
-		headings[i].color = dim
-	}
-	shown := first(s.rows, p.limit(cmp.Or(s.brief, len(s.rows)), len(s.rows)))
-	p.table(s.label, align, append([][]span{headings}, shown...))
-	if more := len(s.rows) - len(shown); more > 0 {
-		p.field("", dim.of("and %d more (-v lists them)", more))
-	}
-}
-
-// limit returns how many entries of a list to show.
-func (p Printer) limit(brief, all int) int {
-	if p.Verbose {
-		return all
-	}
-	return min(brief, all)
 }

@@ -43,7 +43,7 @@ func dateWords(t time.Time) string {
 	return t.Format("2006-01-02 15:04")
 }
 
-// recordingSections lists the recordings, and those that were dropped. A single one that was there before needs no mention.
+// recordingSections lists the recordings, and those that were dropped. If they have not changed, only -v shows them.
 func (r Result) recordingSections(st style) []section {
 	holds := section{label: "holds", headings: []string{"Recording", "Time (UTC)", "Samples:", "Share"}}
 	for _, x := range slices.Concat(r.Recordings, r.Dropped) {

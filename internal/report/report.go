@@ -21,7 +21,7 @@ type Result struct {
 	Check  *check.Verdict `json:"check,omitempty"`
 	Verify *verify.Result `json:"verify,omitempty"`
 
-	// Builds and Bench are set together, by [Result.SetBench].
+	// Builds is Bench.Builds, which JSON has at this level.
 	Builds []timing.BuildResult `json:"builds,omitempty"`
 	Bench  *timing.Comparison   `json:"bench,omitempty"`
 
@@ -30,8 +30,8 @@ type Result struct {
 	Benchmarks []record.Benchmark `json:"benchmarks,omitempty"` // those that were recorded
 }
 
-// SetBench adds the result of the bench command.
-func (r *Result) SetBench(c *timing.Comparison) { r.Builds, r.Bench = c.Builds, c }
+// failed reports whether the profile has failed a check.
+func (r Result) failed() bool { return r.Check != nil && !r.Check.OK }
 
 // empty reports whether the profile has no call edges.
 func (r Result) empty() bool { return r.Hot == bridge.Weights{} }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
-	"github.com/pgorefresh/pgorefresh/match"
 )
 
 // This file builds the report of one package: what was gained, what was lost, and what to do next.
@@ -18,7 +17,7 @@ func (p Printer) Summary(r Result) { p.document(r.document(p.style())) }
 
 func (r Result) document(st style) document {
 	d := document{title: st.quote(r.title()), headline: r.headline(), outcome: span{bold, r.outcome(st)}, next: r.next(st), warning: r.warning(st)}
-	if d.failed = r.Check != nil && !r.Check.OK; d.failed {
+	if d.failed = r.failed(); d.failed {
 		d.outcome.color = red
 	}
 	if !r.empty() {
@@ -29,8 +28,8 @@ func (r Result) document(st style) document {
 		)
 	}
 	d.sections = slices.Concat(d.sections, benchSections(r.Bench, st), tuneSections(r.Tune, st))
-	for _, w := range r.Warnings {
-		if st.warnings {
+	if st.warnings {
+		for _, w := range r.Warnings {
 			d.sections = append(d.sections, section{label: "warning", text: st.quote(w.Error())})
 		}
 	}
@@ -80,7 +79,7 @@ func gainSections(o bridge.Optimized) []section {
 		dropped.text = plural(n, "call") + " left out of the plan, mostly since the inlining costs more than it gains"
 	}
 	if o.Left > 0 {
-		left.text = plural(o.Left, "hot call") + " of the recordings alone in all, for their cost or for safety"
+		left.text = plural(o.Left, "hot call") + " in all that the plan withholds, for their cost or for safety"
 	}
 	return []section{gained, dropped, left}
 }
@@ -91,14 +90,12 @@ func (r Result) quality() section {
 		return section{}
 	}
 	var shares []string
-	for _, s := range byQuality(r.Hot) {
-		if s.Quality != match.Unmatched {
-			shares = append(shares, s.Figure+" "+s.Quality.String())
-		}
+	for _, s := range byQuality(r.Hot)[:3] { // The unmatched weight is the rest.
+		shares = append(shares, s.Figure+" "+s.Class)
 	}
 	format := "%[2]s of the profile matches today's code (%[3]s)"
 	switch {
-	case !r.fitChanges():
+	case !r.Changed || pct(r.Before) == pct(r.After): // as when only the snapshot or the settings change
 	case r.Written:
 		format = "%s of the profile matched today's code, %s does now (%s)"
 	default:
@@ -106,10 +103,6 @@ func (r Result) quality() section {
 	}
 	return section{label: "quality", text: fmt.Sprintf(format, pct(r.Before), pct(r.After), strings.Join(shares, ", "))}
 }
-
-// fitChanges reports whether the fits before and after a refresh are two figures to show.
-// They are not if a file changes in its snapshot or its settings alone.
-func (r Result) fitChanges() bool { return r.Changed && pct(r.Before) != pct(r.After) }
 
 // unchecked describes the weight that the percentages leave out.
 func (r Result) unchecked() section {
@@ -144,8 +137,8 @@ func (r Result) likely(st style) section {
 
 // details returns what a terminal shows only with -v.
 func (r Result) details(st style) []section {
-	losses := section{label: "losses", headings: []string{"Share:", "Call", "Cause"}, listed: true}
-	toolchain := section{label: "toolchain", headings: []string{"Share:", "Lost call within Go's own code", "Cause"}, listed: true}
+	losses := section{label: "losses", headings: []string{"Share:", "Call", "Cause"}, minor: true, listed: true}
+	toolchain := section{label: "toolchain", headings: []string{"Share:", "Lost call within Go's own code", "Cause"}, minor: true, listed: true}
 	for _, l := range r.Losses {
 		cause, list := r.causeWords(l), &losses
 		if l.Toolchain {
@@ -156,15 +149,15 @@ func (r Result) details(st style) []section {
 		}
 		list.add(cells(pct(r.share(l.Weight)), st.call(l.Caller, l.Callee), cause)...)
 	}
-	withheld := section{label: "withheld", headings: []string{"Share:", "Call", "Reason"}, listed: true}
+	withheld := section{label: "withheld", headings: []string{"Share:", "Call", "Reason"}, minor: true, listed: true}
 	for _, w := range r.Withheld {
 		withheld.add(cells(pct(r.share(w.Weight)), st.site(w.Site), reasonWords(bridge.LeftReason(w.Reason)))...)
 	}
-	modules := section{label: "modules", headings: []string{"Share:", "Matched before:", "After:", "Module"}, listed: true}
+	modules := section{label: "modules", headings: []string{"Share:", "Matched before:", "After:", "Module"}, minor: true, listed: true}
 	for _, m := range r.Modules {
 		modules.add(cells(pct(r.share(m.Hot.Checked())), pct(m.Before), pct(m.After), st.quote(m.Path))...)
 	}
-	renamed := section{label: "renamed", headings: []string{"Quality", "Reason", "Function"}, listed: true}
+	renamed := section{label: "renamed", headings: []string{"Quality", "Reason", "Function"}, minor: true, listed: true}
 	for _, x := range r.Renames {
 		from, to := x.Old, x.New
 		if !st.fullNames {
@@ -172,19 +165,16 @@ func (r Result) details(st style) []section {
 		}
 		renamed.add(qualitySpan(x.Quality), span{plain, string(x.Reason)}, span{plain, st.quote(from) + " => " + st.quote(to)})
 	}
-	undecoded := section{label: "undecoded"}
+	undecoded := section{label: "undecoded", minor: true}
 	if r.Undecoded > 0 {
 		undecoded.text = plural(r.Undecoded, "machine instruction")
 	}
-	all := []section{
-		losses, toolchain, withheld, {label: "inferred", text: r.inferred()}, {label: "old code", text: r.sources(st)},
-		modules, renamed, undecoded, {label: "size", text: fileSizeWords(r.Size)},
+	// If nothing matched before the refresh, the whole result rests on the old code, and so that is always named.
+	oldCode := section{label: "old code", text: r.sources(st), minor: r.Before > 0 || r.After == 0}
+	return []section{
+		losses, toolchain, withheld, {label: "inferred", text: r.inferred(), minor: true}, oldCode,
+		modules, renamed, undecoded, {label: "size", text: fileSizeWords(r.Size), minor: true},
 	}
-	for i := range all {
-		// Where nothing matched by itself, the whole result rests on the old code.
-		all[i].minor = all[i].label != "old code" || r.Before > 0 || r.After == 0
-	}
-	return all
 }
 
 func (st style) site(s bridge.Site) string {
@@ -232,13 +222,8 @@ func (r Result) isOwnBody(l bridge.Loss) bool {
 }
 
 func (r Result) causeWords(l bridge.Loss) string {
-	switch {
-	case r.isOwnBody(l):
+	if r.isOwnBody(l) {
 		return "the caller's code has moved into the callee"
-	case l.Cause == bridge.CallerGone:
-		return "the caller is gone"
-	case l.Cause == bridge.CalleeGone:
-		return "the callee is gone"
 	}
-	return "the call is gone"
+	return causeMeanings[l.Cause].brief
 }

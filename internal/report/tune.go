@@ -81,5 +81,5 @@ func tuneSections(t *tune.Tuning, st style) []section {
 	for _, c := range t.Changes {
 		changed.add(cells(st.name(c.Function), choiceWords(c.From), choiceWords(c.To))...)
 	}
-	return []section{{label: "tried", text: searchWords(t)}, changed, {label: "result", text: gainWords(t), color: cmp.Or(savingColor(t.Saving), bold)}}
+	return []section{{label: "tried", text: searchWords(t)}, changed, {label: "result", text: gainWords(t), color: cmp.Or(direction(t.Saving).color, bold)}}
 }

@@ -35,31 +35,29 @@ var reasonMeanings = map[match.Reason]string{
 	match.NearName:   "the name is near",
 }
 
-// A qualityShare is the part of a weight that has one quality.
-type qualityShare struct {
-	Quality match.Quality
-	Share   float64 // of the checked weight
-	Figure  string  // the same in words
+// A segment is a share of a weight, and a part of a bar on the page.
+type segment struct {
+	Class, Meaning string  // a quality, "fits" or "stale"
+	Start, Share   float64 // percentages
+	Figure         string  // Share in words
 }
 
-// byQuality divides the checked weight, the best quality first.
-func byQuality(w bridge.Weights) []qualityShare {
-	qualities := []match.Quality{match.Precise, match.Adjusted, match.Guessed, match.Unmatched}
-	var shares []float64
-	for _, weight := range []int64{w.Precise, w.Adjusted, w.Guessed, w.Unmatched} {
-		shares = append(shares, percent(weight, w.Checked()))
+// byQuality divides the checked weight, from the best quality to the unmatched weight.
+func byQuality(w bridge.Weights) (segments []segment) {
+	of := func(weight int64) float64 { return percent(weight, w.Checked()) }
+	shares, start := []float64{of(w.Precise), of(w.Adjusted), of(w.Guessed), of(w.Unmatched)}, 0.0
+	figures := partsOfWhole(shares...)
+	for i, q := range []match.Quality{match.Precise, match.Adjusted, match.Guessed, match.Unmatched} {
+		segments = append(segments, segment{q.String(), qualityMeanings[q], start, shares[i], figures[i]})
+		start += shares[i]
 	}
-	var parts []qualityShare
-	for i, figure := range partsOfWhole(shares...) {
-		parts = append(parts, qualityShare{qualities[i], shares[i], figure})
-	}
-	return parts
+	return segments
 }
 
-var causeMeanings = map[bridge.Cause]string{
-	bridge.CallerGone: "today's code has no function that is clearly the caller",
-	bridge.CalleeGone: "today's code has no function that is clearly the callee",
-	bridge.CallGone:   "both functions exist, but no call between them was found that is clearly this one",
+var causeMeanings = map[bridge.Cause]struct{ brief, full string }{
+	bridge.CallerGone: {"the caller is gone", "today's code has no function that is clearly the caller"},
+	bridge.CalleeGone: {"the callee is gone", "today's code has no function that is clearly the callee"},
+	bridge.CallGone:   {"the call is gone", "both functions exist, but no call between them was found that is clearly this one"},
 }
 
 func plural[N int | int64](n N, noun string) string {
@@ -72,28 +70,26 @@ func plural[N int | int64](n N, noun string) string {
 // shortCommit is how many digits of a commit are shown.
 const shortCommit = 12
 
+// sourceMeanings holds what goes before the name of a source, and what is said if it has none.
+var sourceMeanings = map[bridge.SourceKind]struct{ named, unnamed string }{
+	bridge.FromDir:      {"folder", "the folder given with -old"},
+	bridge.FromGit:      {"git commit", "git history"},
+	bridge.FromModule:   {"module", "an earlier version of its module"},
+	bridge.FromBinary:   {"executable", "the profiled executable"},
+	bridge.FromSnapshot: {unnamed: "the profile's snapshot"},
+	bridge.FromToday:    {unnamed: "today's code"},
+	bridge.FromProfile:  {unnamed: "the profile alone"},
+}
+
 func sourceWords(kind bridge.SourceKind, name string, st style) string {
-	words, unnamed := string(kind), string(kind)
-	switch kind {
-	case bridge.FromDir:
-		words, unnamed = "folder", "the folder given with -old"
-	case bridge.FromGit:
-		words, unnamed, name = "git commit", "git history", name[:min(len(name), shortCommit)]
-	case bridge.FromModule:
-		words, unnamed = "module", "an earlier version of its module"
-	case bridge.FromBinary:
-		words, unnamed = "executable", "the profiled executable"
-	case bridge.FromSnapshot:
-		return "the profile's snapshot"
-	case bridge.FromToday:
-		return "today's code"
-	case bridge.FromProfile:
-		return "the profile alone"
+	if kind == bridge.FromGit {
+		name = name[:min(len(name), shortCommit)]
 	}
-	if name == "" {
-		return unnamed
+	meaning := sourceMeanings[kind]
+	if name == "" || meaning.named == "" {
+		return meaning.unnamed
 	}
-	return words + " " + st.quote(name)
+	return meaning.named + " " + st.quote(name)
 }
 
 func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }

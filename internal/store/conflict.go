@@ -48,7 +48,7 @@ func (c content) withConflict(ctx context.Context, file string) content {
 	}
 	base, err := pgofile.Decode(conflict.Base)
 	if err != nil {
-		base = new(profile.Profile) // Neither side can have kept anything of what is no profile.
+		base = new(profile.Profile) // The base is missing or damaged, so both sides count as having added all that they hold.
 	}
 	c.ancestor = []Source{inFile(file+" (base)", file, base)}
 	c.ancestor[0].Role = bridge.Ancestor

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"go/build"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,12 +16,12 @@ import (
 )
 
 // Commands share a profile when the default.pgo of one is a symbolic link to another's, or when both link to one file.
-// It can follow only one command's code, and that must be the same whichever of them a run names.
+// Such a profile is refreshed for the code of one of them, its owner, whichever of them a run names.
 
 // A host and its plugins must compile their common packages alike, so each has a copy of one profile. Those are shared too.
 
-// owner returns the folder of the command that a linked home is refreshed for, or "" if that is home's own.
-// It is the one that p was recorded from, and failing that the one whose folder holds the file.
+// owner returns the folder of the command that owns the profile p in the file home, or "" if that is home's own folder.
+// The owner is the command that p was recorded from, and failing that the one whose folder holds the file itself.
 func owner(home string, p *profile.Profile) string {
 	own, err := filepath.Abs(filepath.Dir(home))
 	if err != nil || home == "" {
@@ -38,6 +36,7 @@ func owner(home string, p *profile.Profile) string {
 	slices.Sort(recorded)
 	var candidates []string
 	top := cmp.Or(pgofile.ModuleRoot(own), own)
+	// It is not known where the module starts in a recorded folder, so /src/app/cmd/x is tried as src/app/cmd/x, app/cmd/x, cmd/x and x.
 	for _, dir := range slices.Compact(recorded) {
 		for more := true; more; _, dir, more = strings.Cut(dir, "/") {
 			candidates = append(candidates, filepath.Join(top, dir))
@@ -50,16 +49,11 @@ func owner(home string, p *profile.Profile) string {
 		if pgofile.SameFile(dir, own) {
 			return ""
 		}
-		if pkg, _ := build.ImportDir(dir, 0); pkg.Name == "main" {
+		if pgofile.IsCommand(dir) {
 			return dir
 		}
 	}
 	return ""
-}
-
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
 }
 
 // pluginGroup returns the copies of Home in its module, if one of them or Home itself is the profile of a command that loads

@@ -1,6 +1,6 @@
 // Package store is the only way to change a default.pgo.
 //
-// A recording took a deployment, and often cannot be made again. So every command's
+// A recording may come from a production server, and often cannot be made again. So every command's
 // [Request] goes through the same three steps:
 //
 //  1. Admit (admit.go). A new recording must have samples in this program.
@@ -147,7 +147,7 @@ func (req Request) sources(held content, inPlace bool) ([]Source, error) {
 		if req.isHome(s) {
 			continue
 		}
-		// A refreshed profile keeps what it holds, unless it goes into another default.pgo.
+		// An input counts as new, and so loses its labels and private paths, unless it is a refreshed profile that is only previewed or exported.
 		if inPlace || recording.States(s.Profile) == nil {
 			s.Role = bridge.New
 		}

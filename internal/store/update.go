@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/build"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,7 +26,7 @@ func Update(ctx context.Context, req Request) (Result, error) {
 		if !isCommitted(ctx, req.Output) {
 			return export(ctx, req)
 		}
-		// This command's profile is then a new input for the other's.
+		// -o names another command's default.pgo. That becomes the home, and this command's profile a new input for it.
 		if req.Inputs == nil || (req.Options.Blend != nil && !req.Replace) {
 			own := readContent(ctx, req.Home)
 			if own.err != nil || (own.versions == nil && req.Inputs == nil) {
@@ -52,8 +51,7 @@ func Update(ctx context.Context, req Request) (Result, error) {
 
 // isCommitted reports whether a file is some command's default.pgo, and not one that is made for a single build.
 func isCommitted(ctx context.Context, file string) bool {
-	pkg, _ := build.ImportDir(filepath.Dir(file), 0) // Its name is known even if its files have errors.
-	return pgofile.IsDefault(file) && (pkg.Name == "main" || git.Tracked(ctx, file))
+	return pgofile.IsDefault(file) && (pgofile.IsCommand(filepath.Dir(file)) || git.Tracked(ctx, file))
 }
 
 // updateHome reads Home, refreshes it and replaces it.
@@ -89,7 +87,7 @@ func (req Request) updateHome(ctx context.Context) (Result, error) {
 // stillIn returns a veto against replacing a file that no longer holds c.
 func (c content) stillIn(file string) func() error {
 	return func() error {
-		// What cannot be read has no bytes, as before.
+		// A file that cannot be read gives no bytes, as it did for c.
 		if now, _ := pgofile.Load(file); !bytes.Equal(now, c.data) {
 			return errChanged
 		}
@@ -117,7 +115,7 @@ func export(ctx context.Context, req Request) (Result, error) {
 // lock waits until no other run is writing to a file's folder, and removes what a killed one has left there.
 func (req Request) lock(ctx context.Context, file string) (unlock func(), err error) {
 	dir := filepath.Dir(pgofile.Resolve(file))
-	if req.DryRun || !exists(dir) { // Without the folder, the write fails and says so.
+	if req.DryRun || !pgofile.Exists(dir) { // Without the folder, the write fails and says so.
 		return func() {}, nil
 	}
 	if req.Options.Progress != nil {

@@ -1,9 +1,8 @@
 package verify
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
 )
 
 // A Build compiles the program into the file executable with the given compiler
@@ -23,7 +23,7 @@ type Build func(ctx context.Context, executable, profile, gcflags string, w io.W
 // A builder runs the builds of one comparison.
 type builder struct {
 	build    Build
-	dir      string // an absolute path, for profiles and executables
+	folder   workload.Folder
 	progress func(step string)
 }
 
@@ -37,7 +37,7 @@ type outcome struct {
 // outcome builds with the profile p, which is called name and has the given
 // usable edges. If there are none, it builds without PGO.
 func (b builder) outcome(ctx context.Context, name string, p *profile.Profile, usable edges.Weights) (outcome, error) {
-	executable := filepath.Join(b.dir, name+".exe")
+	executable := filepath.Join(string(b.folder), name+".exe")
 	var found []decisions.Decision
 	var err error
 	if len(usable) == 0 {
@@ -69,30 +69,17 @@ func (b builder) decide(ctx context.Context, executable string, p *profile.Profi
 	if err != nil {
 		return nil, err
 	}
-	// Some keys of the build cache hold only a profile's path, so one path must never have two contents.
-	file := filepath.Join(b.dir, fmt.Sprintf("%x.pgo", sha256.Sum256(data)))
-	if err := os.WriteFile(file, data, 0o600); err != nil {
-		return nil, fmt.Errorf("%w; set TMPDIR to a folder with space", err)
+	file, err := b.folder.Store(data)
+	if err != nil {
+		return nil, err
 	}
 	// The messages of a large build run to hundreds of megabytes, so they are not kept.
 	r, w := io.Pipe()
-	go func() { w.CloseWithError(b.build(ctx, executable, file, decisions.Flags, w)) }()
-	end := &errorKeeper{Reader: r}
-	found, err := decisions.Parse(end)
-	if err != nil {
-		return nil, end.err
-	}
-	return found, nil
-}
-
-// An errorKeeper remembers its reader's last error. That lets a failed build be
-// reported in its own words, without those that [decisions.Parse] wraps it in.
-type errorKeeper struct {
-	io.Reader
-	err error
-}
-
-func (k *errorKeeper) Read(p []byte) (n int, err error) {
-	n, k.err = k.Reader.Read(p)
-	return n, k.err
+	var buildErr error
+	go func() {
+		buildErr = b.build(ctx, executable, file, decisions.Flags, w)
+		_ = w.Close() // It cannot fail.
+	}()
+	found, err := decisions.Parse(r)
+	return found, cmp.Or(err, buildErr)
 }

@@ -11,11 +11,8 @@ package verify
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/google/pprof/profile"
@@ -23,6 +20,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler/decisions"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
+	"github.com/pgorefresh/pgorefresh/internal/measure/workload"
 	"github.com/pgorefresh/pgorefresh/internal/store"
 )
 
@@ -69,16 +67,12 @@ func Compare(ctx context.Context, build Build, current, refreshed *profile.Profi
 	if len(was) == 0 && len(now) == 0 {
 		return &Result{Off: current == nil}, nil
 	}
-	dir, err := os.MkdirTemp("", "pgorefresh-verify-")
-	if err != nil {
-		return nil, fmt.Errorf("%w; set TMPDIR to a writable folder", err)
-	}
-	defer os.RemoveAll(dir) //nolint:errcheck // nothing is lost with it
-	absolute, err := filepath.Abs(dir)
+	folder, err := workload.NewFolder("pgorefresh-verify-")
 	if err != nil {
 		return nil, err
 	}
-	b := builder{build: build, dir: absolute, progress: progress}
+	defer folder.Close() //nolint:errcheck // nothing is lost with it
+	b := builder{build: build, folder: folder, progress: progress}
 
 	before, err := b.outcome(ctx, "current", current, was)
 	if err != nil {

@@ -36,9 +36,9 @@ func newWeigher(weights edges.Weights, today *profile.Profile) weigher {
 	return w
 }
 
-// weigh returns a decision's caller and the weight of its call. A line can be
-// hot through another callee, or by accident in a stale profile; the weight is
-// then that of all the caller's calls to this callee, which may be none.
+// weigh returns a decision's caller and the weight of its call. The call may have no edge of its own, since
+// the compiler optimizes every call on a hot line, even if a stale edge has landed there by accident.
+// The weight is then that of all the caller's calls to this callee, which may be 0.
 func (w weigher) weigh(d decisions.Decision) (caller string, weight int64) {
 	for _, e := range w.atLine[d.Line] {
 		here := e.Caller == d.Caller

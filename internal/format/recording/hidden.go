@@ -29,18 +29,18 @@ func Revealed(e edges.Edge) edges.Edge {
 // isShifted reports whether a number of lines includes WithheldShift.
 func isShifted(lines int64) bool { return WithheldShift/2 < lines && lines < WithheldShift*3/2 }
 
-// A Reason says why a call is withheld. It is a value of [WithheldLabel].
+// A Reason says why a call is withheld. It is a value of [WithheldLabel]. Package bridge exports the reasons, and describes each.
 type Reason string
 
 // The reasons.
 const (
-	Barred      Reason = "noinline" // the user has barred the callee
-	LargeFrame  Reason = "frame"    // the caller's stack frame would grow too much
-	LargeCode   Reason = "size"     // the copy would cost more than it gains
-	CheapCaller Reason = "cheap"    // the caller would no longer be cheap enough to be inlined everywhere
-	NoSplit     Reason = "nosplit"  // the caller has no stack check, and the link could fail
-	Guard       Reason = "guard"    // a test for the likeliest callee would cost more than it gains
-	Chosen      Reason = "tuned"    // the program was measured to be faster without it
+	Barred      Reason = "noinline"
+	LargeFrame  Reason = "frame"
+	LargeCode   Reason = "size"
+	CheapCaller Reason = "cheap"
+	NoSplit     Reason = "nosplit"
+	Guard       Reason = "guard"
+	Chosen      Reason = "tuned"
 )
 
 // Reasons lists reasons with spaces between them. Unlike a slice, it can be part of the key of a map.

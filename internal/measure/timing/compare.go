@@ -33,7 +33,7 @@ type BuildResult struct {
 	Size     int64 `json:"size"` // bytes of the program's executable
 
 	// Shuffled is the mean saving over random orders of the functions. It is free of one order's luck,
-	// but it runs high, since scattering the functions makes the calls dearer that inlining saves.
+	// but tends to be too high: calls between scattered functions cost more, so inlining them saves more.
 	Shuffled Saving `json:"shuffled"`
 }
 
@@ -76,7 +76,7 @@ type Profiles struct {
 // Compare builds without PGO and with each profile, and then races the builds for about the given time:
 // for half of it in the order of functions that the user ships, and for half in random ones.
 func (l *Lab) Compare(ctx context.Context, with Profiles, budget time.Duration) (*Comparison, error) {
-	entrants := map[BuildName]struct {
+	variants := map[BuildName]struct {
 		words   string
 		profile *profile.Profile
 	}{
@@ -86,11 +86,11 @@ func (l *Lab) Compare(ctx context.Context, with Profiles, budget time.Duration) 
 	var builds []*workload.Build
 	var sizes []int64
 	var told []edges.Weights
-	lanes := map[BuildName]int{}
+	indexes := map[BuildName]int{}
 	for _, name := range buildNames {
 		// Profiles from which the compiler reads the same share a build.
-		e, calls := entrants[name], edges.Usable(entrants[name].profile)
-		if lanes[name] = slices.IndexFunc(told, func(w edges.Weights) bool { return maps.Equal(w, calls) }); lanes[name] >= 0 {
+		e, calls := variants[name], edges.Usable(variants[name].profile)
+		if indexes[name] = slices.IndexFunc(told, func(w edges.Weights) bool { return maps.Equal(w, calls) }); indexes[name] >= 0 {
 			continue
 		}
 		build, err := l.Build(ctx, e.words, e.profile)
@@ -101,7 +101,7 @@ func (l *Lab) Compare(ctx context.Context, with Profiles, budget time.Duration) 
 		if err != nil {
 			return nil, err
 		}
-		lanes[name], builds, sizes, told = len(builds), append(builds, build), append(sizes, size), append(told, calls)
+		indexes[name], builds, sizes, told = len(builds), append(builds, build), append(sizes, size), append(told, calls)
 	}
 
 	var races [2]Race
@@ -112,34 +112,34 @@ func (l *Lab) Compare(ctx context.Context, with Profiles, budget time.Duration) 
 			return nil, err
 		}
 	}
-	return newComparison(races[0], races[1], lanes, sizes), nil
+	return newComparison(races[0], races[1], indexes, sizes), nil
 }
 
-// FitsAnother reports whether a race has time for another round. The race asks that as
-// the given round starts, so there must be time for two. The time that is spent includes
-// linking that round, which takes about as long as running one.
+// FitsAnother reports whether a race has time for a round after the given one. The race asks
+// as that round starts, so two rounds must fit. By then it has run round-1 rounds and linked
+// once more, which takes about as long as a round, so a round takes spent/round.
 func FitsAnother(round int, spent, budget time.Duration) bool {
 	return spent+2*spent/time.Duration(round) <= budget
 }
 
 // newComparison sums up the races in the shipped order and in random ones, given each build's index in them and in sizes.
-func newComparison(shipped, shuffled Race, lanes map[BuildName]int, sizes []int64) *Comparison {
+func newComparison(shipped, shuffled Race, indexes map[BuildName]int, sizes []int64) *Comparison {
 	saved := func(race Race, baseline, name BuildName) Saving {
-		return Saved(race.Overall(lanes[baseline]), race.Overall(lanes[name]))
+		return Saved(race.Overall(indexes[baseline]), race.Overall(indexes[name]))
 	}
 	c := &Comparison{
 		Refresh: saved(shipped, Current, Refreshed), ShuffledRefresh: saved(shuffled, Current, Refreshed), Added: saved(shipped, Recorded, Refreshed),
-		Same: lanes[Current] == lanes[Refreshed], Rounds: shipped.Rounds(),
+		Same: indexes[Current] == indexes[Refreshed], Rounds: shipped.Rounds(),
 	}
 	c.Resolved = c.Refresh.Resolved()
 	for _, name := range buildNames {
 		s := saved(shipped, Off, name)
-		c.Builds = append(c.Builds, BuildResult{Name: name, Saving: s, Resolved: s.Resolved(), Size: sizes[lanes[name]], Shuffled: saved(shuffled, Off, name)})
+		c.Builds = append(c.Builds, BuildResult{Name: name, Saving: s, Resolved: s.Resolved(), Size: sizes[indexes[name]], Shuffled: saved(shuffled, Off, name)})
 	}
 	for _, j := range shipped.Jobs {
 		times := map[BuildName]Series{}
-		for name, lane := range lanes {
-			times[name] = j.Builds[lane]
+		for name, index := range indexes {
+			times[name] = j.Builds[index]
 		}
 		c.Workloads = append(c.Workloads, Workload{
 			Benchmark:   j.Benchmark,

@@ -32,6 +32,10 @@ func (j *job) String() string {
 	return j.name + " in " + j.target.ImportPath
 }
 
+func (j *job) invocation(build *workload.Build, executable string, limit time.Duration) workload.Invocation {
+	return j.target.Invoke(fmt.Sprintf("%v, built %s,", j, build.Name), executable, j.args, limit)
+}
+
 // A Reason says why the builds take turns.
 type Reason string
 
@@ -46,7 +50,7 @@ const (
 
 const (
 	// coreShare is how long each build has the core for a job. With 30 rounds, it gives
-	// the version pairs a margin of about one percent.
+	// the programs in benchmarks/pairs a margin of about one percent.
 	coreShare = 250 * time.Millisecond
 
 	// Many benchmarks divide roundShare between them, and get at least minShare each.
@@ -62,7 +66,7 @@ const (
 	maxCoresBusy = 1.5
 
 	// maxThreadsReady is the same limit for the threads that are ready to run, whose number does
-	// not fall on a busy machine. There the version pairs, which have one goroutine, show up to 1.6.
+	// not fall on a busy machine. The programs in benchmarks/pairs have one goroutine, and show up to 1.6 there.
 	maxThreadsReady = 2.0
 )
 
@@ -84,13 +88,14 @@ func (l *Lab) findJobs(ctx context.Context, build *workload.Build, linked execut
 	var usable []*job
 	var tooShort []error
 	for _, j := range jobs {
-		executable := linked[link{build, j.target}]
-		try := l.tryProgram
+		in := j.invocation(build, linked[link{build, j.target}], l.opts.Limit)
+		in.CountThreads = true
+		try := tryProgram
 		if j.name != "" {
 			try = l.tryBenchmark
 		}
-		if err := try(ctx, j, executable, share); err != nil {
-			return nil, failed(j, build, err)
+		if err := try(ctx, j, in, share); err != nil {
+			return nil, err
 		}
 		if j.alone.CPU < minCPU {
 			tooShort = append(tooShort, fmt.Errorf("%v took %v of CPU time, which is %w", j, j.alone.CPU.Round(100*time.Microsecond), ErrTooShort))
@@ -108,14 +113,6 @@ func (l *Lab) findJobs(ctx context.Context, build *workload.Build, linked execut
 	return usable, nil
 }
 
-// failed says which job and build an error of a run is about.
-func failed(j *job, build *workload.Build, err error) error {
-	if _, ok := errors.AsType[*workload.Failure](err); ok {
-		return fmt.Errorf("%v, built %s, %w", j, build.Name, err)
-	}
-	return err
-}
-
 func (l *Lab) reasonForTurns(alone workload.Run) Reason {
 	asked := l.opts.Alternate
 	switch {
@@ -129,27 +126,24 @@ func (l *Lab) reasonForTurns(alone workload.Run) Reason {
 	return ""
 }
 
-func (l *Lab) alone(j *job, executable workload.Executable) workload.Invocation {
-	return workload.Invocation{Path: executable.Path, Dir: j.target.Dir, Args: j.args, Stdin: j.target.Stdin, Limit: l.opts.Limit, CountThreads: true}
-}
-
 // tryProgram has a short program repeated until it fills its share of a round.
-func (l *Lab) tryProgram(ctx context.Context, j *job, executable workload.Executable, share time.Duration) (err error) {
-	if j.alone, err = l.alone(j, executable).Run(ctx); err != nil {
+func tryProgram(ctx context.Context, j *job, in workload.Invocation, share time.Duration) (err error) {
+	if j.alone, err = in.Run(ctx); err != nil {
 		return err
 	}
 	j.repeat = max(1, int(math.Round(float64(share)/float64(max(j.alone.Wall, minCPU)))))
 	if j.alone.CPU < minCPU || len(j.alone.Results) == 1 { // A program that counts its work may end when it likes.
 		return nil
 	}
-	return checkWorkIsFixed(ctx, l.alone(j, executable), j.alone)
+	return checkWorkIsFixed(ctx, in, j.alone)
 }
 
 // ErrFixedTime says that a program ends by the clock.
 var ErrFixedTime = errors.New("the program works for a fixed time, so a faster build does more and saves nothing")
 
-// checkWorkIsFixed holds a program up for most of the time that its first run took. One with a fixed amount of work then
-// ends later. One that ends by the clock does less. A first run that stalled gives the same signs, so they must show twice.
+// checkWorkIsFixed runs a program again, and suspends it for most of the time that its first run took. A program with
+// a fixed amount of work then ends later. One that ends by the clock ends as before, and has used less CPU time.
+// It also looks like that if a busy machine has slowed the first run down, so the test must fail twice.
 func checkWorkIsFixed(ctx context.Context, in workload.Invocation, first workload.Run) error {
 	const heldShare, leastDrop = 0.6, 0.3
 	for tries := 2; ; tries-- {
@@ -172,12 +166,12 @@ func checkWorkIsFixed(ctx context.Context, in workload.Invocation, first workloa
 func (l *Lab) listBenchmarks(ctx context.Context, build *workload.Build, linked executables) ([]*job, error) {
 	var jobs []*job
 	for _, target := range l.builder.Tests {
-		all := &job{name: "a benchmark", target: target, args: workload.ListArgs(l.opts.Workload.Bench)}
-		run, err := l.alone(all, linked[link{build, target}]).Run(ctx)
+		all := job{name: "a benchmark", target: target}
+		found, err := all.invocation(build, linked[link{build, target}], l.opts.Limit).Benchmarks(ctx, l.opts.Workload.Bench)
 		if err != nil {
-			return nil, failed(all, build, err)
+			return nil, err
 		}
-		for _, result := range run.Results {
+		for _, result := range found {
 			jobs = append(jobs, &job{name: result.Name, target: target, repeat: 1})
 		}
 	}
@@ -198,13 +192,14 @@ const (
 
 // tryBenchmark finds the number of iterations with which a benchmark fills its share of a round.
 // All the builds then do that many.
-func (l *Lab) tryBenchmark(ctx context.Context, j *job, executable workload.Executable, share time.Duration) error {
+func (l *Lab) tryBenchmark(ctx context.Context, j *job, in workload.Invocation, share time.Duration) error {
 	const maxTries = 6
 	iterations, setUp := 1, time.Duration(0)
 	for range maxTries {
-		j.args = workload.BenchmarkArgs(workload.Pattern(j.name), fmt.Sprint(iterations, "x"))
+		j.args = workload.BenchmarkArgs(j.name, iterations)
+		in.Args = j.args
 		var err error
-		if j.alone, err = l.alone(j, executable).Run(ctx); err != nil {
+		if j.alone, err = in.Run(ctx); err != nil {
 			return err
 		}
 		result, ok := j.alone.ResultOf(j.name)

@@ -13,6 +13,7 @@ package timing
 import (
 	"context"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -77,16 +78,9 @@ func (l *Lab) Build(ctx context.Context, name string, p *profile.Profile) (*work
 		return nil, err
 	}
 	l.opts.Progress("building " + name)
-	targets := l.targets()
-	layout := l.nextLayout()
-	linked := executables{}
+	linked, err := l.linkAll(ctx, []*workload.Build{build}, l.nextLayout())
 	defer linked.remove()
-	for _, target := range targets {
-		if linked[link{build, target}], err = l.builder.Link(ctx, build, target, layout); err != nil {
-			return nil, err
-		}
-	}
-	if l.jobs == nil {
+	if err == nil && l.jobs == nil {
 		l.jobs, err = l.findJobs(ctx, build, linked)
 	}
 	return build, err
@@ -122,7 +116,11 @@ func (l *Lab) Size(ctx context.Context, build *workload.Build) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return executable.Size, executable.Remove()
+	info, err := os.Stat(executable)
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), os.Remove(executable)
 }
 
 // nextLayout returns a layout that no round has had.
@@ -131,8 +129,8 @@ func (l *Lab) nextLayout() workload.Layout {
 	return l.layout
 }
 
-// executables holds the linked builds of one round.
-type executables map[link]workload.Executable
+// executables holds the paths of the linked builds of one round.
+type executables map[link]string
 
 type link struct {
 	build  *workload.Build
@@ -140,10 +138,8 @@ type link struct {
 }
 
 func (all executables) remove() {
-	for _, e := range all {
-		if e.Path != "" {
-			_ = e.Remove() // Closing the lab tries again.
-		}
+	for _, path := range all {
+		_ = os.Remove(path) // Closing the lab tries again.
 	}
 }
 

@@ -84,7 +84,7 @@ func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked execut
 	}
 	group.Go(func() error {
 		for i, j := range l.jobs {
-			costs, err := l.newHeat(j, builds, linked).run(ctx)
+			costs, err := l.newJobRound(j, builds, linked).run(ctx)
 			if err != nil {
 				return err
 			}

@@ -33,7 +33,7 @@ func Saved(baseline, times Series) Saving {
 	}
 	margin := studentT(len(times)-1) * math.Sqrt(variance/rounds)
 	ratio := math.Exp(mean)
-	// The interval is not quite symmetric. Its side towards no difference decides whether one is resolved.
+	// In percent the interval is not quite symmetric. The margin is its half towards zero, which decides whether it includes zero.
 	if mean > 0 {
 		margin = -margin
 	}

@@ -31,12 +31,12 @@ const (
 	level = 0 // the index of the level among the unknowns
 
 	// An effect is expected to be within about baseEffect, and effectPerPromise more for
-	// each unit of a function's promise. On the version pairs, a function with half of the
+	// each unit of a function's promise. In benchmarks/pairs, a function with half of the
 	// samples has been seen to gain or lose 7%.
 	baseEffect       = 0.003
 	effectPerPromise = 0.1
 
-	// misfit is by how much a build may differ from the sum of its effects.
+	// misfit is the standard deviation of a build's real time from the sum of its effects, which do not quite add up.
 	misfit = 0.003
 )
 
@@ -180,7 +180,7 @@ func (m *model) related(a, b int) bool {
 	return a == b || slices.Contains(f.Inlines, g.Function) || slices.Contains(g.Inlines, f.Function)
 }
 
-// draw returns the plan that would be best if the effects were as a random draw from the belief has them.
+// draw gives each change a random gain from its distribution, and returns the plan that is best for those gains.
 func (m *model) draw(from plan, random *rand.Rand) plan {
 	return m.apply(from, func(c change) float64 { return c.gain + c.spread*random.NormFloat64() }).plan
 }
@@ -190,10 +190,10 @@ func (m *model) best(from plan) guess {
 	return m.apply(from, func(c change) float64 { return c.gain - c.spread })
 }
 
-// hope returns the most that a change may well gain.
+// hope returns an optimistic estimate of what a change gains: two standard deviations above the mean.
 func (c change) hope() float64 { return c.gain + 2*c.spread }
 
-// mayGain reports whether some change may well gain more than the given share.
+// mayGain reports whether the hope of some change is above the given share of the CPU time.
 func (m *model) mayGain(from plan, share float64) bool {
 	return slices.ContainsFunc(m.changes(from), func(c change) bool { return c.hope() > share })
 }

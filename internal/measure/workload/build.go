@@ -2,7 +2,6 @@ package workload
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -25,8 +24,8 @@ type Build struct {
 	edges edges.Weights // nil without PGO
 	pgo   string        // the value of go build's -pgo, which may be another build's profile
 
-	// If pgo is another build's profile, own holds the packages that must be compiled with
-	// this build's instead, and ownFile is the path of the profile for them.
+	// A build can borrow an earlier one's profile as pgo, to find most packages in the build cache.
+	// Then own lists the packages that would compile differently, and those get the profile in ownFile.
 	own     []string
 	ownFile string
 
@@ -46,12 +45,12 @@ func (b *Builder) Prepare(name string, p *profile.Profile) (*Build, error) {
 	}
 	var err error
 	asTested := func(name string) string { return linkname.Move(name, "main", b.Program.ImportPath) }
-	if build.testedMainFile, err = b.store(build.edges.Text(asTested)); err != nil {
+	if build.testedMainFile, err = b.folder.Store(build.edges.Text(asTested)); err != nil {
 		return nil, err
 	}
 	if base, differing := b.nearest(build.edges); base != nil {
 		build.pgo, build.own = base.pgo, differing
-		build.ownFile, err = b.store(build.edges.Text(func(name string) string { return name }))
+		build.ownFile, err = b.folder.Store(build.edges.Text(func(name string) string { return name }))
 		return build, err
 	}
 
@@ -59,7 +58,7 @@ func (b *Builder) Prepare(name string, p *profile.Profile) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	build.pgo, err = b.store(data)
+	build.pgo, err = b.folder.Store(data)
 	b.whole = append(b.whole, build)
 	return build, err
 }
@@ -73,25 +72,15 @@ func (b *Builder) PrepareWith(name string, source []byte) (*Build, error) {
 	importer := fmt.Appendf(nil, "package main\n\nimport _ %q\n", b.Program.ImportPath+"/"+AddedPackage)
 	replaced := map[string]string{}
 	for file, text := range map[string][]byte{AddedPackage + ".go": importer, filepath.Join(AddedPackage, "recorder.go"): source} {
-		stored, err := b.store(text)
+		stored, err := b.folder.Store(text)
 		if err != nil {
 			return nil, err
 		}
 		replaced[filepath.Join(b.mainDir, file)] = stored
 	}
 	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": replaced}) // This cannot fail for strings.
-	file, err := b.store(overlay)
+	file, err := b.folder.Store(overlay)
 	return &Build{Name: name, pgo: "off", overlay: file}, err
-}
-
-// store writes a profile or another file, and returns its path.
-func (b *Builder) store(data []byte) (string, error) {
-	// Some keys of the build cache hold only a profile's path, so one path must never have two contents.
-	file := filepath.Join(b.dir, fmt.Sprintf("%x.pgo", sha256.Sum256(data)))
-	if err := os.WriteFile(file, data, 0o600); err != nil {
-		return "", fmt.Errorf("%w; set TMPDIR to a folder with space", err)
-	}
-	return file, nil
 }
 
 // A Layout is an order of the functions in an executable.
@@ -104,21 +93,12 @@ const (
 	ShippedOrder Layout = -1 // the order of UsualLayout, without the debugging information
 )
 
-// An Executable is a linked build.
-type Executable struct {
-	Path string
-	Size int64
-}
-
-// Remove deletes the executable before the builder is closed.
-func (e Executable) Remove() error { return os.RemoveAll(filepath.Dir(e.Path)) }
-
-// Link builds a target. Only the first call for a build compiles, since later ones find
+// Link builds a target, and returns the path of its executable. Only the first call for a build compiles, since later ones find
 // the packages in the build cache. Several calls may run at once.
-func (b *Builder) Link(ctx context.Context, build *Build, target Target, layout Layout) (Executable, error) {
-	dir, err := os.MkdirTemp(b.dir, "")
+func (b *Builder) Link(ctx context.Context, build *Build, target Target, layout Layout) (string, error) {
+	dir, err := os.MkdirTemp(string(b.folder), "")
 	if err != nil {
-		return Executable{}, err
+		return "", err
 	}
 	args := b.gocmd.Args("build")
 	if target.Test {
@@ -129,26 +109,22 @@ func (b *Builder) Link(ctx context.Context, build *Build, target Target, layout 
 	args = slices.Concat(args, b.profileFlags(build, target), b.linkerFlags(build, layout), []string{target.ImportPath})
 
 	if err := b.runGo(ctx, args); err != nil {
-		return Executable{}, err
+		return "", err
 	}
 	files, err := os.ReadDir(dir)
 	if err != nil {
-		return Executable{}, err
+		return "", err
 	}
 	if len(files) != 1 {
-		return Executable{}, fmt.Errorf("building %s gave no executable; name a main package", target.ImportPath)
+		return "", fmt.Errorf("building %s gave no executable; name a main package", target.ImportPath)
 	}
-	info, err := files[0].Info()
-	if err != nil {
-		return Executable{}, err
-	}
-	return Executable{Path: filepath.Join(dir, info.Name()), Size: info.Size()}, nil
+	return filepath.Join(dir, files[0].Name()), nil
 }
 
 // runGo runs a build. If that is interrupted, neither a compiler nor its files stay behind.
 func (b *Builder) runGo(ctx context.Context, args []string) error {
 	var stderr strings.Builder
-	cmd := b.gocmd.Prepare(ctx, []string{"GOTMPDIR=" + b.dir}, args...)
+	cmd := b.gocmd.Prepare(ctx, []string{"GOTMPDIR=" + string(b.folder)}, args...)
 	cmd.Stderr = &stderr
 	isolate(cmd)
 	err := cmd.Run()

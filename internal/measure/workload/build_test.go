@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -104,12 +105,13 @@ func open(t *testing.T, dir string, spec Spec) *Builder {
 // footprints returns the size and the frame of each function in a build.
 func footprints(t *testing.T, b *Builder, build *Build, target Target) map[string]machine.Footprint {
 	t.Helper()
+	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		t.Skip("only executables for amd64 and arm64 can be read")
+	}
 	executable, err := b.Link(t.Context(), build, target, UsualLayout)
 	scenario.Must(t, err)
-	binary, err := machine.Open(executable.Path)
-	if err != nil {
-		t.Skip("the executable cannot be read: ", err)
-	}
+	binary, err := machine.Open(executable)
+	scenario.Must(t, err)
 	return binary.Footprints()
 }
 

@@ -44,25 +44,20 @@ func endWithThread(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL
 // watchThreads looks at the threads of a process until the returned function is
 // called, which gives the mean number of those that were ready to run.
 func watchThreads(pid int) func() float64 {
-	stop, mean := make(chan struct{}), make(chan float64)
+	stop, looks, ready := make(chan struct{}), 0, 0
 	go func() {
-		looks, ready := 0, 0
-		ticker := time.NewTicker(10 * time.Millisecond)
-		defer ticker.Stop()
-		for {
+		for tick := time.Tick(10 * time.Millisecond); ; looks++ {
 			select {
-			case <-ticker.C:
-				looks++
+			case <-tick:
 				ready += readyThreads(pid)
 			case <-stop:
-				mean <- float64(ready) / float64(max(1, looks))
 				return
 			}
 		}
 	}()
 	return func() float64 {
-		close(stop)
-		return <-mean
+		stop <- struct{}{}
+		return float64(ready) / float64(max(1, looks))
 	}
 }
 

@@ -1,49 +1,39 @@
 package workload
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"sync"
 )
 
-// An Input gives every run the same standard input. It reads its source only once, and never waits
-// for that to end, since a pipe may stay open though the program does not read it.
+// An Input gives every run the same standard input. It reads its source only once, and only as far as a
+// run takes it, since a pipe may stay open for ever though the program does not read it.
+//
+// It is a linked list of chunks, each of which is read when the first run asks for it.
 type Input struct {
-	source io.Reader
-	start  sync.Once
-
-	grown *sync.Cond // guards the rest
-	data  []byte
-	ended bool
+	chunk []byte
+	next  func() *Input // returns nil at the end
 }
 
-// maxInput is how much of its source an Input keeps. What follows is cut off.
-const maxInput = 1 << 30
+const (
+	chunkSize = 64 << 10
+	maxInput  = 1 << 30 // What follows is cut off, since all of it is kept in memory.
+)
 
-// NewInput returns an Input that reads from source when the first run starts.
+// NewInput returns an Input that reads from source.
 func NewInput(source io.Reader) *Input {
-	return &Input{source: io.LimitReader(source, maxInput), grown: sync.NewCond(new(sync.Mutex))}
+	return newChunk(nil, io.LimitReader(source, maxInput), make([]byte, chunkSize))
 }
 
-func (in *Input) collect() {
-	for buffer, ended := make([]byte, 64<<10), false; !ended; {
-		n, err := in.source.Read(buffer)
-		ended = err != nil
-		in.grown.L.Lock()
-		in.data, in.ended = append(in.data, buffer[:n]...), ended
-		in.grown.L.Unlock()
-		in.grown.Broadcast()
-	}
-}
-
-// from waits for the bytes from an offset on. It returns none at the end, or once abandoned is set under the lock.
-func (in *Input) from(offset int, abandoned *bool) []byte {
-	in.grown.L.Lock()
-	defer in.grown.L.Unlock()
-	for len(in.data) == offset && !in.ended && !*abandoned {
-		in.grown.Wait()
-	}
-	return in.data[offset:]
+func newChunk(chunk []byte, rest io.Reader, buffer []byte) *Input {
+	return &Input{chunk, sync.OnceValue(func() *Input {
+		n, err := io.ReadAtLeast(rest, buffer, 1)
+		if err != nil {
+			return nil
+		}
+		return newChunk(bytes.Clone(buffer[:n]), rest, buffer)
+	})}
 }
 
 // open returns a pipe that gives the input from its start, and the function that closes it.
@@ -52,22 +42,14 @@ func (in *Input) open() (_ *os.File, closeIt func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	in.start.Do(func() { go in.collect() })
-	abandoned := false
 	go func() {
 		defer writer.Close() //nolint:errcheck // a pipe holds nothing back
-		for offset := 0; ; {
-			n, err := writer.Write(in.from(offset, &abandoned))
-			if offset += n; n == 0 || err != nil {
+		for at := in.next(); at != nil; at = at.next() {
+			if _, err := writer.Write(at.chunk); err != nil {
 				return
 			}
 		}
 	}()
-	return reader, func() {
-		in.grown.L.Lock()
-		abandoned = true
-		in.grown.L.Unlock()
-		in.grown.Broadcast()
-		_ = reader.Close() // It is only read.
-	}, nil
+	// The goroutine may be waiting for the source, so the writer is closed here too.
+	return reader, func() { _, _ = reader.Close(), writer.Close() }, nil
 }

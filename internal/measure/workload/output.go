@@ -3,6 +3,7 @@ package workload
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,29 +19,32 @@ type Result struct {
 	Timed      time.Duration // of all the iterations, by the benchmark's own clock; 0 if it does not say
 }
 
-// BenchmarkArgs returns the arguments with which a test binary runs the benchmarks that a
-// pattern selects, and no test. The length is as for -benchtime.
-func BenchmarkArgs(pattern, length string) []string {
+// testArgs returns the arguments with which a test binary runs the benchmarks that a pattern selects, and no test.
+func testArgs(pattern string, iterations int) []string {
 	// Without -test.v, what a benchmark prints would come between its name and its result.
-	return []string{"-test.run=^$", "-test.v", "-test.bench=" + pattern, "-test.benchtime=" + length}
+	return []string{"-test.run=^$", "-test.v", "-test.bench=" + pattern, fmt.Sprintf("-test.benchtime=%dx", iterations)}
 }
 
-// ListArgs returns the arguments that run each selected benchmark once, since only that shows
-// its sub-benchmarks. With one processor, the names of the results have no suffix.
-func ListArgs(pattern string) []string { return append(BenchmarkArgs(pattern, "1x"), "-test.cpu=1") }
+// Benchmarks returns the benchmarks of a test binary that a pattern selects. It runs each once,
+// since only that shows its sub-benchmarks. With one processor, their names have no suffix.
+func (in Invocation) Benchmarks(ctx context.Context, pattern string) ([]Result, error) {
+	in.Args = append(testArgs(pattern, 1), "-test.cpu=1")
+	run, err := in.Run(ctx)
+	return run.Results, err
+}
 
 // NoMatch returns the error for a pattern with which no benchmark gave a result.
 func NoMatch(pattern string) error {
 	return fmt.Errorf("%w that matches %q and is not skipped", ErrNoBenchmarks, pattern)
 }
 
-// Pattern returns the pattern that selects just one benchmark.
-func Pattern(benchmark string) string {
+// BenchmarkArgs returns the arguments with which a test binary runs just one benchmark.
+func BenchmarkArgs(benchmark string, iterations int) []string {
 	levels := strings.Split(benchmark, "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
-	return strings.Join(levels, "/")
+	return testArgs(strings.Join(levels, "/"), iterations)
 }
 
 // ResultOf returns the result of a benchmark, whose name may have the number of processors after it.
@@ -65,7 +69,7 @@ const rateComplaint = "runtime: cannot set cpu profile rate until previous profi
 // An output is a stream of the workload.
 type output struct {
 	results []Result
-	first   string   // line that is not a result, which often says what is wrong with the arguments
+	first   string   // the first line that is not a result, which often says what is wrong with the arguments
 	last    []string // the latest lines that are not results
 	crash   string   // the first line of a panic or a fatal error, which the stacks would push out
 	line    []byte   // the start of the current line

@@ -38,7 +38,7 @@ func TestExcerptOfPanic(t *testing.T) {
 }
 
 func TestPattern(t *testing.T) {
-	if got, want := Pattern("BenchmarkA/f(x)|y/1.5"), `^BenchmarkA$/^f\(x\)\|y$/^1\.5$`; got != want {
+	if got, want := BenchmarkArgs("BenchmarkA/f(x)|y/1.5", 1)[2], `-test.bench=^BenchmarkA$/^f\(x\)\|y$/^1\.5$`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -14,7 +14,7 @@ import (
 // An importGraph holds, for each package, all that it or its tests import, directly or not.
 type importGraph map[string][]string
 
-func (g importGraph) add(packages []*listed) {
+func (g importGraph) add(packages []*listedPackage) {
 	// The go command lists a package that is compiled for a test as "path [other.test]",
 	// and the external tests as "path_test [path.test]". They take the flags of path.
 	plain := func(name string) string {
@@ -36,9 +36,9 @@ func (g importGraph) add(packages []*listed) {
 	}
 }
 
-// nearest returns the build in b.whole of which the given edges change the fewest packages,
-// and those packages. It passes over a build whose runtime they change, since every package
-// imports that. It returns nil if no build is left.
+// nearest returns the build in b.whole that has the most packages in common with a build with the
+// wanted edges, and the packages that differ. It skips a build whose runtime would differ, since
+// every package imports that. It returns nil if no build is left.
 func (b *Builder) nearest(wanted edges.Weights) (base *Build, differing []string) {
 	for _, candidate := range b.whole {
 		packages := b.imports.affected(changedFunctions(candidate.edges, wanted), b.Program.ImportPath)

@@ -14,6 +14,7 @@ import (
 
 // An Invocation is one run of an executable.
 type Invocation struct {
+	Subject   string // starts the text of a [Failure], as in "the program"
 	Path, Dir string
 	Args      []string
 	Env       []string      // beside this process's
@@ -30,7 +31,7 @@ type Invocation struct {
 	// CountThreads asks for [Run.Threads], which disturbs the run a little.
 	CountThreads bool
 
-	// Pause holds the run up for so long, once it has had a quarter of that time to start.
+	// Pause suspends the process for so long. It first runs for a quarter of that time, to get started.
 	Pause time.Duration
 }
 
@@ -142,12 +143,12 @@ func (in Invocation) execute(ctx context.Context) (Run, error) {
 	case wrote.Load():
 		return Run{}, ErrMayWrite
 	case limited.Err() != nil:
-		return Run{}, &Failure{Hung: true, cause: fmt.Sprintf("did not end within %v", in.Limit.Round(time.Second))}
+		return Run{}, &Failure{Hung: true, cause: fmt.Sprintf("%s did not end within %v", in.Subject, in.Limit.Round(time.Second))}
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		return Run{CPU: cpu, Wall: wall, Threads: busyThreads, Results: stdout.results, Output: strings.Join(stdout.last, "\n")}, nil
 	}
-	cause := fmt.Sprintf("failed (%v)", err)
+	cause := fmt.Sprintf("%s failed (%v)", in.Subject, err)
 	if said := cmp.Or(stderr.excerpt(), stdout.excerpt()); said != "" {
 		cause += fmt.Sprintf(" and said %q", said)
 	}

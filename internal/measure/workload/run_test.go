@@ -25,8 +25,8 @@ func TestRunEndsEveryChild(t *testing.T) {
 		want      string
 	}{
 		"success":   {leavesChild + "exit 0", time.Hour, false, "<nil>"},
-		"failure":   {leavesChild + "echo bad >&2; exit 3", time.Hour, false, `failed (exit status 3) and said "bad"`},
-		"hang":      {leavesChild + "wait", 2 * time.Second, false, "did not end within 2s"},
+		"failure":   {leavesChild + "echo bad >&2; exit 3", time.Hour, false, `it failed (exit status 3) and said "bad"`},
+		"hang":      {leavesChild + "wait", 2 * time.Second, false, "it did not end within 2s"},
 		"interrupt": {leavesChild + "wait", time.Hour, true, "context canceled"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -40,7 +40,7 @@ func TestRunEndsEveryChild(t *testing.T) {
 					cancel()
 				}()
 			}
-			_, err := Invocation{Path: "/bin/sh", Dir: filepath.Dir(pidFile), Args: []string{"-c", test.script}, Limit: test.limit}.Run(ctx)
+			_, err := Invocation{Subject: "it", Path: "/bin/sh", Dir: filepath.Dir(pidFile), Args: []string{"-c", test.script}, Limit: test.limit}.Run(ctx)
 			if fmt.Sprint(err) != test.want {
 				t.Errorf("got %v, want %s", err, test.want)
 			}

@@ -18,6 +18,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
@@ -47,6 +48,11 @@ type Target struct {
 	Test       bool // it is the test binary of that package, and not the program
 }
 
+// Invoke returns an invocation of one of the target's executables. The subject names it in an error.
+func (t Target) Invoke(subject, executable string, args []string, limit time.Duration) Invocation {
+	return Invocation{Subject: subject, Path: executable, Dir: t.Dir, Args: args, Stdin: t.Stdin, Limit: limit}
+}
+
 // A Builder builds one program and its tests.
 type Builder struct {
 	Program Target
@@ -58,7 +64,7 @@ type Builder struct {
 	inProgram map[string]bool   // the folders of the program's packages
 	trimmed   map[string]string // what -trimpath makes of each package's folder
 	mainDir   string
-	dir       string   // for profiles and executables
+	folder    Folder
 	whole     []*Build // those in which every package was compiled with one profile
 }
 
@@ -87,35 +93,32 @@ func Open(ctx context.Context, spec Spec) (*Builder, error) {
 		}
 	}
 
-	if b.dir, err = os.MkdirTemp("", "pgorefresh-run-"); err != nil {
-		return nil, fmt.Errorf("%w; set TMPDIR to a writable folder", err)
-	}
-	b.dir, err = filepath.Abs(b.dir)
+	b.folder, err = NewFolder("pgorefresh-run-")
 	return b, err
 }
 
 // Close removes the builder's files.
-func (b *Builder) Close() error { return os.RemoveAll(b.dir) }
+func (b *Builder) Close() error { return b.folder.Close() }
 
-// A listed is part of what "go list" says about a package.
-type listed struct {
+// A listedPackage is part of what "go list" says about a package.
+type listedPackage struct {
 	ImportPath, Dir           string
 	Module                    gotool.Module
 	Deps                      []string
 	TestGoFiles, XTestGoFiles []string
 }
 
-func (b *Builder) list(ctx context.Context, args ...string) ([]*listed, error) {
+func (b *Builder) list(ctx context.Context, args ...string) ([]*listedPackage, error) {
 	const fields = "-json=ImportPath,Dir,Module,Deps,TestGoFiles,XTestGoFiles"
 	out, err := b.gocmd.Output(ctx, nil, slices.Concat(b.gocmd.Args("list"), []string{"-pgo=off", "-buildvcs=false", fields}, args)...)
 	if err != nil {
 		return nil, err
 	}
-	return gocmd.DecodeAll[listed](out)
+	return gocmd.DecodeAll[listedPackage](out)
 }
 
 // add takes note of packages that are built.
-func (b *Builder) add(packages []*listed) {
+func (b *Builder) add(packages []*listedPackage) {
 	b.imports.add(packages)
 	for _, p := range packages {
 		trimmed, _, _ := strings.Cut(p.ImportPath, " [")
@@ -149,9 +152,9 @@ func (b *Builder) TrimPath(file string) string {
 }
 
 // findTests fills in b.Tests, given the packages of the program.
-func (b *Builder) findTests(ctx context.Context, patterns []string, program []*listed) error {
+func (b *Builder) findTests(ctx context.Context, patterns []string, program []*listedPackage) error {
 	where := "the packages that the program has in its own module"
-	candidates := slices.DeleteFunc(slices.Clone(program), func(p *listed) bool { return !p.Module.Main })
+	candidates := slices.DeleteFunc(slices.Clone(program), func(p *listedPackage) bool { return !p.Module.Main })
 	if patterns != nil {
 		where = strings.Join(patterns, " ")
 		var err error
@@ -180,7 +183,7 @@ var ErrNoBenchmarks = errors.New("found no benchmark")
 var benchmarkDeclaration = regexp.MustCompile(`(?m)^func Benchmark`)
 
 // hasBenchmark reports whether the package's tests are worth building.
-func (p *listed) hasBenchmark() bool {
+func (p *listedPackage) hasBenchmark() bool {
 	return slices.ContainsFunc(slices.Concat(p.TestGoFiles, p.XTestGoFiles), func(name string) bool {
 		text, err := os.ReadFile(filepath.Join(p.Dir, name))
 		return err != nil || benchmarkDeclaration.Match(text) // Building it says what is wrong with it.

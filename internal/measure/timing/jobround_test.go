@@ -48,8 +48,8 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// newTestHeat returns a heat of two builds that do as TestMain does with an argument.
-func newTestHeat(t *testing.T, arg string) heat {
+// newTestJobRound returns a jobRound of two builds that do as TestMain does with an argument.
+func newTestJobRound(t *testing.T, arg string) jobRound {
 	t.Helper()
 	cores := workload.Cores()
 	if len(cores) < 2 {
@@ -60,7 +60,7 @@ func newTestHeat(t *testing.T, arg string) heat {
 	scenario.Must(t, err)
 	other := filepath.Join(t.TempDir(), "other")
 	scenario.Must(t, os.Symlink(self, other))
-	return heat{
+	return jobRound{
 		job:    &job{target: workload.Target{Dir: t.TempDir()}, args: []string{arg}, repeat: 1, alone: workload.Run{Wall: time.Minute}},
 		opts:   Options{Limit: time.Minute, Warn: func(warning string) { t.Error(warning) }},
 		cores:  cores,
@@ -70,25 +70,25 @@ func newTestHeat(t *testing.T, arg string) heat {
 }
 
 func TestSideBySideSharesOneCore(t *testing.T) {
-	h := newTestHeat(t, "cores")
-	h.repeat = 2
-	together, err := h.sideBySide(t.Context())
+	r := newTestJobRound(t, "cores")
+	r.repeat = 2
+	together, err := r.sideBySide(t.Context())
 	scenario.Must(t, err)
-	inTurns, err := h.inTurns(t.Context())
+	inTurns, err := r.inTurns(t.Context())
 	scenario.Must(t, err)
-	for i := range h.builds {
-		if together[i].output != "on 1" || together[i].work != 2 || inTurns[i].output != fmt.Sprint("on ", len(h.cores)) {
+	for i := range r.builds {
+		if together[i].output != "on 1" || together[i].work != 2 || inTurns[i].output != fmt.Sprint("on ", len(r.cores)) {
 			t.Errorf("build %d: side by side %+v, and in turns %+v", i, together[i], inTurns[i])
 		}
 	}
 }
 
 func TestClashingBuildsTakeTurns(t *testing.T) {
-	h := newTestHeat(t, "lock")
+	r := newTestJobRound(t, "lock")
 	var warnings []string
-	h.opts.Warn = func(warning string) { warnings = append(warnings, warning) }
-	if costs, err := h.run(t.Context()); err != nil || len(costs) != 2 || h.turns != Clash {
-		t.Errorf("got %v, %v and the reason %q, want two costs after a clash", costs, err, h.turns)
+	r.opts.Warn = func(warning string) { warnings = append(warnings, warning) }
+	if costs, err := r.run(t.Context()); err != nil || len(costs) != 2 || r.turns != Clash {
+		t.Errorf("got %v, %v and the reason %q, want two costs after a clash", costs, err, r.turns)
 	}
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "failed (exit status 1); they take turns") {
 		t.Errorf("the warnings are %q", warnings)
@@ -96,33 +96,33 @@ func TestClashingBuildsTakeTurns(t *testing.T) {
 }
 
 func TestBuildsThatWriteTakeTurns(t *testing.T) {
-	h := newTestHeat(t, "tidy")
-	notes := filepath.Join(h.target.Dir, "notes")
+	r := newTestJobRound(t, "tidy")
+	notes := filepath.Join(r.target.Dir, "notes")
 	scenario.Must(t, os.WriteFile(notes, []byte("kept"), 0o666))
-	_, err := h.run(t.Context())
+	_, err := r.run(t.Context())
 	scenario.Must(t, err)
 	// Only the two runs in turns have changed the file.
-	if data, _ := os.ReadFile(notes); string(data) != "kept++" || h.turns != MayWrite {
-		t.Errorf("the file holds %q, and the reason is %q", data, h.turns)
+	if data, _ := os.ReadFile(notes); string(data) != "kept++" || r.turns != MayWrite {
+		t.Errorf("the file holds %q, and the reason is %q", data, r.turns)
 	}
 }
 
-func TestHeatErrors(t *testing.T) {
-	h := newTestHeat(t, "fail")
-	if _, err := h.run(t.Context()); err == nil || !strings.Contains(err.Error(), "the program, built with") || !strings.Contains(err.Error(), "out of luck") {
+func TestJobRoundErrors(t *testing.T) {
+	r := newTestJobRound(t, "fail")
+	if _, err := r.run(t.Context()); err == nil || !strings.Contains(err.Error(), "the program, built with") || !strings.Contains(err.Error(), "out of luck") {
 		t.Errorf("a program that fails gives %v", err)
 	}
-	h = newTestHeat(t, "own name")
-	h.opts.SameOutput = true
-	if _, err := h.run(t.Context()); err == nil || !strings.Contains(err.Error(), `with a.pgo printed "other", but the build without PGO`) {
+	r = newTestJobRound(t, "own name")
+	r.opts.SameOutput = true
+	if _, err := r.run(t.Context()); err == nil || !strings.Contains(err.Error(), `with a.pgo printed "other", but the build without PGO`) {
 		t.Errorf("another output gives %v", err)
 	}
-	h.paths[1] += ".missing"
-	if _, err := h.run(t.Context()); !errors.Is(err, fs.ErrNotExist) {
+	r.paths[1] += ".missing"
+	if _, err := r.run(t.Context()); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing executable gives %v", err)
 	}
-	h.leastCPU = 5 * ms
-	if _, err := h.costs([]lap{{cpu: 9 * ms, work: 1}, {cpu: 2 * ms, work: 1}}); !errors.Is(err, ErrTooShort) {
+	r.leastCPU = 5 * ms
+	if _, err := r.costs([]usage{{cpu: 9 * ms, work: 1}, {cpu: 2 * ms, work: 1}}); !errors.Is(err, ErrTooShort) {
 		t.Errorf("too little CPU time gives %v", err)
 	}
 }
@@ -135,23 +135,23 @@ func TestCostIsPerIteration(t *testing.T) {
 			t.Errorf("the results %v count as %d, want %d", results, got, want)
 		}
 	}
-	got, err := heat{job: &job{}}.costs([]lap{{cpu: 1000, work: 4}, {cpu: 2000, work: 10}})
+	got, err := jobRound{job: &job{}}.costs([]usage{{cpu: 1000, work: 4}, {cpu: 2000, work: 10}})
 	if want := []float64{250, 200}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v, want %v", got, err, want)
 	}
 }
 
 func TestEndedEarly(t *testing.T) {
-	if endedEarly([]lap{{cpu: 900 * ms}, {cpu: 800 * ms}}) || !endedEarly([]lap{{cpu: 900 * ms}, {cpu: 3 * ms}}) {
+	if endedEarly([]usage{{cpu: 900 * ms}, {cpu: 800 * ms}}) || !endedEarly([]usage{{cpu: 900 * ms}, {cpu: 3 * ms}}) {
 		t.Error("a build that leaves the work to its copy is not told from one that is a little faster")
 	}
 }
 
 // The first run is made up, so that no time is compared that the machine decides.
 func TestStalledFirstRunIsNoFixedTime(t *testing.T) {
-	h := newTestHeat(t, "cores")
+	r := newTestJobRound(t, "cores")
 	stalled := workload.Run{CPU: time.Hour, Wall: 200 * ms}
-	scenario.Must(t, checkWorkIsFixed(t.Context(), workload.Invocation{Path: h.paths[0], Args: h.args, Limit: time.Minute}, stalled))
+	scenario.Must(t, checkWorkIsFixed(t.Context(), workload.Invocation{Path: r.paths[0], Args: r.args, Limit: time.Minute}, stalled))
 }
 
 func TestReasonForTurns(t *testing.T) {
