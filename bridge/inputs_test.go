@@ -138,14 +138,13 @@ func TestSameAsTheCleanProfile(t *testing.T) {
 	}
 	for _, pair := range pairs {
 		for _, old := range []string{pair.Path("old"), "none"} {
-			opts := bridge.Options{Dir: pair.Path("new"), Old: old}
+			opts := bridge.Options{Dir: pair.Path("new"), Old: old, Workspace: new(bridge.Workspace)}
 			clean, _ := refresh(t, pair.Profile(t, "old"), opts)
 			for _, c := range cases {
 				if old == "none" && (c.needsOld || pair == scenario.Example) {
 					continue
 				}
 				t.Run(path.Join(string(pair), path.Base(old), c.name), func(t *testing.T) {
-					t.Parallel()
 					p := pair.Profile(t, "old")
 					c.edit(p)
 					out, report := refresh(t, p, opts)

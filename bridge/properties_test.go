@@ -95,7 +95,8 @@ func padded(t *testing.T, dir string, r *rand.Rand) string {
 func TestNothingIsLost(t *testing.T) {
 	forSeeds(t, 3, func(t *testing.T, pair scenario.Pair, r *rand.Rand) {
 		stale, dir := scramble(pair.Profile(t, "old"), r), padded(t, pair.Path("new"), r)
-		out, _ := refresh(t, stale, bridge.Options{Dir: dir, Old: []string{pair.Path("old"), "none"}[r.IntN(2)]})
+		workspace := new(bridge.Workspace)
+		out, _ := refresh(t, stale, bridge.Options{Dir: dir, Workspace: workspace, Old: []string{pair.Path("old"), "none"}[r.IntN(2)]})
 		same(t, "totals", totals(stale, false), totals(out, false))
 
 		parts := recording.Open(out, recording.ReadState(out))
@@ -105,7 +106,7 @@ func TestNothingIsLost(t *testing.T) {
 		same(t, "the recording", totals(stale, true), totals(parts[0].Profile, true))
 
 		for _, old := range []string{"", "."} {
-			again, report := refresh(t, out, bridge.Options{Dir: dir, Old: old})
+			again, report := refresh(t, out, bridge.Options{Dir: dir, Workspace: workspace, Old: old})
 			if report.Changed || !bytes.Equal(encode(t, again), encode(t, out)) {
 				t.Errorf("a second refresh with Old=%q changed the profile", old)
 			}
