@@ -22,6 +22,7 @@ import (
 // summary returns the part of the report that needs no matching. The profile out is the
 // result, and has the given parts.
 func (req *request) summary(outcome decide.Outcome, predicted prediction, out *profile.Profile, parts []recording.Part) *Report {
+	calls := recording.Calls(out)
 	r := &Report{
 		Version:     ReportVersion,
 		Package:     req.Today.MainPath(),
@@ -39,8 +40,8 @@ func (req *request) summary(outcome decide.Outcome, predicted prediction, out *p
 		StaleNested: outcome.StaleKeys,
 		Hot:         weights(outcome.After.Hot),
 		Modules:     modules(outcome),
-		Withheld:    withheldCalls(out),
-		Losses:      losses(req.Today, outcome.After.Lost, predicted.Harmless, out),
+		Withheld:    withheldCalls(calls),
+		Losses:      losses(req.Today, outcome.After.Lost, predicted.Harmless, calls),
 	}
 	for _, l := range r.Losses {
 		if !l.Harmless {
@@ -87,7 +88,7 @@ func (req *request) report(ctx context.Context, planned plan.Plan, outcome decid
 	if req.opts.Detail {
 		r.Plan = plannedCalls(req.Today, planned.Calls(ctx))
 		r.Functions = describeFunctions(ctx, d.Carried, req.opts.Select)
-		r.InferredCalls = inferredCalls(out)
+		r.InferredCalls = inferredCalls(recording.Calls(out))
 	}
 	return r
 }

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
@@ -51,9 +49,9 @@ func describeFunctions(ctx context.Context, carried carry.Set, selection func([]
 }
 
 // inferredCalls returns [Report.InferredCalls].
-func inferredCalls(p *profile.Profile) []InferredCall {
+func inferredCalls(calls []recording.Call) []InferredCall {
 	var list []InferredCall
-	for _, c := range recording.Calls(p) {
+	for _, c := range calls {
 		if c.Inferred != "" && c.Withheld == "" {
 			list = append(list, InferredCall{Site(c.Edge), c.Inferred == recording.Nested, c.Weight})
 		}
@@ -179,9 +177,9 @@ func disassembly(b *machine.Binary, f *ssacfg.Func, addresses counter[uint64]) [
 }
 
 // withheldCalls returns [Report.Withheld].
-func withheldCalls(p *profile.Profile) []Withheld {
+func withheldCalls(calls []recording.Call) []Withheld {
 	var list []Withheld
-	for _, c := range recording.Calls(p) {
+	for _, c := range calls {
 		if c.Withheld != "" && c.Hot && !c.Parked && c.Inferred == "" {
 			list = append(list, Withheld{Site(c.Edge), c.Withheld, c.Weight})
 		}

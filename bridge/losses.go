@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/google/pprof/profile"
-
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
@@ -16,11 +14,13 @@ import (
 
 // losses adds up the lost edges of a profile between each two recorded functions.
 // The harmless callees are those of [recording.Effect].
-func losses(code *today.Code, lost edges.Weights, harmless []string, p *profile.Profile) []Loss {
-	if len(lost) == 0 {
-		return nil
+func losses(code *today.Code, lost edges.Weights, harmless []string, calls []recording.Call) []Loss {
+	recorded := map[edges.Edge]edges.Edge{}
+	for _, c := range calls {
+		if c.Parked && c.Recorded != nil {
+			recorded[c.Edge] = c.Recorded[len(c.Recorded)-1]
+		}
 	}
-	recorded := recording.RecordedNames(p)
 	merged, causes := edges.Weights{}, map[edges.Edge]Cause{}
 	harmful := map[edges.Edge]bool{}
 	for _, e := range lost.Sorted() {

@@ -29,7 +29,7 @@ func (c *command) record() error {
 
 	return c.oneTarget(func(t target, req store.Request) error {
 		req.Replace = c.replace
-		r, err := record.Job{
+		r, benchmarks, err := record.Job{
 			Endpoints: endpoints,
 			Workload:  c.workload(t),
 			Length:    time.Duration(cmp.Or(c.seconds, record.DefaultSeconds)) * time.Second,
@@ -38,7 +38,7 @@ func (c *command) record() error {
 		if err != nil {
 			return c.withWayOut(err)
 		}
-		return c.summarize(report.Result{Result: r.Result, Benchmarks: r.Benchmarks})
+		return c.summarize(report.Result{Result: r, Benchmarks: benchmarks})
 	})
 }
 

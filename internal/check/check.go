@@ -61,9 +61,6 @@ type Verdict struct {
 	Now time.Time `json:"-"`
 }
 
-// Has reports whether the check has found a fault.
-func (v *Verdict) Has(f Fault) bool { return slices.Contains(v.Faults, f) }
-
 // Day is the unit of ages.
 const Day = 24 * time.Hour
 

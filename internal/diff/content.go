@@ -3,8 +3,6 @@
 package diff
 
 import (
-	"github.com/google/pprof/profile"
-
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
@@ -22,8 +20,12 @@ type Content struct {
 	digest string           // of its edges
 }
 
-// Read returns the content of a CPU profile.
-func Read(p *profile.Profile) (Content, error) {
+// Decode returns the content of a profile's file.
+func Decode(data []byte) (Content, error) {
+	p, err := pgofile.Decode(data)
+	if err != nil {
+		return Content{}, err
+	}
 	files, err := input.Check([]input.File{{Profile: p}})
 	if err != nil || len(files) == 0 {
 		return Content{}, err
@@ -46,13 +48,4 @@ func (c Content) total() float64 {
 		total += float64(call.Weight)
 	}
 	return max(1, total)
-}
-
-// Decode is like [Read] for the bytes of a file.
-func Decode(data []byte) (Content, error) {
-	p, err := pgofile.Decode(data)
-	if err != nil {
-		return Content{}, err
-	}
-	return Read(p)
 }

@@ -37,33 +37,26 @@ type Job struct {
 	Step, Progress, Warn func(string)
 }
 
-// A Result is what has become of a job.
-type Result struct {
-	store.Result
-	Benchmarks []Benchmark
-}
-
 // Run takes the samples, and has the store add them to the request's inputs. If that fails, the
 // samples that are in no file are saved, and the error says where.
-func (j Job) Run(ctx context.Context, req store.Request) (r Result, err error) {
+func (j Job) Run(ctx context.Context, req store.Request) (r store.Result, benchmarks []Benchmark, err error) {
 	remembered, err := store.Remembered(ctx, req)
 	if err != nil {
-		return r, err
+		return r, nil, err
 	}
 	j.Workload.Go = workload.OnThisMachine(remembered)
-	var taken []store.Source
-	taken, r.Benchmarks, err = j.take(ctx)
+	taken, benchmarks, err := j.take(ctx)
 	req.Inputs = slices.Concat(req.Inputs, taken)
-	if err == nil && ctx.Err() != nil { // Ctrl-C is the usual way to end a recording early, so the samples are still stored.
-		ctx = context.WithoutCancel(ctx)
-	}
 	if err == nil {
-		r.Result, err = store.Update(ctx, req)
+		if ctx.Err() != nil { // Ctrl-C is the usual way to end a recording early, so the samples are still stored.
+			ctx = context.WithoutCancel(ctx)
+		}
+		r, err = store.Update(ctx, req)
 	}
 	if err != nil {
-		return r, rescue(req.Inputs, err)
+		return r, nil, rescue(req.Inputs, err)
 	}
-	return r, nil
+	return r, benchmarks, nil
 }
 
 // take records from the workload and from the servers.
@@ -99,7 +92,7 @@ func (j Job) fetch(ctx context.Context) ([]store.Source, error) {
 	if len(j.Endpoints) > 1 {
 		what = fmt.Sprintf("%d URLs", len(j.Endpoints))
 	}
-	j.Step(fmt.Sprintf("recording from %s for up to %ds", what, j.Endpoints[0].Seconds()))
+	j.Step(fmt.Sprintf("recording from %s for up to %ds", what, j.Endpoints[0].seconds))
 	j.Progress("waiting for " + what)
 	profiles, failures := make([]*profile.Profile, len(j.Endpoints)), make([]error, len(j.Endpoints))
 	var fetches sync.WaitGroup

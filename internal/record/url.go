@@ -76,9 +76,6 @@ func publicPart(u *url.URL) string {
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }
 
-// Seconds returns how long the recording is expected to take.
-func (e Endpoint) Seconds() int { return e.seconds }
-
 // Fetch returns the profile. An error names the endpoint, the cause and the way out, unless it is that of ctx.
 func (e Endpoint) Fetch(ctx context.Context) (*profile.Profile, error) {
 	limit := time.Duration(e.seconds)*time.Second + e.grace

@@ -138,7 +138,7 @@ func TestNewEndpoint(t *testing.T) {
 		{"http://h/cpu.pprof?z=1&sig=a%20b", 5, "http://h/cpu.pprof?z=1&sig=a%20b", 5},
 	} {
 		e, err := NewEndpoint(test.address, nil, test.seconds)
-		if err != nil || e.url.String() != test.want || e.Seconds() != test.wait {
+		if err != nil || e.url.String() != test.want || e.seconds != test.wait {
 			t.Errorf("%+v: got %v for %d seconds, %v", test, e.url, e.seconds, err)
 		}
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -22,7 +23,7 @@ func (r Result) checkSections(st style) []section {
 	limits := section{label: "check", headings: []string{"Figure", "Value:", "Limit", "Verdict", "Meaning"}}
 	add := func(fault check.Fault, value, limit, meaning string) {
 		verdict := green.of("within")
-		if c.Has(fault) {
+		if slices.Contains(c.Faults, fault) {
 			verdict = red.of("over")
 		}
 		limits.add(span{plain, string(fault)}, span{plain, value}, span{plain, limit}, verdict, span{dim, meaning})

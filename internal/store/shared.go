@@ -56,8 +56,8 @@ func owner(home string, p *profile.Profile) string {
 	return ""
 }
 
-// pluginGroup returns the copies of Home in its module, if one of them or Home itself is the profile of a command that loads
-// plugins. They must stay equal, and follow the code of that host. It returns the host's folder too, unless that is Home's.
+// pluginGroup returns the identical copies of Home in its module, if one of the commands that have them is a host of
+// plugins. They must all be refreshed for the host's code. It returns the host's folder too, unless that is Home's.
 func (req Request) pluginGroup(ctx context.Context, held content) (host string, copies []string) {
 	own, err := filepath.Abs(filepath.Dir(req.Home))
 	if err != nil || held.data == nil {

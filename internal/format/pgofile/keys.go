@@ -8,7 +8,7 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// Many samples share a stack or a set of labels. This file has the keys and the cache
+// Many samples have the same stack, or no labels. This file has the keys and the cache
 // with which a result is worked out once for all of them.
 
 // Labels identifies the maps that hold the labels of a sample. Samples with the same Labels have

@@ -4,14 +4,8 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"time"
-)
 
-// Windows refuses to rename over a file that is open, and virus scanners and
-// indexers open new files for a moment. Waits double from the first to the last.
-const (
-	firstRetry = time.Millisecond
-	lastRetry  = time.Second
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // replace makes data the content of the regular file at path. Windows does not
@@ -30,10 +24,6 @@ func replace(path string, data []byte) (err error) {
 	if err = cmp.Or(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	for wait := firstRetry; ; wait *= 2 {
-		if err = os.Rename(f.Name(), path); err == nil || wait > lastRetry {
-			return err
-		}
-		time.Sleep(wait)
-	}
+	// Windows refuses to rename over a file that is open, and virus scanners open new files for a moment. This tries again.
+	return robustio.Rename(f.Name(), path)
 }

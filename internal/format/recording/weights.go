@@ -17,20 +17,10 @@ func Measured(p *profile.Profile) edges.Weights { return reveal(edgesOf(p, isRec
 // caller has line 0, where the compiler finds no call.
 func Parked(p *profile.Profile) edges.Weights { return reveal(parked(p)) }
 
-// RecordedNames returns each parked edge of a profile, as [Revealed] gives it, with
-// the edge that it was recorded as.
-func RecordedNames(p *profile.Profile) map[edges.Edge]edges.Edge {
-	names := map[edges.Edge]edges.Edge{}
-	walkParked(p, func(s *profile.Sample, caller, callee edges.Frame) {
-		names[Revealed(edges.At(s, caller, callee))] = recordedEdge(s, caller, callee)
-	})
-	return names
-}
-
 // Told holds the edges that the compiler reads from a profile, parked ones aside.
 type Told struct {
 	Calls  edges.Weights // measured and guessed
-	Nested edges.Weights // the keys that depend on where functions stand in their files
+	Nested edges.Weights // those that -nested adds, whose offsets depend on where functions stand in their files
 }
 
 // ToldBy returns what a profile tells the compiler.
@@ -52,30 +42,22 @@ func edgesOf(p *profile.Profile, selected func(*profile.Sample) bool) edges.Weig
 	return edges.Of(&profile.Profile{SampleType: p.SampleType, Sample: samples})
 }
 
+// parked returns the parked edges that the compiler reads: those with line 0 in a sample that is
+// labelled as unmatched. In any other sample, line 0 only means that the profiler gave no line.
 func parked(p *profile.Profile) edges.Weights {
 	found := edges.Weights{}
 	value, _ := edges.ValueIndex(p)
-	walkParked(p, func(s *profile.Sample, caller, callee edges.Frame) {
-		if s.Value[value] > 0 {
-			found[edges.At(s, caller, callee)] += s.Value[value]
-		}
-	})
-	return found
-}
-
-// walkParked visits the parked calls that the compiler reads: those with line 0 in a sample that is
-// labelled as unmatched. In any other sample, line 0 only means that the profiler gave no line.
-func walkParked(p *profile.Profile, visit func(s *profile.Sample, caller, callee edges.Frame)) {
 	for _, s := range p.Sample {
-		if !s.HasLabel(QualityLabel, quality.Unmatched.String()) {
+		if !s.HasLabel(QualityLabel, quality.Unmatched.String()) || s.Value[value] <= 0 {
 			continue
 		}
 		edges.Walk(s, func(caller, callee edges.Frame) {
 			if caller.Line >= 0 && s.Location[caller.Location].Line[caller.Line].Line == 0 {
-				visit(s, caller, callee)
+				found[edges.At(s, caller, callee)] += s.Value[value]
 			}
 		})
 	}
+	return found
 }
 
 func reveal(hidden edges.Weights) edges.Weights {

@@ -139,7 +139,7 @@ func withRenames(remembered, given map[string]string) map[string]string {
 	return renames
 }
 
-// withBars returns the sorted names of the barred functions. A bar can be forgotten by any name that its function has had.
+// withBars returns the sorted names of the functions that -noinline bars. "-noinline f=false" takes any name that the function has had.
 func withBars(file Memory, given map[string]bool) ([]string, error) {
 	barred := setOf(file.Settings.NoInline)
 	for _, full := range slices.Sorted(maps.Keys(given)) {

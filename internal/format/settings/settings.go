@@ -57,9 +57,9 @@ type Memory struct {
 	FirstFormat bool `json:"-"`
 }
 
-// Followed holds the names of a function that the settings name.
+// Followed holds the names of a function that -noinline or a choice applies to, so that the setting follows it through renames.
 type Followed struct {
-	Recorded []string `json:"recorded,omitempty"` // by these it is followed through renames
+	Recorded []string `json:"recorded,omitempty"` // as the recordings have it
 	Today    []string `json:"today"`              // as of the last refresh
 }
 

@@ -50,9 +50,9 @@ func (l *Lab) Race(ctx context.Context, builds []*workload.Build, more func(roun
 }
 
 func (l *Lab) race(ctx context.Context, builds []*workload.Build, layout func() workload.Layout, more func(round int) bool) (Race, error) {
-	times := make([][]Series, len(l.jobs))
-	for i := range times {
-		times[i] = make([]Series, len(builds))
+	var race Race
+	for _, j := range l.jobs {
+		race.Jobs = append(race.Jobs, JobTimes{Benchmark: j.name, Package: j.target.ImportPath, Builds: make([]Series, len(builds))})
 	}
 	linked, err := l.linkAll(ctx, builds, layout())
 	for round := 1; err == nil && linked != nil; round++ {
@@ -61,21 +61,14 @@ func (l *Lab) race(ctx context.Context, builds []*workload.Build, layout func() 
 		if more(round) || round < MinRounds {
 			next = new(layout())
 		}
-		linked, err = l.round(ctx, builds, linked, times, next)
+		linked, err = l.round(ctx, builds, linked, race, next)
 	}
-	if err != nil {
-		return Race{}, err
-	}
-	var race Race
-	for i, j := range l.jobs {
-		race.Jobs = append(race.Jobs, JobTimes{Benchmark: j.name, Package: j.target.ImportPath, Turns: j.turns, Builds: times[i]})
-	}
-	return race, nil
+	return race, err
 }
 
-// round runs every job and adds to times, which is by job and then by build. If it is
+// round runs every job and adds the times to the race. If it is
 // given the layout of another round, it returns the executables for that.
-func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked executables, times [][]Series, another *workload.Layout) (next executables, err error) {
+func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked executables, race Race, another *workload.Layout) (next executables, err error) {
 	defer linked.remove()
 	group, ctx := errgroup.WithContext(ctx)
 	// Linking at the same time disturbs all the builds alike only if they run at once.
@@ -88,8 +81,10 @@ func (l *Lab) round(ctx context.Context, builds []*workload.Build, linked execut
 			if err != nil {
 				return err
 			}
+			times := &race.Jobs[i]
+			times.Turns = j.turns
 			for b, cost := range costs {
-				times[i][b] = append(times[i][b], cost)
+				times.Builds[b] = append(times.Builds[b], cost)
 			}
 		}
 		return nil
