@@ -150,6 +150,10 @@ var rules = []rule{
 		named := (e.sameType && e.name.atLeast(tuned.Name.Same)) || (e.sameParent && e.sameBareName())
 		return named && !e.callers.below(tuned.Callers.Some)
 	}},
+	{"name-alone", guess, "nothing is known of its body, but its name is nearly the same", func(e evidence) bool {
+		nearby := e.sameFile || e.name.atLeast(tuned.Name.Same)
+		return !e.body.known && e.sameBareName() && e.atHome && (e.calledSomewhere() || (nearby && !e.callers.known))
+	}},
 }
 
 // tooLittle decides if no rule applies.
