@@ -29,6 +29,9 @@ type Package struct {
 	// closures of a function named "init".
 	Literals bool
 
+	// Syntax, unless it is nil, receives the FuncDecl, FuncLit or RangeStmt of each function.
+	Syntax map[*Func]ast.Node
+
 	// LoopsOwnClosures names a closure in the body of a loop over an iterator
 	// after that body, as Go does from 1.27 on, not after the function around it.
 	LoopsOwnClosures bool
@@ -71,6 +74,9 @@ func Build(pkg Package) []*Func {
 				name, _ = funcKey(obj)
 			}
 			f := b.declared(name, decl, obj.Signature())
+			if b.Syntax != nil {
+				b.Syntax[f] = new(*decl) // The original may lose its body below.
+			}
 			funcs = append(funcs, f)
 			if f.Span > maxSSALines || b.illTyped(decl) {
 				decl.Body = nil

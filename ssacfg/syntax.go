@@ -56,6 +56,9 @@ func (b *builder) newBody(name string, n ast.Node, parent *body) *body {
 		parent.fn.Closures = append(parent.fn.Closures, w.fn)
 	}
 	b.bodies[n] = w
+	if b.Syntax != nil {
+		b.Syntax[w.fn] = n
+	}
 	return w
 }
 

@@ -48,20 +48,15 @@ func fetchingCommand(ctx context.Context, dir string, args ...string) *exec.Cmd 
 }
 
 // output runs a git command and returns its output, less the final newline.
+// An error has the first line that git wrote to standard error.
 func output(ctx context.Context, dir string, args ...string) (string, error) {
-	out, err := outputBytes(ctx, dir, args...)
-	return strings.TrimSuffix(string(out), "\n"), err
-}
-
-// outputBytes runs a git command and returns its output. An error has the first line that git wrote to standard error.
-func outputBytes(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	out, err := command(ctx, dir, args...).Output()
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		return "", ctx.Err()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		return nil, fmt.Errorf("git %s: %s (%w)", args[0], reason, err)
+		return "", fmt.Errorf("git %s: %s (%w)", args[0], reason, err)
 	}
-	return out, err
+	return strings.TrimSuffix(string(out), "\n"), err
 }

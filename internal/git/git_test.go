@@ -12,9 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
-	"testing/fstest"
 	"time"
 )
 
@@ -116,14 +114,24 @@ func closeTo(want int, path string) Probe {
 	}}
 }
 
-func checkSearch(t *testing.T, r *Repo, path string, recorded time.Time, probes []Probe, want int) Found {
+// workTree stands for the work tree where the number of a commit is expected.
+const workTree = -1
+
+// number returns the number that a script gave to a commit.
+func number(c Commit) int {
+	if c.Hash == "" {
+		return workTree
+	}
+	return int(c.committed-epoch) / 3600
+}
+
+func checkSearch(t *testing.T, r *Repo, path string, recorded time.Time, probes []Probe, want int) {
 	t.Helper()
 	found, err := r.Search(t.Context(), path, recorded, probes)
 	must(t, err)
-	if found.Subject != strconv.Itoa(want) || !found.Time.Equal(hour(want)) {
-		t.Errorf("found %+v, want commit %d", found, want)
+	if number(found) != want {
+		t.Errorf("found commit %d, want %d", number(found), want)
 	}
-	return found
 }
 
 const profile = "app/default.pgo"
@@ -135,10 +143,9 @@ func TestSearchWindows(t *testing.T) {
 	run(t, dir, "", "tag", "v1", "HEAD~1166")
 	r := open(t, dir)
 	for _, want := range []int{700, 688, 620, 710, 1490, 333} {
-		if found := checkSearch(t, r, profile, never, exactly(want), want); found.Score != 1 || !found.ProfileCommitted || r.Partial() != nil {
-			t.Errorf("found %+v, want score 1 and a committed profile in a full clone", found)
-		}
+		checkSearch(t, r, profile, never, exactly(want), want)
 	}
+	must(t, r.Partial())
 	checkSearch(t, r, "", hour(210), exactly(201), 201)
 	for _, want := range []int{0, 123, 1077} {
 		checkSearch(t, r, profile, never, []Probe{closeTo(want, "app/a.go")}, want)
@@ -152,13 +159,12 @@ func TestSearchTies(t *testing.T) {
 	checkSearch(t, r, profile, never, exactly(2), 25)
 	checkSearch(t, r, profile, never, exactly(1), 19)
 	checkSearch(t, r, profile, never, exactly(3), 30)
-	checkSearch(t, r, "untracked.pgo", never, nil, 39)
+	checkSearch(t, r, "untracked.pgo", never, nil, workTree)
 	checkSearch(t, r, "--all", never, exactly(2), 29)
 
 	must(t, os.WriteFile(filepath.Join(dir, profile), []byte("recorded again"), 0o666))
-	if checkSearch(t, r, profile, never, exactly(2), 29).ProfileCommitted {
-		t.Error("a changed profile counts as committed")
-	}
+	checkSearch(t, r, profile, never, exactly(2), 29)
+	checkSearch(t, r, profile, never, exactly(3), workTree)
 }
 
 func TestSearchScoresOnceAndFirstPath(t *testing.T) {
@@ -171,9 +177,9 @@ func TestSearchScoresOnceAndFirstPath(t *testing.T) {
 		seen = append(seen, string(b))
 		return float64(len(b))
 	}}
-	checkSearch(t, open(t, s.build(t)), "", never, []Probe{probe}, 2)
-	if !slices.Equal(seen, []string{"y", "x"}) {
-		t.Errorf("scored %q, want y and x", seen)
+	checkSearch(t, open(t, s.build(t)), "", never, []Probe{probe}, workTree)
+	if !slices.Equal(seen, []string{"y", "x", "y"}) {
+		t.Errorf("scored %q, want y and x, and then the work tree's y", seen)
 	}
 }
 
@@ -212,8 +218,10 @@ func TestIncompleteClones(t *testing.T) {
 			if r.Partial() == nil {
 				t.Error("the clone is taken to be whole")
 			}
-			if found, err := r.Search(t.Context(), profile, never, exactly(20)); err != nil || found.Score != 0 {
-				t.Errorf("got %+v, %v for a version that the clone lacks", found, err)
+			found, err := r.Search(t.Context(), profile, never, exactly(20))
+			must(t, err)
+			if content, _ := found.ReadFile("app/a.go"); string(content) == "20" {
+				t.Error("found a version that the clone lacks")
 			}
 			if after := run(t, dir, "", "count-objects", "-v"); after != before {
 				t.Errorf("the search fetched objects:\n%s\nthen\n%s", before, after)
@@ -233,7 +241,7 @@ func TestOpen(t *testing.T) {
 		t.Errorf("Root = %s, want %s", r.Root, want)
 	}
 	refused := func(why, dir string) {
-		if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(Explain(err).Cause, why) {
+		if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), why) {
 			t.Errorf("got %v, want the cause %q", err, why)
 		}
 	}
@@ -249,7 +257,7 @@ func TestResolve(t *testing.T) {
 	run(t, dir, "", "-c", "user.name=test", "-c", "user.email=test@example.com", "tag", "-am", "release", "v1", "HEAD~")
 	r := open(t, dir)
 	for _, rev := range []string{"HEAD~", "v1", ":/^1"} {
-		if c, err := r.Resolve(t.Context(), rev); err != nil || c.Subject != "1" {
+		if c, err := r.Resolve(t.Context(), rev); err != nil || number(c) != 1 {
 			t.Errorf("Resolve(%q) = %+v, %v; want commit 1", rev, c, err)
 		}
 	}
@@ -260,32 +268,31 @@ func TestResolve(t *testing.T) {
 	}
 }
 
-func TestFS(t *testing.T) {
+func TestFiles(t *testing.T) {
 	for _, format := range []string{"sha1", "sha256"} {
 		s := new(script)
 		s.commit("main", "a/b c.go", "old", "a.go", "", "a/d/e.go", "deep")
 		s.commit("main", "a/b c.go", "new", "l/in", "-> ../a/d", "l/out", "-> ../../a.go", "l/abs", "-> /a.go", "l/loop", "-> loop")
 		r := open(t, s.build(t, "--object-format="+format))
-		files := func(rev string) fs.FS {
+		files := func(rev string) Commit {
 			c, err := r.Resolve(t.Context(), rev)
 			must(t, err)
-			return r.FS(c)
+			return c
 		}
 		old, now := files("HEAD~"), files("HEAD")
-		must(t, fstest.TestFS(old, "a/b c.go", "a.go", "a/d/e.go"))
-
-		var wg sync.WaitGroup
-		for name, want := range map[string]string{"a/b c.go": "new", "l/in/e.go": "deep", "l/out": "", "l/abs": "", "l/loop": "", "a.go/x": ""} {
-			wg.Go(func() {
-				got, err := fs.ReadFile(now, name)
-				if string(got) != want || (want == "") != errors.Is(err, fs.ErrNotExist) {
-					t.Errorf("%s holds %q, %v; want %q", name, got, err, want)
-				}
-			})
+		for dir, want := range map[string]string{".": "[a a.go]", "a": "[b c.go d]", "a.go": "[]"} {
+			if got, err := old.List(dir); err != nil || fmt.Sprint(got) != want {
+				t.Errorf("%s holds %s, %v; want %s", dir, got, err, want)
+			}
 		}
-		wg.Wait()
+		for name, want := range map[string]string{"a/b c.go": "new", "l/in/e.go": "deep", "l/out": "", "l/abs": "", "l/loop": "", "a.go/x": "", "a": "", "../a.go": ""} {
+			got, err := now.ReadFile(name)
+			if string(got) != want || (want == "") != errors.Is(err, fs.ErrNotExist) {
+				t.Errorf("%s holds %q, %v; want %q", name, got, err, want)
+			}
+		}
 		r.Close()
-		if _, err := fs.ReadFile(old, "a.go"); !errors.Is(err, fs.ErrClosed) {
+		if _, err := old.ReadFile("a.go"); !errors.Is(err, fs.ErrClosed) {
 			t.Errorf("after Close: got %v, want ErrClosed", err)
 		}
 	}
@@ -297,9 +304,9 @@ func TestVersions(t *testing.T) {
 		s.commit("main", "go.mod", content)
 	}
 	r := open(t, s.build(t))
-	for limit, want := range map[int]string{0: "[]", 2: "[b c]", 9: "[b c a]"} {
-		if got, err := r.Versions(t.Context(), "go.mod", limit); err != nil || fmt.Sprintf("%s", got) != want {
-			t.Errorf("limit %d: got %s, %v; want %s", limit, got, err, want)
+	for limit, want := range map[int]string{2: "[b c]", 9: "[b c b a]"} {
+		if got := r.Versions(t.Context(), "go.mod", limit); fmt.Sprintf("%s", got) != want {
+			t.Errorf("limit %d: got %s; want %s", limit, got, want)
 		}
 	}
 }
@@ -344,7 +351,7 @@ func BenchmarkSearch(b *testing.B) {
 		r := open(b, dir)
 		found, err := r.Search(b.Context(), profile, never, probes)
 		r.Close()
-		if err != nil || found.Subject != strconv.Itoa(profiled) {
+		if err != nil || number(found) != profiled {
 			b.Fatalf("found %+v, %v; want commit %d", found, err, profiled)
 		}
 	}

@@ -2,17 +2,16 @@ package git
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 )
 
 // maxObjectSize bounds an object in bytes. It is the limit on a profile, and
@@ -24,81 +23,75 @@ type objectReader struct {
 	ctx context.Context // bounds the process, which outlives any one call
 	dir string
 
-	lacking atomic.Bool // an object was asked for that is not at hand
-
-	mu     sync.Mutex
 	closed bool
 	cmd    *exec.Cmd
 	in     io.WriteCloser
 	out    *bufio.Reader
-	local  map[string]bool // the objects at hand, once the clone proved partial
+
+	lacking bool               // an object was asked for that is not at hand
+	local   map[string]bool    // the objects at hand, once the clone proved partial
+	folders map[string][]entry // by hash, since commits share most of their folders
 }
 
 // read returns the content of an object of the given kind. The error wraps
 // [fs.ErrNotExist] if there is none at hand, or it is too large.
 func (s *objectReader) read(hash, kind string) ([]byte, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.closed {
 		return nil, fs.ErrClosed
 	} else if err := s.ctx.Err(); err != nil {
 		return nil, err
 	}
-	if s.local != nil && isHash(hash) && !s.local[hash] {
-		s.lacking.Store(true)
-	} else if isHash(hash) {
-		data, found, err := s.ask(hash, kind)
-		if found {
-			return data, nil
+	if s.local == nil || s.local[hash] {
+		data, err := s.ask(hash, kind)
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			return data, err
 		}
-		if err != nil {
-			s.stop()
-			// Asked for what a partial clone lacks and may not fetch, some
-			// versions of git exit. List the objects at hand, so that this happens once.
-			if listErr := s.listLocal(); listErr != nil {
-				return nil, listErr
-			} else if s.local[hash] {
-				return nil, fmt.Errorf("git cat-file: reading %s %s: %w; run git fsck", kind, hash, err)
-			}
-			s.lacking.Store(true)
+		s.stop()
+		// Asked for what a partial clone lacks and may not fetch, some
+		// versions of git exit. List the objects at hand, so that this happens once.
+		if listErr := s.listLocal(); listErr != nil {
+			return nil, listErr
+		} else if s.local[hash] {
+			return nil, fmt.Errorf("git cat-file: reading %s %s: %w; run git fsck", kind, hash, err)
 		}
 	}
-	return nil, fmt.Errorf("git %s %q: %w", kind, hash, fs.ErrNotExist)
+	s.lacking = true
+	return nil, fs.ErrNotExist
 }
 
 // ask requests an object from the process, which it starts if need be. An object of
-// another kind, or one that is too large, is not found. The caller holds s.mu.
-func (s *objectReader) ask(hash, kind string) (data []byte, found bool, err error) {
+// another kind, or one that is too large, counts as missing.
+func (s *objectReader) ask(hash, kind string) ([]byte, error) {
 	if s.cmd == nil {
 		if err := s.start(); err != nil {
-			return nil, false, err
+			return nil, err
 		}
 	}
 	if _, err := io.WriteString(s.in, hash+"\n"); err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	header, err := s.out.ReadString('\n')
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	f := strings.Fields(header) // "HASH KIND SIZE" or "HASH missing"
 	if len(f) != 3 {
-		s.lacking.Store(true)
-		return nil, false, nil
+		s.lacking = true
+		return nil, fs.ErrNotExist
 	}
 	size, err := strconv.ParseUint(f[2], 10, 64)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if f[1] != kind || size > maxObjectSize {
 		s.stop() // cheaper than reading past it
-		return nil, false, nil
+		return nil, fs.ErrNotExist
 	}
-	data = make([]byte, size+1) // a newline follows
+	data := make([]byte, size+1) // a newline follows
 	if _, err := io.ReadFull(s.out, data); err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	return data[:size], true, nil
+	return data[:size], nil
 }
 
 func (s *objectReader) start() error {
@@ -128,13 +121,6 @@ func (s *objectReader) stop() {
 	}
 }
 
-func (s *objectReader) close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stop()
-	s.closed = true
-}
-
 // listLocal fills in s.local, once.
 func (s *objectReader) listLocal() error {
 	if s.local != nil {
@@ -158,44 +144,31 @@ const (
 	symlinkMode   = "120000"
 )
 
-// An entry is a file, link or folder in a tree. A submodule is a folder
-// without a hash.
-type entry struct {
-	name, hash string
-	mode       fs.FileMode
-}
+// An entry is a file, link, folder or submodule in a folder.
+type entry struct{ mode, name, hash string }
 
-// entries returns the entries of a tree in git's order. If want is not nil, it
-// selects them by name.
-func (s *objectReader) entries(tree string, want func(name []byte) bool) ([]entry, error) {
-	if tree == "" {
-		return nil, nil
+func byName(a, b entry) int { return strings.Compare(a.name, b.name) }
+
+// entries returns what a folder holds, sorted by name. Anything else holds nothing.
+func (s *objectReader) entries(folder entry) ([]entry, error) {
+	list, known := s.folders[folder.hash]
+	if known || folder.mode != folderMode {
+		return list, nil
 	}
-	data, err := s.read(tree, "tree")
+	data, err := s.read(folder.hash, "tree")
 	if err != nil {
 		return nil, err
 	}
-	var list []entry
-	for size := len(tree) / 2; len(data) > 0; { // each is "MODE NAME\x00" and a binary hash
-		head, rest, _ := bytes.Cut(data, []byte{0})
-		mode, name, ok := bytes.Cut(head, []byte(" "))
+	for text, size := string(data), len(folder.hash)/2; text != ""; { // each is "MODE NAME\x00" and a binary hash
+		head, rest, _ := strings.Cut(text, "\x00")
+		mode, name, ok := strings.Cut(head, " ")
 		if !ok || len(rest) < size {
-			return nil, fmt.Errorf("git tree %s is malformed; run git fsck", tree)
+			return nil, fmt.Errorf("git tree %s is malformed; run git fsck", folder.hash)
 		}
-		data = rest[size:]
-		if want != nil && !want(name) {
-			continue
-		}
-		e := entry{string(name), hex.EncodeToString(rest[:size]), 0o444}
-		switch string(bytes.TrimLeft(mode, "0")) {
-		case folderMode:
-			e.mode = fs.ModeDir | 0o555
-		case submoduleMode:
-			e.mode, e.hash = fs.ModeDir|0o555, ""
-		case symlinkMode:
-			e.mode |= fs.ModeSymlink
-		}
-		list = append(list, e)
+		list = append(list, entry{strings.TrimLeft(mode, "0"), name, hex.EncodeToString([]byte(rest[:size]))})
+		text = rest[size:]
 	}
+	slices.SortFunc(list, byName)
+	s.folders[folder.hash] = list
 	return list, nil
 }

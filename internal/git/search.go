@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,16 +30,20 @@ const (
 	maxScored     = 128 << 20 // bytes of source, a few seconds of parsing
 )
 
-// Found is the result of a search.
-type Found struct {
-	Commit
-	Score            float64 // the total of the probes
-	ProfileCommitted bool    // the profile in the work tree equals that in HEAD
+// A Probe judges the versions of one sampled file.
+type Probe struct {
+	// Paths are the places, from the top of the repository, where the file
+	// may be. In each commit the first that exists counts.
+	Paths []string
+
+	// Score says how much of the profile agrees with a version. The commits
+	// share most versions, and each is scored once.
+	Score func(content []byte) float64
 }
 
-// Search returns the commit on which the probes' scores add up highest.
-// profilePath is relative to r.Root and may be untracked or empty; recorded is
-// when the profile was made, or zero.
+// Search returns the commit on which the probes' scores add up highest, or the zero Commit if
+// that is the work tree. The profile is at profilePath, which may be untracked or empty.
+// It was made at the time recorded, which may be zero.
 //
 // It tries the commits around the one that last changed the profile and around
 // the recording, the newest, some tags, and some that only other branches and
@@ -47,58 +53,59 @@ type Found struct {
 //
 // If the profile is committed, a tie goes to the commit that last changed it,
 // then to the nearest before that, then to the nearest after. Otherwise it goes
-// to the newest. Commits outside HEAD's history lose every tie. With no probes,
-// everything ties.
-func (r *Repo) Search(ctx context.Context, profilePath string, recorded time.Time, probes []Probe) (Found, error) {
-	s := &search{repo: r, scorer: newScorer(r.objects, probes), tried: map[string]bool{}}
-	s.findProfile(ctx, filepath.ToSlash(profilePath))
-	s.best.hash = r.head
+// to the work tree, and then to the newest. Commits outside HEAD's history lose every tie.
+func (r *Repo) Search(ctx context.Context, profilePath string, recorded time.Time, probes []Probe) (Commit, error) {
+	s := &search{repo: r, probes: probes, scores: map[version]float64{}, tried: map[string]bool{}, best: r.head}
+	s.findProfile(ctx, profilePath)
 	if s.committed && len(s.ancestors) > 0 {
 		s.best = s.ancestors[0]
 	}
 	if len(probes) > 0 {
-		if err := s.output(ctx, recorded); err != nil {
-			return Found{}, err
+		if err := s.run(ctx, recorded); err != nil {
+			return Commit{}, fmt.Errorf("%w; %s", err, mendIt)
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return Found{}, err
+	if now := s.scoreWorkTree(); now > s.score || (now == s.score && !s.committed) {
+		return Commit{}, ctx.Err()
 	}
-	c, _, err := r.commit(s.best.hash)
-	if err != nil {
-		return Found{}, err
-	}
-	return Found{Commit: c, Score: s.score, ProfileCommitted: s.committed}, nil
+	return s.best, ctx.Err()
 }
 
 type search struct {
 	repo   *Repo
-	scorer *scorer
+	probes []Probe
 
-	committed   bool           // see [Found.ProfileCommitted]
-	ancestors   []revision     // from the commit that last changed the profile, back
-	headHistory []revision     // newest first
+	committed   bool           // the profile in the work tree equals that in HEAD
+	ancestors   []Commit       // from the commit that last changed the profile, back
+	headHistory []Commit       // newest first
 	position    map[string]int // in headHistory
 
-	tried map[string]bool
-	best  revision
-	score float64
+	tried  map[string]bool
+	scores map[version]float64
+	scored int // bytes given to the probes so far
+	best   Commit
+	score  float64
+}
+
+// A version is one content of the file of probes[probe].
+type version struct {
+	probe int
+	hash  string
 }
 
 // findProfile sets committed and ancestors. They are only hints, so it leaves
 // them unset where a partial clone cannot supply them.
 func (s *search) findProfile(ctx context.Context, path string) {
 	r := s.repo
-	head := r.tree(r.head)
 	// Looking for an untracked file would walk the whole history.
-	if e, err := head.find(path); err != nil || e.mode.IsDir() {
+	if _, err := r.head.findFile(path); err != nil {
 		return
 	}
-	stored, err1 := head.ReadFile(path)
-	current, err2 := os.ReadFile(filepath.Join(r.Root, filepath.FromSlash(path)))
+	stored, err1 := r.head.ReadFile(path)
+	current, err2 := os.ReadFile(filepath.Join(r.Root, path))
 	s.committed = err1 == nil && err2 == nil && (bytes.Equal(stored, current) || isLFSPointerTo(stored, current))
-	if last, _ := r.list(ctx, 1, r.head, "--", path); len(last) == 1 {
-		s.ancestors, _ = r.list(ctx, beforeProfile, last[0].hash, "--")
+	if last, _ := r.list(ctx, 1, r.head.Hash, "--", path); len(last) == 1 {
+		s.ancestors, _ = r.list(ctx, beforeProfile, last[0].Hash, "--")
 	}
 }
 
@@ -107,40 +114,40 @@ func isLFSPointerTo(pointer, content []byte) bool {
 		bytes.Contains(pointer, fmt.Appendf(nil, "\noid sha256:%x\n", sha256.Sum256(content)))
 }
 
-func (s *search) output(ctx context.Context, recorded time.Time) (err error) {
-	if s.headHistory, err = s.repo.list(ctx, maxListed, s.repo.head, "--"); err != nil {
+func (s *search) run(ctx context.Context, recorded time.Time) (err error) {
+	if s.headHistory, err = s.repo.list(ctx, maxListed, s.repo.head.Hash, "--"); err != nil {
 		return err
 	}
 	s.position = make(map[string]int, len(s.headHistory))
 	for i, rev := range s.headHistory {
-		s.position[rev.hash] = i
+		s.position[rev.Hash] = i
 	}
 	// The windows take turns, likeliest first, so that a large one cannot use
 	// up the budget. Half of it is kept for the narrowing.
 	windows := s.windows(ctx, recorded)
 	for i := range beforeProfile {
 		for _, w := range windows {
-			if i < len(w) && s.scorer.bytes < maxScored/2 {
-				if err := s.try(ctx, w[i]); err != nil {
+			if i < len(w) && s.scored < maxScored/2 {
+				if err := s.try(w[i]); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	return s.narrow(ctx)
+	return s.narrow()
 }
 
 // windows returns lists of likely commits, each in order of likelihood.
-func (s *search) windows(ctx context.Context, recorded time.Time) [][]revision {
+func (s *search) windows(ctx context.Context, recorded time.Time) [][]Commit {
 	// A broken ref or reflog must not spoil the search of HEAD's history.
-	side, _ := s.repo.list(ctx, maxListedSide, "--branches", "--remotes", "--tags", "--reflog", "--not", s.repo.head, "--")
+	side, _ := s.repo.list(ctx, maxListedSide, "--branches", "--remotes", "--tags", "--reflog", "--not", s.repo.head.Hash, "--")
 	tags, _ := s.repo.list(ctx, 0, "--no-walk", "--tags", "--")
 
-	windows := [][]revision{s.ancestors, first(s.headHistory, recent), first(side, offHead)}
+	windows := [][]Commit{s.ancestors, first(s.headHistory, recent), first(side, offHead)}
 	when := time.Unix(s.headHistory[0].committed, 0)
 	if len(s.ancestors) > 0 {
 		when = time.Unix(s.ancestors[0].authored, 0)
-		at := s.position[s.ancestors[0].hash]
+		at := s.position[s.ancestors[0].Hash]
 		after := slices.Clone(s.headHistory[max(0, at-afterProfile):at])
 		slices.Reverse(after)
 		windows = append(windows, after)
@@ -152,32 +159,32 @@ func (s *search) windows(ctx context.Context, recorded time.Time) [][]revision {
 	return append(windows, nearest(side, when, offHead), nearest(tags, when, tagged))
 }
 
-func first(revs []revision, n int) []revision { return revs[:min(n, len(revs))] }
+func first(revs []Commit, n int) []Commit { return revs[:min(n, len(revs))] }
 
 // nearest returns the n commits nearest to a time. A rebase changes the
 // committer's date and keeps the author's, so either counts.
-func nearest(revs []revision, when time.Time, n int) []revision {
+func nearest(revs []Commit, when time.Time, n int) []Commit {
 	t := when.Unix()
-	distance := func(r revision) int64 {
+	distance := func(r Commit) int64 {
 		return min(max(r.committed-t, t-r.committed), max(r.authored-t, t-r.authored))
 	}
 	revs = slices.Clone(revs)
-	slices.SortStableFunc(revs, func(a, b revision) int { return cmp.Compare(distance(a), distance(b)) })
+	slices.SortStableFunc(revs, func(a, b Commit) int { return cmp.Compare(distance(a), distance(b)) })
 	return first(revs, n)
 }
 
 // narrow samples HEAD's history evenly, then at ever finer steps around the
 // best commit. Agreement with a profile falls off on both sides of the profiled
 // commit, so the best coarse sample lies near it.
-func (s *search) narrow(ctx context.Context) error {
+func (s *search) narrow() error {
 	at, reach := 0, spread
 	for step := len(s.headHistory)/spread + 1; ; step = (step + 1) / 2 {
-		for i := -reach; i <= reach && s.scorer.bytes < maxScored; i++ {
-			if err := s.try(ctx, s.headHistory[min(max(at+i*step, 0), len(s.headHistory)-1)]); err != nil {
+		for i := -reach; i <= reach && s.scored < maxScored; i++ {
+			if err := s.try(s.headHistory[min(max(at+i*step, 0), len(s.headHistory)-1)]); err != nil {
 				return err
 			}
 		}
-		best, inHead := s.position[s.best.hash]
+		best, inHead := s.position[s.best.Hash]
 		if !inHead || step == 1 {
 			return nil
 		}
@@ -190,11 +197,11 @@ func (s *search) narrow(ctx context.Context) error {
 }
 
 // try scores a commit, once, and keeps it if it is the best so far.
-func (s *search) try(ctx context.Context, rev revision) error {
-	if s.tried[rev.hash] {
+func (s *search) try(rev Commit) error {
+	if s.tried[rev.Hash] {
 		return nil
 	}
-	score, err := s.scorer.total(ctx, rev.tree)
+	score, err := s.total(rev)
 	if err != nil {
 		return err
 	}
@@ -202,19 +209,59 @@ func (s *search) try(ctx context.Context, rev revision) error {
 	if len(s.tried) == 0 || score > s.score || winsTie {
 		s.best, s.score = rev, score
 	}
-	s.tried[rev.hash] = true
+	s.tried[rev.Hash] = true
 	return nil
 }
 
+// total adds up the probes' scores for a commit. A file that the clone lacks scores 0.
+func (s *search) total(c Commit) (float64, error) {
+	total := 0.0
+	for i, probe := range s.probes {
+		for _, path := range probe.Paths {
+			hash, err := c.findFile(path)
+			if errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if err != nil {
+				return 0, err
+			}
+			v := version{i, hash}
+			if _, known := s.scores[v]; !known {
+				s.scores[v] = 0
+				if content, err := c.objects.read(hash, "blob"); err == nil {
+					s.scores[v], s.scored = probe.Score(content), s.scored+len(content)
+				} else if !errors.Is(err, fs.ErrNotExist) {
+					return 0, err
+				}
+			}
+			total += s.scores[v]
+			break
+		}
+	}
+	return total, nil
+}
+
+// scoreWorkTree is like total for the files on disk.
+func (s *search) scoreWorkTree() (total float64) {
+	for _, probe := range s.probes {
+		for _, path := range probe.Paths {
+			if content, err := os.ReadFile(filepath.Join(s.repo.Root, path)); err == nil {
+				total += probe.Score(content)
+				break
+			}
+		}
+	}
+	return total
+}
+
 // rank orders commits of equal score: the lowest wins.
-func (s *search) rank(rev revision) []int64 {
+func (s *search) rank(rev Commit) []int64 {
 	const ancestor, older, newer, elsewhere = 0, 1, 2, 3
-	at, inHead := s.position[rev.hash]
+	at, inHead := s.position[rev.Hash]
 	if s.committed && len(s.ancestors) > 0 {
 		if i := slices.Index(s.ancestors, rev); i >= 0 {
 			return []int64{ancestor, int64(i)}
 		}
-		if profile, ok := s.position[s.ancestors[0].hash]; inHead && (!ok || at < profile) {
+		if profile, ok := s.position[s.ancestors[0].Hash]; inHead && (!ok || at < profile) {
 			return []int64{newer, -int64(at)}
 		}
 	}

@@ -2,112 +2,112 @@ package oldcode
 
 import (
 	"context"
+	"path"
+	"slices"
 
-	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
-	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
-	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// An evidence is one way to learn what sampled functions looked like.
-type evidence struct {
-	// consult returns what the evidence shows about the open functions. It changes none of them.
-	consult func(ctx context.Context, q *inquiry, open []*match.Sampled) (findings, error)
+// consultEvidence goes through the evidence, best first. Each step looks only at the functions that are still open.
+func (s *Side) consultEvidence(ctx context.Context) error {
+	s.sourceFirst = !s.usesSnapshot() || s.cfg.Named() || s.cfg.SearchAgain || s.cfg.CanFind(ctx, s.stored.Missing)
+	if s.code.Tree == nil {
+		// Hashes of machine code can be compared only with each other, so the profiled executable comes
+		// before today's. It also comes before a snapshot that was made without some of the evidence.
+		if s.usesSnapshot() && s.stored.Missing == 0 {
+			s.fromExcerpts()
+		}
+		s.fromProfiledBinary()
+		s.fromExcerpts()
+		s.fromTodaysBinary()
+		return nil
+	}
 
-	applies func(q *inquiry) bool
-}
+	s.sameToolchain = !s.cfg.ModelOnly && s.hasTodaysToolchain() // before any start line is restored
 
-// evidenceInOrder lists the evidence, best first.
-var evidenceInOrder = []evidence{
 	// Most refreshes have a snapshot that is known to be right, and few functions
 	// have changed since. The unchanged ones are settled here, at next to no cost.
-	{unchangedSinceSnapshot, func(q *inquiry) bool { return q.hasSource && q.useSnapshot && !q.sourceFirst }},
-
+	if !s.sourceFirst {
+		s.fromUnchangedText(ctx)
+	}
 	// No history or module holds an old standard library, so today's text of it is checked against the samples.
-	{toolchainText, func(q *inquiry) bool { return q.hasSource && !q.ModelOnly }},
-
-	// Old code says the most, and can correct a snapshot that was made without it.
-	{namedSource, func(q *inquiry) bool { return q.hasSource && q.Named() }},
-	{searchedSource, func(q *inquiry) bool { return q.search && q.sourceFirst }},
-	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && !q.hasSource && !q.snapshotComplete() }},
-
+	if !s.cfg.ModelOnly {
+		s.fromToolchainText()
+	}
+	// Old source says the most. Of an edited function the snapshot has only some lines, and the source has all.
+	if err := s.fromOldSource(ctx); err != nil {
+		return err
+	}
 	// The snapshot has whatever the old source lacks.
-	{unchangedSinceSnapshot, func(q *inquiry) bool { return q.hasSource && q.useSnapshot && q.sourceFirst }},
-
-	// Of a function that has been edited since, the snapshot has only some lines or none, and the source has all.
-	{sourceOfEdited, func(q *inquiry) bool { return q.search && !q.sourceFirst }},
-	{snapshotExcerpts, func(q *inquiry) bool { return q.useSnapshot }},
-
-	// Hashes of machine code can be compared only with each other. So the profiled
-	// executable comes before today's executable, but after today's source.
-	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && !q.hasSource && q.snapshotComplete() }},
-	{todaysBinary, func(q *inquiry) bool { return !q.hasSource }},
-	{todaysSource, func(q *inquiry) bool { return q.hasSource }},
-	{profiledBinary, func(q *inquiry) bool { return q.Binary != nil && q.hasSource }},
-}
-
-// An inquiry holds what every kind of evidence needs to know of the recording and of
-// today's code. Its fields are not set again after newInquiry.
-type inquiry struct {
-	Config
-	Subject
-	*locator
-	Samples *sampled.Index
-	ids     map[*match.Sampled]snapshot.ID
-	memory  memory // empty unless useSnapshot is set
-
-	hasSource   bool // today's code is known as source, and not only as an executable
-	useSnapshot bool
-	search      bool // git history and the module cache are searched
-	sourceFirst bool // old source comes before the snapshot
-}
-
-func newInquiry(ctx context.Context, subject Subject, cfg Config) *inquiry {
-	samples := sampled.New(subject.Profile)
-	q := &inquiry{
-		Samples:     samples,
-		Config:      cfg,
-		Subject:     subject,
-		locator:     newLocator(cfg.Today, samples),
-		ids:         snapshotIDs(samples),
-		hasSource:   cfg.Today.Tree != nil,
-		useSnapshot: subject.Snapshot != nil && cfg.Old != None,
+	if s.sourceFirst && s.usesSnapshot() {
+		s.fromUnchangedText(ctx)
 	}
-	if q.useSnapshot {
-		q.memory = newMemory(subject.Snapshot, q.ids)
+	s.fromExcerpts()
+	s.fromTodaysSource(ctx)
+	s.fromProfiledBinary()
+	return nil
+}
+
+// open returns the functions whose old code is still sought.
+func (s *Side) open() []*match.Sampled {
+	return slices.DeleteFunc(slices.Clone(s.Samples.Funcs), func(f *match.Sampled) bool {
+		return f.Old != nil || f.Settled != nil || f.Mode == match.Foreign || isAssembly(f)
+	})
+}
+
+// accept takes old for the profiled code of f.
+func (s *Side) accept(f *match.Sampled, old *ssacfg.Func, from Source) {
+	f.Old, s.Sources[f] = old, from
+	restoreStart(f, old.Start)
+}
+
+// found returns the code that was found for f, at the lines that it had in that evidence, or nil.
+func (s *Side) found(f *match.Sampled) *ssacfg.Func {
+	if s.Sources[f].Kind == FromSnapshot {
+		return s.entries[f].Func // f.Old may be today's function, which has the same text at other lines.
 	}
-	q.sourceFirst = !q.useSnapshot || cfg.Named() || cfg.SearchAgain || cfg.CanFind(ctx, subject.Snapshot.Missing)
-	q.search = q.hasSource && cfg.Old == ""
-	return q
+	return f.Old
 }
 
-// snapshotComplete reports whether a snapshot is used that was made with all the evidence.
-func (q *inquiry) snapshotComplete() bool { return q.useSnapshot && q.Snapshot.Missing == 0 }
-
-// findings are what one kind of evidence shows.
-type findings struct {
-	funcs    []finding
-	removed  []*ssacfg.Func // see [Side.Removed]
-	tree     *oldTree       // the old source that was consulted, if any
-	warnings []*problem.Error
+// fromProfiledBinary takes old code from the executable that was profiled, if that was given.
+func (s *Side) fromProfiledBinary() {
+	if s.binary == nil {
+		return
+	}
+	var wanted []*ssacfg.Func
+	for _, f := range s.open() {
+		if old := s.binary.Func(f.Name); old != nil && (old.Start == f.Start || f.Start == 0) {
+			s.accept(f, old, Source{FromBinary, s.binary.Path})
+			wanted = append(wanted, old.Outermost())
+		}
+	}
+	// The matcher compares removed functions with today's by their hashes, which works only if both are machine code.
+	if s.code.Tree == nil {
+		for _, old := range s.binary.Index() {
+			inSampledPackage := s.packages[path.Dir(old.File)] != ""
+			if old.Parent == nil && inSampledPackage && s.code.Binary.Func(old.Name) == nil {
+				s.Removed = append(s.Removed, old)
+			}
+		}
+	}
+	s.binary.Model(append(wanted, s.Removed...))
 }
 
-// A finding is what is known about one sampled function. At most one of old and
-// settled is set.
-type finding struct {
-	sampled *match.Sampled
-	old     *ssacfg.Func // see [match.Sampled.Old]
-	settled *ssacfg.Func // see [match.Sampled.Settled]
-	start   int          // its start line when it was profiled, in case the profile has none
-	source  Source
-}
-
-// add notes that old is the profiled code of f.
-func (found *findings) add(f *match.Sampled, old *ssacfg.Func, from Source) {
-	found.funcs = append(found.funcs, finding{sampled: f, old: old, start: old.Start, source: from})
-}
-
-func (found *findings) warnf(kind problem.Kind, format string, args ...any) {
-	found.warnings = append(found.warnings, problem.Newf(kind, format, args...))
+// fromTodaysBinary takes the functions of today's executable that fit the samples for their own old code.
+func (s *Side) fromTodaysBinary() {
+	today := map[*match.Sampled]*ssacfg.Func{}
+	var wanted []*ssacfg.Func
+	for _, f := range s.open() {
+		// A declared function may have moved within its file. A closure is known by its position.
+		if now := s.code.Binary.Func(f.Name); now != nil && (now.Parent == nil || now.Start == f.Start || f.Start == 0) {
+			today[f], wanted = now, append(wanted, now.Outermost())
+		}
+	}
+	s.code.Binary.Model(wanted)
+	for f, now := range today {
+		if s.fits(f, now) {
+			s.accept(f, now, Source{Kind: FromToday})
+		}
+	}
 }

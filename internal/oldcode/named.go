@@ -8,49 +8,54 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
-	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// namedSource takes old code from the folder or revision that the user gave.
-func namedSource(ctx context.Context, q *inquiry, open []*match.Sampled) (findings, error) {
-	found := findings{tree: &oldTree{}}
-	l := newLayout()
-	dir := q.Old
+// fromNamedSource takes old code from the folder or revision that the user gave.
+func (s *Side) fromNamedSource(ctx context.Context) error {
+	s.tree = newOldTree()
+	if err := s.readNamed(ctx); err != nil {
+		return err
+	}
+	otherVersion := s.tree.otherVersion(profiledVersions(s.Samples))
+	if err := s.fromTree(ctx, s.open()); err != nil {
+		return err
+	}
+	if repo := s.tree.repo; repo != nil && repo.LacksObjects() != nil {
+		s.tree.lacksHistory = repo.LacksObjects()
+		s.warnf(problem.BadOld, "%s cannot be read in full: %w", s.cfg.Old, s.tree.lacksHistory)
+	} else if why := s.whyNotProfiled(otherVersion); why != "" {
+		s.warnf(problem.BadOld, "%s is not the profiled source: %s", s.cfg.Old, why)
+	}
+	return nil
+}
+
+// readNamed reads the layout of the named folder or, if there is no such folder, of the named revision.
+func (s *Side) readNamed(ctx context.Context) (err error) {
+	dir, main := s.cfg.Old, s.code.Tree.Main
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(q.Dir, dir)
+		dir = filepath.Join(s.cfg.Dir, dir)
 	}
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		if dir, err = filepath.Abs(dir); err != nil {
-			return found, problem.Wrap(problem.BadOld, err)
+			return problem.Wrap(problem.BadOld, err)
 		}
-		l.read(mainFolder(q, diskFolder(dir)), q.Today.Tree.Main)
-		l.source = Source{FromDir, q.Old}
-	} else {
-		var commit git.Commit
-		found.tree.repo, err = git.Open(ctx, q.Today.Tree.Main.Dir)
-		if err == nil {
-			commit, err = found.tree.repo.Resolve(ctx, q.Old)
-		}
-		if err != nil {
-			return found, problem.Newf(problem.BadOld,
-				"%s is not a folder, nor a git revision here (%w); give the main package's folder in the old tree, a commit, or none", q.Old, err)
-		}
-		l.readCommit(q, found.tree.repo, commit)
+		s.tree.read(s.mainFolder(source.Folder{Path: dir}), main)
+		s.tree.source = Source{FromDir, s.cfg.Old}
+		return nil
 	}
-
-	otherVersion := l.otherVersion(profiledVersions(q.Samples))
-	if err := found.consultLayout(ctx, q, open, l); err != nil {
-		return found, err
+	var commit git.Commit
+	if s.tree.repo, err = git.Open(ctx, main.Dir); err == nil {
+		commit, err = s.tree.repo.Resolve(ctx, s.cfg.Old)
 	}
-	if repo := found.tree.repo; repo != nil && repo.LacksObjects() != nil {
-		found.tree.lacksHistory = repo.LacksObjects()
-		found.warnf(problem.BadOld, "%s cannot be read in full: %w", q.Old, found.tree.lacksHistory)
-	} else if why := whyNotProfiled(q, found.tree, otherVersion); why != "" {
-		found.warnf(problem.BadOld, "%s is not the profiled source: %s", q.Old, why)
+	if err != nil {
+		return problem.Newf(problem.BadOld,
+			"%s is not a folder, nor a git revision here (%w); give the main package's folder in the old tree, a commit, or none", s.cfg.Old, err)
 	}
-	return found, nil
+	s.readCommit(commit)
+	return nil
 }
 
 // otherVersion describes a module that the layout has in another version than
@@ -65,9 +70,9 @@ func (l *layout) otherVersion(profiled map[string]string) string {
 }
 
 // whyNotProfiled says what shows that a named tree is not the profiled one, or returns "".
-func whyNotProfiled(q *inquiry, tree *oldTree, otherVersion string) string {
-	switch {
-	case q.Snapshot != nil && tree.Main == q.Today.Tree.Main:
+func (s *Side) whyNotProfiled(otherVersion string) string {
+	switch tree := s.tree; {
+	case s.stored != nil && tree.Main == s.code.Tree.Main:
 		return "" // A refreshed profile is for today's code, so naming that is no mistake.
 	case otherVersion != "":
 		return otherVersion + "; only what fits is used"
@@ -81,5 +86,5 @@ func whyNotProfiled(q *inquiry, tree *oldTree, otherVersion string) string {
 
 // FitsNamedSource reports whether the user has named old source, and that is the profiled one.
 func (s *Side) FitsNamedSource() bool {
-	return s.inquiry.Named() && s.tree != nil && s.tree.expected > 0 && !s.tree.misfits()
+	return s.cfg.Named() && s.tree != nil && s.tree.expected > 0 && !s.tree.misfits()
 }

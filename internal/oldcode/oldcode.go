@@ -2,23 +2,23 @@
 //
 // There are several kinds of evidence: the profile's snapshot, a folder or a
 // revision that the user names, git history, the module cache, executables, and
-// today's code itself. [Find] goes through them in the order of the table in
-// evidence.go, and each is asked only about the functions that are still open.
-// Code is accepted for a function only if it can make all the function's sampled
-// calls. What is left at the end is matched from the profile alone.
+// today's code itself. [Find] goes through them in the order that evidence.go gives,
+// and asks each only about the functions that are still open. What is left at the end
+// is matched from the profile alone.
 //
-// A function is "open" until its old code is found or it is "settled", which means
-// that it is known to be unchanged and so needs no body. A function "fits" its
-// samples if it can make their calls at their offsets.
+// A sampled function is "open" until its old code is found or it is "settled", which means
+// that it is known to be unchanged and so needs no body. Code "fits" a sampled function if it
+// can make all the sampled calls at their offsets, and source is accepted only if it fits.
 package oldcode
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine"
+	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/format/snapshot"
@@ -51,7 +51,7 @@ type Config struct {
 // Named reports whether the user has named a folder or a revision.
 func (c Config) Named() bool { return c.Old != "" && c.Old != None }
 
-// A Subject is a recording whose code is sought.
+// A Subject is a build whose code is sought.
 type Subject struct {
 	Profile  *profile.Profile
 	Path     string             // where the profile is kept; empty for the main package's default.pgo
@@ -86,24 +86,49 @@ type Side struct {
 	Removed  []*ssacfg.Func // functions that the profiled code had and today's lacks
 	Warnings []*problem.Error
 
-	inquiry *inquiry
-	tree    *oldTree         // nil if no old source was looked for
-	missing snapshot.Missing // the evidence that is still worth looking for
-	known   knownPackages
-	starts  map[*match.Sampled]int // where the code that was found for each function started
+	// What was given: see [Config] and [Subject].
+	cfg    Config
+	code   *today.Code
+	path   string
+	stored *snapshot.Snapshot
+	binary *machine.Binary
+
+	// The sampled functions in other orders, for locate.go.
+	packages map[string]string           // the package of each recorded folder
+	declared map[string]*match.Sampled   // those that are not closures, by name
+	byFile   map[string][]*match.Sampled // the same, by their files
+	closures map[*ssacfg.Func]*closureIndex
+
+	ids     map[*match.Sampled]snapshot.ID
+	entries map[*match.Sampled]*snapshot.Entry // those that the snapshot has, unless it is not used
+
+	sourceFirst   bool                       // old source comes before the snapshot, and may overrule it
+	sameToolchain bool                       // see [Side.hasTodaysToolchain]
+	tree          *oldTree                   // nil if no old source was looked for
+	missing       snapshot.Missing           // the evidence that is still worth looking for
+	known         map[string]*source.Package // see [Side.findKnownPackages]
+	knownStd      bool                       // today's standard library is the profiled one
 }
 
 // Find indexes a profile, and gives each of its functions the old code and, if that was not
 // recorded, the start line. It does not change the profile. The Side must be closed.
 func Find(ctx context.Context, subject Subject, cfg Config) (*Side, error) {
-	q := newInquiry(ctx, subject, cfg)
-	q.classify()
-	side := &Side{Samples: q.Samples, Sources: map[*match.Sampled]Source{}, inquiry: q, starts: map[*match.Sampled]int{}}
-	if err := side.gather(ctx); err != nil {
-		side.Close()
+	s := &Side{
+		Samples: sampled.New(subject.Profile), Sources: map[*match.Sampled]Source{},
+		cfg: cfg, code: cfg.Today, path: subject.Path, stored: subject.Snapshot, binary: subject.Binary,
+	}
+	s.indexSamples()
+	s.indexSnapshot()
+	s.classify()
+	err := s.consultEvidence(ctx)
+	if err = cmp.Or(ctx.Err(), err); err == nil {
+		err = s.conclude()
+	}
+	if err != nil {
+		s.Close()
 		return nil, err
 	}
-	return side, nil
+	return s, nil
 }
 
 // Close releases the git repository, from which old source is read on demand.
@@ -113,62 +138,26 @@ func (s *Side) Close() {
 	}
 }
 
-// gather consults the evidence in order, and then draws the conclusions.
-func (s *Side) gather(ctx context.Context) error {
-	q := s.inquiry
-	for _, e := range evidenceInOrder {
-		if !e.applies(q) {
-			continue
-		}
-		found, err := e.consult(ctx, q, openFuncs(q.Samples))
-		s.accept(found)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	s.known = judgePackages(q, s.Sources, s.tree)
-	for _, f := range q.Samples.Funcs {
+// conclude works out what follows from the evidence that was found, and from that which was not.
+func (s *Side) conclude() error {
+	s.findKnownPackages()
+	for _, f := range s.Samples.Funcs {
 		if f.Old == nil && f.Mode != match.Foreign && linkname.Parse(f.Name).IsClosure() {
-			f.Holder = q.holder(f)
+			f.Holder = s.holder(f)
 		}
-		if _, ok := s.Sources[f]; !ok && f.Mode == match.Expected && !isAssembly(f) {
+		if _, ok := s.Sources[f]; !ok && isExpected(f) {
 			s.Sources[f] = Source{Kind: FromProfile}
 		}
 	}
 	s.noteMissing()
 	s.markUnchanged()
 	s.markPresumed()
-	if q.Samples.LacksInlineFrames {
-		forgetStrays(q.locator)
+	if s.Samples.LacksInlineFrames {
+		s.forgetStrays()
 	}
-	return restoreStarts(q.locator)
+	return s.restoreStarts()
 }
 
-// openFuncs returns the functions whose old code is still sought.
-func openFuncs(samples *sampled.Index) []*match.Sampled {
-	return slices.DeleteFunc(slices.Clone(samples.Funcs), func(f *match.Sampled) bool {
-		return f.Old != nil || f.Settled != nil || f.Mode == match.Foreign || isAssembly(f)
-	})
-}
-
-// accept enters what one kind of evidence showed.
-func (s *Side) accept(found findings) {
-	for _, it := range found.funcs {
-		f := it.sampled
-		if f.Start == 0 && it.start != 0 {
-			rebase(f, it.start)
-		}
-		if it.old != nil || it.settled != nil {
-			f.Old, f.Settled = it.old, it.settled
-			s.Sources[f], s.starts[f] = it.source, it.start
-		}
-	}
-	s.Removed = append(s.Removed, found.removed...)
-	s.Warnings = append(s.Warnings, found.warnings...)
-	if found.tree != nil {
-		s.tree = found.tree
-	}
+func (s *Side) warnf(kind problem.Kind, format string, args ...any) {
+	s.Warnings = append(s.Warnings, problem.Newf(kind, format, args...))
 }

@@ -15,22 +15,21 @@ import (
 
 // probes returns a probe for each sampled file that the repository may hold,
 // and one for go.mod.
-func probes(q *inquiry, repo *git.Repo) []git.Probe {
-	top := dirInRepo(repo, q.Today.Tree.Main.Module.Dir)
-	byFile := map[string][]*match.Sampled{}
-	for _, s := range q.Samples.Funcs {
-		if s.Mode != match.Foreign && !isAssembly(s) && !inToolchain(q.Today, s) && !linkname.Parse(s.Name).IsClosure() {
-			byFile[s.File] = append(byFile[s.File], s)
-		}
-	}
+func (s *Side) probes(repo *git.Repo) []git.Probe {
+	top := repo.Dir(s.code.Tree.Main.Module.Dir)
 	var probes []git.Probe
-	for _, file := range slices.Sorted(maps.Keys(byFile)) {
-		funcs := byFile[file]
+	for _, file := range slices.Sorted(maps.Keys(s.byFile)) {
+		funcs := slices.DeleteFunc(slices.Clone(s.byFile[file]), func(f *match.Sampled) bool {
+			return f.Mode == match.Foreign || isAssembly(f) || s.inToolchain(f)
+		})
+		if len(funcs) == 0 {
+			continue
+		}
 		link := linkname.Package(funcs[0].Name)
 		var paths []string
-		p := q.Today.Tree.Package(link)
+		p := s.code.Tree.Package(link)
 		if p != nil {
-			dir := dirInRepo(repo, p.Dir)
+			dir := repo.Dir(p.Dir)
 			if dir == "" {
 				continue
 			}
@@ -50,7 +49,7 @@ func probes(q *inquiry, repo *git.Repo) []git.Probe {
 			probes = append(probes, git.Probe{Paths: paths, Score: func(content []byte) float64 { return agreement(content, funcs) }})
 		}
 	}
-	if versions := profiledVersions(q.Samples); top != "" && len(versions) > 0 {
+	if versions := profiledVersions(s.Samples); top != "" && len(versions) > 0 {
 		probes = append(probes, git.Probe{Paths: []string{path.Join(top, "go.mod")}, Score: func(content []byte) (score float64) {
 			for modulePath, version := range versions {
 				if bytes.Contains(content, []byte(modulePath+" "+version)) {
@@ -71,20 +70,20 @@ func agreement(content []byte, funcs []*match.Sampled) (score float64) {
 	for _, fn := range file.Funcs {
 		starts[fn.Name] = fn.Start
 	}
-	for _, s := range funcs {
-		start, ok := starts[linkname.Local(s.Name)]
-		becameLibrary := linkname.Package(s.Name) == "main" && file.Package != "main"
+	for _, f := range funcs {
+		start, ok := starts[linkname.Local(f.Name)]
+		becameLibrary := linkname.Package(f.Name) == "main" && file.Package != "main"
 		if !ok || becameLibrary {
 			continue
 		}
 		score++
-		if start == s.Start {
+		if start == f.Start {
 			score++
 		}
-		if s.Start == 0 { // its calls are at absolute lines
+		if f.Start == 0 { // its calls are at absolute lines
 			start = 0
 		}
-		for _, c := range s.Calls {
+		for _, c := range f.Calls {
 			if at := start + c.Offset - 1; 0 <= at && at < len(lines) && bytes.Contains(lines[at], []byte(linkname.Bare(c.Callee.Name))) {
 				score++
 			}

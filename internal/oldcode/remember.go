@@ -24,38 +24,37 @@ const (
 // Snapshot returns the snapshot to write: the one that was read, with what has
 // been found since.
 func (s *Side) Snapshot() *snapshot.Snapshot {
-	q := s.inquiry
 	out := &snapshot.Snapshot{Missing: s.missing}
-	if q.Snapshot != nil {
-		out.Entries, out.Names = maps.Clone(q.Snapshot.Entries), q.Snapshot.Names
+	if s.stored != nil {
+		out.Entries, out.Names = maps.Clone(s.stored.Entries), s.stored.Names
 	}
 	var items []snapshot.Item
-	for _, f := range q.Samples.Funcs {
+	for _, f := range s.Samples.Funcs {
 		old, kind := cmp.Or(f.Old, f.Settled), s.Sources[f].Kind
-		// That today's code fits is weaker evidence than any entry.
-		remembered := kind == FromSnapshot || (kind == FromToday && out.Entries[q.ids[f]] != nil)
+		// An entry stays if it was used. It also stays if all that was found is that today's code fits.
+		remembered := kind == FromSnapshot || (kind == FromToday && out.Entries[s.ids[f]] != nil)
 		if old != nil && !remembered {
-			items = append(items, snapshotItem(q, f, old))
+			items = append(items, s.snapshotItem(f, old))
 		}
 	}
 	// The earlier names go if they were taken from code that has proved not to be the profiled one.
 	corrected := s.Learned() && !s.UsesExcerpts()
-	if names := s.known.names(); (len(names) > out.Names.Len() || corrected) && len(names) <= maxNames {
+	if names := s.knownNames(); (len(names) > out.Names.Len() || corrected) && len(names) <= maxNames {
 		out.Names = snapshot.NewNameSet(names)
 	}
-	out.Add(items, max(snapshotBytes, snapshotPerLocation*len(q.Samples.Profile.Location)))
+	out.Add(items, max(snapshotBytes, snapshotPerLocation*len(s.Samples.Profile.Location)))
 	return out
 }
 
-func snapshotItem(q *inquiry, f *match.Sampled, old *ssacfg.Func) snapshot.Item {
+func (s *Side) snapshotItem(f *match.Sampled, old *ssacfg.Func) snapshot.Item {
 	if f.Settled != nil && old.Parent != nil {
 		// The entry must be the same whether or not the closure has been modelled.
 		old = &ssacfg.Func{Name: old.Name, Start: old.Start, Scheme: old.Scheme, Parent: old.Outermost()}
 	}
-	it := snapshot.Item{ID: q.ids[f], Name: f.Name, Func: old, Weight: q.Samples.Weight[f]}
-	it.Standard = q.Today.Module(linkname.Package(old.Name)) == "" && q.Today.Program().Func(old.Outermost().Name) != nil
-	if q.hasSource {
-		if p, sum := q.Today.Loader.Origin(old); p != nil {
+	it := snapshot.Item{ID: s.ids[f], Name: f.Name, Func: old, Weight: s.Samples.Weight[f]}
+	it.Standard = s.code.Module(linkname.Package(old.Name)) == "" && s.code.Program().Func(old.Outermost().Name) != nil
+	if s.code.Tree != nil {
+		if p, sum := s.code.Loader.Origin(old); p != nil {
 			it.Sum, it.Context, it.Standard = sum, p.Context(), p.Std
 		}
 	}

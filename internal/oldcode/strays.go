@@ -5,12 +5,13 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// This file deals with a profile that lacks inline frames. A frame of inlined code
-// then has the name of its host and a line of another function, which is a stray.
+// This file deals with a profile that lacks inline frames. If g is inlined into f, a sample
+// in g then has the name of f and a line of g. Such a line is called a stray.
 
-// onlyNameTells reports whether the lines of a function cannot show where it stood.
-func (l *locator) onlyNameTells(f *match.Sampled) bool {
-	return f.Start == 0 && (l.index.LacksInlineFrames || !l.index.HasLine(f))
+// onlyNameTells reports whether a function can be found only by its name: it has no start
+// line, and its other lines are missing or may be strays.
+func (s *Side) onlyNameTells(f *match.Sampled) bool {
+	return f.Start == 0 && (s.Samples.LacksInlineFrames || !s.Samples.HasLine(f))
 }
 
 // makes reports whether old can make a sampled call of f at an offset.
@@ -40,20 +41,20 @@ func fitsDespiteStrays(f *match.Sampled, old *ssacfg.Func) bool {
 
 // forgetStrays takes away every line that the old code does not confirm. The matcher
 // then places those calls by name, and restores the frames between.
-func forgetStrays(l *locator) {
+func (s *Side) forgetStrays() {
 	type place struct {
 		f    *match.Sampled
 		line int
 	}
 	denied := map[place]bool{}
-	for _, f := range l.index.Funcs {
+	for _, f := range s.Samples.Funcs {
 		for _, c := range f.Calls {
 			if f.Old != nil && !makes(f.Old, f, c.Offset, c.Callee) {
 				denied[place{f, f.Start + c.Offset}] = true
 			}
 		}
 	}
-	l.index.ForgetLines(func(f *match.Sampled, line int) bool {
+	s.Samples.ForgetLines(func(f *match.Sampled, line int) bool {
 		if f.Mode == match.Foreign || isAssembly(f) {
 			return false
 		}

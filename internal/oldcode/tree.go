@@ -1,15 +1,17 @@
 package oldcode
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
-	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/git"
+	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/match"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
@@ -19,14 +21,19 @@ import (
 // An oldTree is the source that was tried as the profiled one.
 type oldTree struct {
 	*source.Tree
+	layout
 	repo *git.Repo // which its files are read from, or nil
 
 	// The weight of the functions that the tree should have, and of those among
 	// them that it lacks or that do not fit their samples.
 	expected, misfit int64
 
-	lacksModules bool             // some modules could not be had
-	lacksHistory *git.Unavailable // why git history could not be searched in full, or nil
+	lacksModules bool  // some modules could not be had
+	lacksHistory error // why git history could not be searched in full
+}
+
+func newOldTree() *oldTree {
+	return &oldTree{layout: layout{required: map[string]module.Version{}, named: map[string]bool{}}}
 }
 
 // maxMisfitShare is the share of the weight that may fail to fit an old tree
@@ -37,84 +44,122 @@ const maxMisfitShare = 0.2
 // still used where they fit, but it cannot say what is new.
 func (t *oldTree) misfits() bool { return float64(t.misfit) > maxMisfitShare*float64(t.expected) }
 
-// todaysSource takes today's functions that fit the samples for their own old code.
-func todaysSource(ctx context.Context, q *inquiry, open []*match.Sampled) (findings, error) {
-	var found findings
-	decls, _ := modelDeclarations(ctx, q, q.Today.Tree, open)
+// fromOldSource takes old code from the source that the user has named, or else from what a search finds.
+func (s *Side) fromOldSource(ctx context.Context) error {
+	switch {
+	case s.cfg.Old == None:
+		return nil
+	case s.cfg.Named():
+		return s.fromNamedSource(ctx)
+	case s.sourceFirst:
+		return s.fromSearch(ctx, s.open())
+	}
+	// The snapshot has had its turn, so only the functions that have been edited since it was made are sought.
+	edited := slices.DeleteFunc(s.open(), func(f *match.Sampled) bool {
+		return s.inToolchain(f) || (s.entries[f] == nil && s.binary == nil)
+	})
+	err := s.fromSearch(ctx, edited)
+	s.Warnings = nil // The snapshot stands in for whatever cannot be had.
+	return err
+}
+
+// fromTodaysSource takes today's functions that fit the samples for their own old code.
+func (s *Side) fromTodaysSource(ctx context.Context) {
+	open := s.open()
+	decls := s.modelDeclarations(ctx, s.code.Tree, open)
 	for _, f := range open {
 		if decls[f] == nil {
 			continue
 		}
-		if now := q.within(decls[f], f); now != nil {
-			found.add(f, now, Source{Kind: FromToday})
+		if now := s.within(decls[f], f); now != nil {
+			s.accept(f, now, Source{Kind: FromToday})
 		}
 	}
-	return found, nil
 }
 
-// consultTree adds the functions of found.tree that fit the samples, and weighs
-// those that do not. The function sourceOf says where a package came from.
-func (found *findings) consultTree(ctx context.Context, q *inquiry, open []*match.Sampled, sourceOf func(*source.Package) Source) {
-	tree := found.tree
-	var decls map[*match.Sampled]*ssacfg.Func
-	decls, found.removed = modelDeclarations(ctx, q, tree.Tree, open)
+// fromTree loads s.tree from its layout and the modules that it requires. It then takes
+// the open functions that fit the samples from it, and weighs those that do not.
+func (s *Side) fromTree(ctx context.Context, open []*match.Sampled) (err error) {
+	tree := s.tree
+	if err := s.addModules(ctx, open); err != nil {
+		return err
+	}
+	s.cfg.Progress("loading the profiled code")
+	if tree.Tree, err = s.code.Loader.OldTree(ctx, tree.roots, cmp.Or(tree.mainPath, s.code.MainPath())); err != nil {
+		return problem.Wrap(problem.BadCode, err)
+	}
+	decls := s.modelDeclarations(ctx, tree.Tree, open)
 	for _, f := range open {
 		var p *source.Package
 		var old *ssacfg.Func
 		if decls[f] != nil {
-			p, _ = q.Today.Loader.Origin(decls[f])
+			p, _ = s.code.Loader.Origin(decls[f])
 		} else {
 			p = tree.Package(linkname.Package(f.Name))
 		}
 		// Today's packages stand in for those that the tree lacks. They are consulted later, as today's.
 		owned := p != nil && tree.Owns(p)
-		if !owned && !inMainModule(q.Today, f) {
+		if !owned && !s.inMainModule(f) {
 			continue
 		}
 		if owned && decls[f] != nil {
-			old = q.within(decls[f], f)
+			old = s.within(decls[f], f)
 		}
-		tree.expected += q.Samples.Weight[f]
+		tree.expected += s.Samples.Weight[f]
 		if old == nil {
-			tree.misfit += q.Samples.Weight[f]
-		} else if q.memory.yieldsTo(q.Today, f, old) {
-			found.add(f, old, sourceOf(p))
+			tree.misfit += s.Samples.Weight[f]
+		} else if s.snapshotYields(f, old) {
+			s.accept(f, old, tree.sourceOf(p))
+		}
+	}
+	s.warnOfFaults(open)
+	return nil
+}
+
+// warnOfFaults warns of the first syntax error in the old packages of the open
+// functions, unless today's code has it too.
+func (s *Side) warnOfFaults(open []*match.Sampled) {
+	for _, f := range open {
+		link := linkname.Package(f.Name)
+		p, now := s.tree.Package(link), s.todaysPackage(link)
+		if p == nil || p == now || !s.tree.Owns(p) {
+			continue
+		}
+		for _, fault := range slices.Concat(p.Unparsed, p.Unmodelled) {
+			if now == nil || !slices.Contains(slices.Concat(now.Unparsed, now.Unmodelled), fault) {
+				s.warnf(problem.BadOld, "in the old code, %s; what cannot be read there is matched from the profile alone", fault)
+				return
+			}
 		}
 	}
 }
 
-// inMainModule reports whether f is the project's own code, going by today's module path.
-func inMainModule(code *today.Code, f *match.Sampled) bool {
-	pkg := linkname.Package(f.Name)
-	own := pkg == "main" || strings.HasPrefix(pkg+"/", code.Tree.Main.Module.Path+"/")
-	return own && f.Mode == match.Expected && !fromModuleCache(f)
-}
-
 // modelDeclarations finds and models the declarations of the open functions in a
-// tree. It also returns the functions of their packages that are gone today.
-func modelDeclarations(ctx context.Context, q *inquiry, tree *source.Tree, open []*match.Sampled) (decls map[*match.Sampled]*ssacfg.Func, removed []*ssacfg.Func) {
-	decls = map[*match.Sampled]*ssacfg.Func{}
+// tree. It adds the functions of their packages that are gone today to s.Removed.
+func (s *Side) modelDeclarations(ctx context.Context, tree *source.Tree, open []*match.Sampled) map[*match.Sampled]*ssacfg.Func {
+	decls := map[*match.Sampled]*ssacfg.Func{}
 	changed := map[*source.Package]bool{}
 	// Each batch type-checks its packages anew, so this one also takes what the matcher will ask for.
 	var batch []*ssacfg.Func
 	for _, f := range open {
-		decl := q.declaration(tree, f)
+		decl := s.declaration(tree, f)
 		if decl == nil {
 			continue
 		}
 		decls[f] = decl
 		batch = append(batch, decl)
-		if now := q.Today.Program().Func(decl.Name); now != decl {
-			p, _ := q.Today.Loader.Origin(decl)
+		if now := s.code.Program().Func(decl.Name); now != decl {
+			p, _ := s.code.Loader.Origin(decl)
 			changed[p] = true
 			if now != nil {
 				batch = append(batch, now)
 			}
 		}
 	}
-	removed, differing := differences(q.Today.Tree, slices.SortedFunc(maps.Keys(changed), source.ByPath))
-	q.Today.Model(ctx, append(batch, differing...))
-	return decls, removed
+	removed, differing := differences(s.code.Tree, slices.SortedFunc(maps.Keys(changed), source.ByPath))
+	s.code.Model(ctx, append(batch, differing...))
+	s.Removed = append(s.Removed, removed...)
+	return decls
 }
 
 // maxDifference is how many lines of added and removed functions are modelled

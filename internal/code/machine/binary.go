@@ -89,12 +89,7 @@ func parse(file []byte) (*Binary, error) {
 		return nil, fmt.Errorf("%w; the executable is damaged or packed, or its Go release (%q) is too new", err, info.GoVersion)
 	}
 	b := &Binary{Info: info, GOARCH: m.arch, file: file, image: m, table: table, physical: make([]physical, len(table.Funcs))}
-	b.GOOS = [...]string{formatELF: "linux", formatMachO: "darwin", formatPE: "windows"}[m.format]
-	for _, s := range info.Settings {
-		if s.Key == "GOOS" {
-			b.GOOS = s.Value
-		}
-	}
+	b.GOOS = cmp.Or(b.Setting("GOOS"), [...]string{formatELF: "linux", formatMachO: "darwin", formatPE: "windows"}[m.format])
 	b.BuildID = cmp.Or(m.buildID, m.goID, textBuildID(m.at(table.Funcs[0].Entry)))
 	b.arch = amd64{}
 	if m.arch == "arm64" {
@@ -102,6 +97,16 @@ func parse(file []byte) (*Binary, error) {
 	}
 	b.index = sync.OnceValue(b.newIndex)
 	return b, nil
+}
+
+// Setting returns a setting of the build, such as "-tags" or "vcs.revision", or "".
+func (b *Binary) Setting(key string) string {
+	for _, s := range b.Info.Settings {
+		if s.Key == key {
+			return s.Value
+		}
+	}
+	return ""
 }
 
 // Identity returns a text that differs between executables with other code.

@@ -47,6 +47,14 @@ func (b *Binary) Has(linkName string) bool {
 	return ok
 }
 
+// Func returns the function of Index with a link name that has no type arguments, or nil. The name of a closure's copy finds the closure.
+func (b *Binary) Func(key string) *ssacfg.Func {
+	if f := b.index().byKey[key]; f != nil {
+		return f.Func
+	}
+	return nil
+}
+
 // Instances returns the full link names of a function, sorted: one for each
 // shape and, for a closure, each copy.
 func (b *Binary) Instances(key string) []string {

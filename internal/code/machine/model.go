@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
@@ -15,32 +15,28 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// Model gives lines, sites and blocks to functions that Index returned, and
-// seals them. It passes over other functions and those already modelled.
+// Model gives lines, sites and blocks to functions that Index returned and to their
+// closures, and seals them. It passes over other functions and those already modelled.
 //
 // A function's lines are the union over its physical bodies and as many of its
 // inlined copies as add a line, a call or a shape. Its blocks, and the hashes of each
 // line, come from the first of these that has them. A callee is named as Index
 // names it, so a copy of a closure goes by the declared name.
 func (b *Binary) Model(funcs []*ssacfg.Func) {
-	x := b.index()
-	var todo []*function
-	for _, f := range funcs {
-		if fn := x.byKey[f.Name]; fn != nil && fn.Func == f && f.Scheme == "" {
-			f.Scheme = ssacfg.Scheme(b.GOARCH + "/1")
-			todo = append(todo, fn)
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for _, outer := range funcs {
+		for f := range outer.All() {
+			if fn := b.index().byKey[f.Name]; fn != nil && fn.Func == f && f.Scheme == "" {
+				f.Scheme = ssacfg.Scheme(b.GOARCH + "/1")
+				g.Go(func() error {
+					b.model(fn)
+					return nil
+				})
+			}
 		}
 	}
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	for range min(len(todo), runtime.GOMAXPROCS(0)) {
-		wg.Go(func() {
-			for i := next.Add(1); i <= int64(len(todo)); i = next.Add(1) {
-				b.model(todo[i-1])
-			}
-		})
-	}
-	wg.Wait()
+	_ = g.Wait() // None fails.
 }
 
 func (b *Binary) node(c copyOf) pclntab.Node { return b.positions(c.host).Tree.Nodes[c.node] }

@@ -48,14 +48,6 @@ type Func struct {
 // Size returns the length of the function's body in bytes, which is 0 if it has none.
 func (f *Func) Size() int { return f.body.end - f.body.start }
 
-// Lines returns the function's lines in the text that was scanned, or nil if it has no body.
-func (f *Func) Lines(src []byte) [][]byte {
-	if f.Size() == 0 || f.broken || f.body.end > len(src) {
-		return nil
-	}
-	return bytes.Split(src[f.head.start:f.body.end], []byte{'\n'})
-}
-
 type span struct{ start, end int }
 
 var (

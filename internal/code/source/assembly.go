@@ -11,7 +11,7 @@ import (
 func (p *Package) Assembles(bare string) bool {
 	mention, err := regexp.Compile(`·` + regexp.QuoteMeta(bare) + `\b`)
 	return err == nil && slices.ContainsFunc(p.assembly, func(name string) bool {
-		src, _ := p.read(name) // A file that cannot be read names nothing.
+		src, _ := p.folder.Read(name) // A file that cannot be read names nothing.
 		return mention.Match(src)
 	})
 }
@@ -19,7 +19,7 @@ func (p *Package) Assembles(bare string) bool {
 // AssemblyStart returns the line at which a function starts in one of the
 // package's assembly files, or 0.
 func (p *Package) AssemblyStart(base, bare string) int {
-	src, err := p.read(base)
+	src, err := p.folder.Read(base)
 	text, reErr := regexp.Compile(`(?m)^TEXT\s+(\S*·)?` + regexp.QuoteMeta(bare) + `(<\w*>)?\(SB\)`)
 	if err != nil || reErr != nil {
 		return 0

@@ -2,29 +2,30 @@ package source
 
 import (
 	"go/build"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/inliner"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// inMemory returns a package of one file, and a loader that has never run the go command.
-func inMemory(t *testing.T, src []byte) *Package {
+// ofOneFile returns a package of one file, and a loader that has never run the go command.
+func ofOneFile(t *testing.T, src []byte) *Package {
 	t.Helper()
 	l := &Loader{
 		Env:   gotool.Env{GOARCH: "amd64"},
 		decls: map[*ssacfg.Func]*decl{}, bodies: map[*ssacfg.Func]inliner.Body{},
 	}
-	p := &Package{Path: "p", Dir: "p", loader: l, fsys: fstest.MapFS{"p.go": {Data: src}}, rel: ".", files: []*file{{name: "p.go"}}}
+	dir := t.TempDir()
+	scenario.Must(t, os.WriteFile(filepath.Join(dir, "p.go"), src, 0o666))
+	p := &Package{Path: "p", Dir: dir, loader: l, folder: Folder{Path: dir}, files: []*file{{name: "p.go"}}}
 	scenario.Must(t, p.index())
 	p.Name = p.files[0].Package
 	return p
@@ -33,7 +34,7 @@ func inMemory(t *testing.T, src []byte) *Package {
 // modelled models every function of a file. It returns the names of those that get a body.
 func modelled(t *testing.T, src []byte) (p *Package, names []string) {
 	t.Helper()
-	p = inMemory(t, src)
+	p = ofOneFile(t, src)
 	scenario.Must(t, p.loader.Model(t.Context(), p.Funcs))
 	for _, fault := range p.Unmodelled {
 		if strings.Contains(fault, "internal error") {
@@ -119,21 +120,17 @@ func FuzzModel(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src []byte) { modelled(t, src) })
 }
 
-type panicking struct{}
-
-func (panicking) Open(string) (fs.File, error) { panic("the disk is on fire") }
-
 func TestPanicCostsOnlyItsPackage(t *testing.T) {
 	src := []byte("package p\n\nfunc F() {}\n")
-	sound := inMemory(t, src)
-	failing := &Package{Path: "q", Name: "p", loader: sound.loader, fsys: sound.fsys, rel: ".", files: []*file{{name: "p.go"}}}
+	sound := ofOneFile(t, src)
+	failing := &Package{Path: "q", Name: "p", loader: sound.loader, Dir: sound.Dir, folder: sound.folder, files: []*file{{name: "p.go"}}}
 	scenario.Must(t, failing.index())
-	failing.fsys = panicking{}
+	failing.folder.Commit = new(git.Commit) // It has no repository, so reading from it panics.
 	scenario.Must(t, sound.loader.Model(t.Context(), slices.Concat(failing.Funcs, sound.Funcs)))
 	if sound.Func("F").Lines == nil {
 		t.Error("the other package has no body")
 	}
-	if want := "q: internal error in source.panicking.Open"; len(failing.Unmodelled) != 1 || !strings.HasPrefix(failing.Unmodelled[0], want) {
+	if want := "q: internal error in git."; len(failing.Unmodelled) != 1 || !strings.HasPrefix(failing.Unmodelled[0], want) {
 		t.Errorf("got the faults %q, want one that starts with %q", failing.Unmodelled, want)
 	}
 }

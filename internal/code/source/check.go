@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/outline"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -160,21 +161,21 @@ func (c *check) countSyntax() (expressions, uses, definitions int) {
 
 // build models the wanted bodies and moves them into the indexed functions.
 func (c *check) build() {
-	stubs := make(map[string]*ssacfg.Func, len(c.wanted))
-	decls := make(map[string]*decl, len(c.wanted))
-	for d, f := range c.wanted {
-		stubs[f.Name], decls[f.Name] = f, d
+	if c.Dir != "" { // An old package is never compiled, so the inliner need not know it.
+		c.ssa.Syntax = map[*ssacfg.Func]ast.Node{}
 	}
-	syntax := c.functionSyntax() // Build takes some bodies out of the files.
 	for _, built := range ssacfg.Build(c.ssa) {
-		if stub := stubs[built.Name]; stub != nil {
-			built.Symbol = stub.Symbol
-			decls[built.Name].outlined, decls[built.Name].modelled = new(*stub), built
-			*stub = *built
-			for _, closure := range stub.Closures {
-				closure.Parent = stub
-			}
-			c.describe(stub, decls[built.Name], syntax)
+		stub := c.Func(linkname.Local(built.Name))
+		d := c.loader.decls[stub]
+		if c.wanted[d] == nil {
+			continue
 		}
+		built.Symbol = stub.Symbol
+		d.outlined, d.modelled = new(*stub), built
+		*stub = *built
+		for _, closure := range stub.Closures {
+			closure.Parent = stub
+		}
+		c.describe(stub, d)
 	}
 }

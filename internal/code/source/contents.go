@@ -41,7 +41,7 @@ func (p *Package) split() *contents {
 	p.contents = &contents{declared: map[string][]*part{}, methods: map[string][]*part{}, funcs: map[*outline.Func]*part{}}
 	p.try(func() {
 		for i, f := range p.files {
-			switch src, err := p.read(f.name); {
+			switch src, err := p.folder.Read(f.name); {
 			case err != nil || outline.Sum(src) != f.Sum:
 				p.note(p.shownPath(f.name) + ": the file changed while it was read")
 			case f.Package == p.Name:

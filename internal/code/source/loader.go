@@ -36,9 +36,9 @@ type Loader struct {
 	oldSources  map[string]*oldSource // by their roots
 	impliedTags []string              // nil until an old tree needs them
 	tried       []*ssacfg.Func        // those that Model has been asked for since the last Forget
-	last        struct {              // the file that Lines read last
-		file *file
-		text []byte
+	last        struct {              // the file that Text read last
+		file  *file
+		lines []string
 	}
 
 	mu     sync.Mutex
@@ -64,13 +64,13 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 	if envErr != nil {
 		return nil, envErr
 	}
-	replaced, err := readReplacements(cmd.Dir, gocmd.Flag(l.Env.GOFLAGS, "overlay"))
+	replaced, err := readOverlay(cmd.Dir, gocmd.Flag(l.Env.GOFLAGS, "overlay"))
 	if err != nil {
 		return nil, err
 	}
 	for _, info := range listed {
 		p := &Package{Path: info.ImportPath, Name: info.Name, Dir: info.Dir, Std: info.Standard, loader: l, imports: map[string]*Package{}}
-		p.fsys, p.rel, p.assembly = buildFolder{info.Dir, replaced}, ".", info.SFiles
+		p.folder, p.assembly = Folder{Path: info.Dir, overlay: replaced}, info.SFiles
 		if info.Module != nil {
 			p.Module = *info.Module
 		}

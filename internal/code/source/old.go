@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"go/build"
 	"io"
 	"io/fs"
 	"maps"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
@@ -25,13 +25,7 @@ import (
 type Root struct {
 	Module  string // the import path of its top folder; empty for a vendor folder
 	Version string
-	FS      fs.FS
-	Dir     string // where it is on disk, or else any text that identifies it
-}
-
-// DirRoot returns the root for a folder on disk.
-func DirRoot(module, version, dir string) Root {
-	return Root{Module: module, Version: version, FS: os.DirFS(dir), Dir: dir}
+	Folder
 }
 
 // An oldSource finds packages in old roots, and failing that among today's. It
@@ -54,15 +48,21 @@ func (l *Loader) OldTree(ctx context.Context, roots []Root, mainPath string) (*T
 			return nil, err
 		}
 	}
+	roots = slices.SortedStableFunc(slices.Values(roots), func(a, b Root) int { return cmp.Compare(len(b.Module), len(a.Module)) })
 	var key strings.Builder
 	for _, r := range roots {
-		key.WriteString(r.Module + "\x00" + r.Dir + "\x00")
+		fmt.Fprintf(&key, "%q %q %s\n", r.Module, r.Path, cmp.Or(r.Commit, &git.Commit{}).Hash)
 	}
 	o := l.oldSources[key.String()]
 	if o == nil {
-		o = &oldSource{loader: l, roots: slices.Clone(roots), loaded: map[string]*Package{}, owned: map[string]bool{}, build: l.buildContext()}
-		slices.SortStableFunc(o.roots, func(a, b Root) int { return cmp.Compare(len(b.Module), len(a.Module)) })
+		o = &oldSource{loader: l, roots: roots, loaded: map[string]*Package{}, owned: map[string]bool{}, build: l.buildContext()}
 		l.oldSources[key.String()] = o
+	}
+	// The refresh of an earlier main package has closed its repository, so the packages that it loaded now read through this one's.
+	for i, r := range roots {
+		if r.Commit != nil {
+			*o.roots[i].Commit = *r.Commit
+		}
 	}
 	return &Tree{Main: o.load(mainPath), old: o}, nil
 }
@@ -81,7 +81,7 @@ func (l *Loader) buildContext() build.Context {
 
 // load returns the old version of a package, or nil if there is none.
 func (o *oldSource) load(importPath string) *Package {
-	if p, ok := o.loaded[importPath]; ok || !fs.ValidPath(importPath) {
+	if p, ok := o.loaded[importPath]; ok || !fs.ValidPath(importPath) || !filepath.IsLocal(importPath) {
 		return p
 	}
 	o.loaded[importPath] = nil // so that an import cycle ends
@@ -117,10 +117,9 @@ func (o *oldSource) find(importPath string, today *Package) *Package {
 		if !ok {
 			continue
 		}
-		rel = path.Clean(rel)
-		p := today
-		if today == nil || today.Dir != filepath.Join(r.Dir, rel) {
-			p = o.read(importPath, r, rel)
+		p, dir := today, r.Join(rel)
+		if today == nil || dir.Commit != nil || dir.Path != today.Dir {
+			p = o.read(importPath, gotool.Module{Path: r.Module, Version: r.Version}, dir)
 		}
 		if p != nil {
 			o.owned[importPath] = true
@@ -130,7 +129,7 @@ func (o *oldSource) find(importPath string, today *Package) *Package {
 	if today != nil {
 		return today
 	}
-	p := o.read(importPath, DirRoot("", "", filepath.Join(o.loader.Env.GOROOT, "src")), importPath)
+	p := o.read(importPath, gotool.Module{}, Folder{Path: filepath.Join(o.loader.Env.GOROOT, "src", importPath)})
 	if p != nil {
 		p.Std = true
 	}
@@ -138,19 +137,14 @@ func (o *oldSource) find(importPath string, today *Package) *Package {
 }
 
 // read outlines the files of a folder that the build would take.
-func (o *oldSource) read(importPath string, r Root, rel string) *Package {
-	entries, err := fs.ReadDir(r.FS, rel)
-	if err != nil {
-		return nil
-	}
-	p := &Package{Path: importPath, Module: gotool.Module{Path: r.Module, Version: r.Version}, loader: o.loader, fsys: r.FS, rel: rel}
+func (o *oldSource) read(importPath string, m gotool.Module, dir Folder) *Package {
+	p := &Package{Path: importPath, Module: m, loader: o.loader, folder: dir}
 	var cgoFiles []*file
-	for _, e := range entries {
-		name := e.Name()
+	for _, name := range dir.list() {
 		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		src, err := p.read(name)
+		src, err := p.folder.Read(name)
 		o.build.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(src)), err }
 		if ok, _ := o.build.MatchFile("", name); !ok {
 			continue
@@ -196,7 +190,7 @@ func (o *oldSource) link(p, today *Package) *Package {
 	}
 	linked := &Package{
 		Path: p.Path, Name: p.Name, Std: p.Std, Module: p.Module, Unparsed: slices.Clone(p.Unparsed),
-		loader: p.loader, fsys: p.fsys, rel: p.rel, files: p.files, imports: imports,
+		loader: p.loader, folder: p.folder, files: p.files, imports: imports,
 	}
 	if linked.index() != nil {
 		return nil

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,8 +42,7 @@ type Package struct {
 	Unmodelled []string
 
 	loader   *Loader
-	fsys     fs.FS
-	rel      string
+	folder   Folder
 	files    []*file
 	assembly []string            // the names of its assembly files; known only for today's packages
 	imports  map[string]*Package // by the path in the source
@@ -101,17 +101,13 @@ func (p *Package) DependsOn(other *Package) bool {
 	return reaches(p)
 }
 
-func (p *Package) read(name string) ([]byte, error) {
-	return fs.ReadFile(p.fsys, path.Join(p.rel, name))
-}
-
 // buffers holds the memory into which index reads files. It can be reused at once, since
 // an outline keeps only offsets and copies of the text.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// readInto replaces the content of text with that of a file.
+// readInto replaces the content of text with that of one of today's files.
 func (p *Package) readInto(text *bytes.Buffer, name string) error {
-	f, err := p.fsys.Open(path.Join(p.rel, name))
+	f, err := os.Open(p.folder.overlay.apply(filepath.Join(p.Dir, name)))
 	if err != nil {
 		return err
 	}
@@ -239,10 +235,10 @@ func (p *Package) Compiles(base string) bool {
 // base name that the build leaves out.
 func (p *Package) Excludes(base string) bool {
 	isSource := strings.HasSuffix(base, ".go") || strings.HasSuffix(base, ".s")
-	if !isSource || !fs.ValidPath(base) || p.Compiles(base) || slices.Contains(p.assembly, base) {
+	if !isSource || p.Compiles(base) || slices.Contains(p.assembly, base) {
 		return false
 	}
-	_, err := fs.Stat(p.fsys, path.Join(p.rel, base))
+	_, err := p.folder.Read(base)
 	return err == nil
 }
 

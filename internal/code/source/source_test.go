@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
+	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -219,7 +221,7 @@ func TestTagsApplyToBothTrees(t *testing.T) {
 	dir, oldDir := scenario.Extract(t, project), edited(t, "+= n", "-= n")
 	for tags, included := range map[string]bool{"other": false, "other,extra": true} {
 		loader, today := load(t, gotool.Command{Dir: dir, Tags: tags})
-		old, err := loader.OldTree(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+		old, err := loader.OldTree(t.Context(), []source.Root{{Module: mainPath, Folder: source.Folder{Path: oldDir}}}, mainPath)
 		scenario.Must(t, err)
 		for side, lib := range map[string]*source.Package{"today": today.Package(libPath), "old": old.Package(libPath)} {
 			hasFunc := lib.Func("Extra") != nil
@@ -234,7 +236,7 @@ func TestOldTreeSharesWhatIsUnchanged(t *testing.T) {
 	loader, today := load(t, gotool.Command{Dir: scenario.Extract(t, project)})
 	oldDir := edited(t, "small = iota", "small = iota\n\tmedium")
 	scenario.Must(t, os.Remove(filepath.Join(oldDir, "go.mod"))) // An old tree need not build.
-	old, err := loader.OldTree(t.Context(), []source.Root{source.DirRoot(mainPath, "", oldDir)}, mainPath)
+	old, err := loader.OldTree(t.Context(), []source.Root{{Module: mainPath, Folder: source.Folder{Path: oldDir}}}, mainPath)
 	scenario.Must(t, err)
 
 	// The main package has the same text, but imports one that differs.
@@ -264,7 +266,7 @@ func TestOldTreeImportsWhatTodayDoesNot(t *testing.T) {
 	oldDir := scenario.Extract(t, "-- a/main.go --\npackage main\n\nimport \"bufio\"\n\nfunc main() { new(bufio.Writer).Flush() }\n")
 	loader, err := source.Load(t.Context(), gotool.Command{Dir: dir}, "./...")
 	scenario.Must(t, err)
-	old, err := loader.OldTree(t.Context(), []source.Root{source.DirRoot("m", "", oldDir)}, "m/a")
+	old, err := loader.OldTree(t.Context(), []source.Root{{Module: "m", Folder: source.Folder{Path: oldDir}}}, "m/a")
 	scenario.Must(t, err)
 	scenario.Must(t, loader.Model(t.Context(), old.Main.Funcs))
 	if old.Main.Context() == 0 {
@@ -276,6 +278,32 @@ func TestOldTreeImportsWhatTodayDoesNot(t *testing.T) {
 	scenario.Must(t, loader.Model(t.Context(), other.Main.Funcs))
 	if got, want := staticCalls(other.Main.Func("main")), []string{"+0 io.WriteString"}; !slices.Equal(got, want) {
 		t.Errorf("the other command calls %q, want %q", got, want)
+	}
+}
+
+// Each command's refresh opens the repository and closes it again, and they share the old packages.
+func TestOldTreeOfASecondCommand(t *testing.T) {
+	const command = "package main\n\nfunc main() {}\n\nfunc gone() {}\n"
+	dir := scenario.Extract(t, "-- go.mod --\nmodule m\n\ngo 1.26\n-- a/main.go --\n"+command+"-- b/main.go --\n"+command)
+	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm old"} {
+		cmd := exec.CommandContext(t.Context(), "git", strings.Fields(args)...)
+		cmd.Dir = dir
+		scenario.Must(t, cmd.Run())
+	}
+	scenario.Rewrite(t, dir, func(_, text string) string { return strings.Replace(text, "func gone() {}", "", 1) })
+	loader, err := source.Load(t.Context(), gotool.Command{Dir: dir}, "./...")
+	scenario.Must(t, err)
+	for _, main := range []string{"m/a", "m/b"} {
+		repo, err := git.Open(t.Context(), dir)
+		scenario.Must(t, err)
+		commit, err := repo.Resolve(t.Context(), "HEAD")
+		scenario.Must(t, err)
+		old, err := loader.OldTree(t.Context(), []source.Root{{Module: "m", Folder: source.Folder{Path: ".", Commit: &commit}}}, main)
+		scenario.Must(t, err)
+		if old.Main.Func("gone") == nil {
+			t.Errorf("the old %s is not that of the commit", main)
+		}
+		repo.Close()
 	}
 }
 

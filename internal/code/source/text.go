@@ -1,6 +1,7 @@
 package source
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -18,36 +19,24 @@ func (l *Loader) Origin(f *ssacfg.Func) (*Package, ssacfg.Hash) {
 	return d.pkg, d.sum
 }
 
-// Lines returns the text of a declared function, or nil if offsets do not
-// count its lines. It is quickest when asked for one file after another.
-func (l *Loader) Lines(f *ssacfg.Func) [][]byte {
-	d := l.decls[f]
-	if d == nil || d.file == nil || d.file.Files != nil {
-		return nil
-	}
-	if l.last.file != d.file {
-		l.last.file = d.file
-		l.last.text, _ = d.pkg.read(d.file.name) // without text there are no lines
-	}
-	return d.file.Funcs[d.index].Lines(l.last.text)
-}
-
-// Text returns the source lines of a function from its first on, or nil if
-// they cannot be told. It reads only files of the loaded packages.
+// Text returns the source lines of a function from its first on. It returns nil if they cannot be told,
+// as in a file with //line directives. It is quickest when asked for one file after another.
 func (l *Loader) Text(f *ssacfg.Func) []string {
-	d := l.decls[f.Outermost()]
-	if d == nil {
+	p, _ := l.Origin(f)
+	if p == nil {
 		return nil
 	}
-	for _, file := range d.pkg.files {
-		if file.Files != nil || d.pkg.shownPath(file.name) != f.File { // //line makes offsets meaningless here
-			continue
-		}
-		src, err := d.pkg.read(file.name)
-		lines := strings.Split(strings.ReplaceAll(string(src), "\r", ""), "\n")
-		if err == nil && 0 < f.Start && f.Start+f.Span <= len(lines) {
-			return slices.Clone(lines[f.Start-1 : f.Start+f.Span])
-		}
+	base := path.Base(f.File)
+	i := slices.IndexFunc(p.files, func(file *file) bool { return file.name == base && file.Files == nil })
+	if i < 0 || p.shownPath(base) != f.File {
+		return nil
 	}
-	return nil
+	if l.last.file != p.files[i] {
+		src, _ := p.folder.Read(base) // Without text there are no lines.
+		l.last.file, l.last.lines = p.files[i], strings.Split(strings.ReplaceAll(string(src), "\r", ""), "\n")
+	}
+	if f.Start < 1 || f.Start+f.Span > len(l.last.lines) {
+		return nil
+	}
+	return slices.Clone(l.last.lines[f.Start-1 : f.Start+f.Span])
 }

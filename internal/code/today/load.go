@@ -103,14 +103,10 @@ func OpenBinary(path string) (*machine.Binary, error) {
 
 // buildCommand returns cmd with the settings that an executable was built with.
 func buildCommand(b *machine.Binary, cmd gotool.Command) gotool.Command {
-	settings := map[string]string{}
-	for _, setting := range b.Info.Settings {
-		settings[setting.Key] = setting.Value
-	}
 	cmd.GOOS, cmd.GOARCH = b.GOOS, b.GOARCH
-	cmd.CGOEnabled = cmp.Or(settings["CGO_ENABLED"], cmd.CGOEnabled)
-	cmd.FIPS140 = cmp.Or(settings["GOFIPS140"], gocmd.FIPSOff)
-	cmd.Tags = cmp.Or(cmd.Tags, settings["-tags"], gotool.NoTags)
+	cmd.CGOEnabled = cmp.Or(b.Setting("CGO_ENABLED"), cmd.CGOEnabled)
+	cmd.FIPS140 = cmp.Or(b.Setting("GOFIPS140"), gocmd.FIPSOff)
+	cmd.Tags = cmp.Or(cmd.Tags, b.Setting("-tags"), gotool.NoTags)
 	return cmd
 }
 

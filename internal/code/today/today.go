@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"hash/fnv"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
@@ -58,7 +57,7 @@ func (c *Code) Model(ctx context.Context, funcs []*ssacfg.Func) {
 		return
 	}
 	if ctx.Err() == nil {
-		c.Binary.Model(WithClosures(funcs))
+		c.Binary.Model(funcs)
 	}
 }
 
@@ -102,15 +101,6 @@ func (c *Code) MainPath() string {
 // Imports reports whether one package imports another directly. An executable does not tell.
 func (c *Code) Imports(from, to string) bool {
 	return c.Tree != nil && c.Tree.Package(from) != nil && c.Tree.Package(from).Imports(c.Tree.Package(to))
-}
-
-// WithClosures returns funcs and the closures within them.
-func WithClosures(funcs []*ssacfg.Func) []*ssacfg.Func {
-	var all []*ssacfg.Func
-	for _, f := range funcs {
-		all = slices.AppendSeq(all, f.All())
-	}
-	return all
 }
 
 // Module returns the path of the module that holds a package, or "" for the

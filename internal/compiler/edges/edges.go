@@ -123,8 +123,13 @@ func (w Weights) Hot() Weights {
 
 // Usable returns the edges of a profile, or none if it is nil or the compiler would refuse it.
 func Usable(p *profile.Profile) Weights {
-	if p == nil || !slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.StartLine != 0 }) {
+	if p == nil || !HasStartLines(p) {
 		return nil
 	}
 	return Of(p)
+}
+
+// HasStartLines reports whether any function has a start line. The compiler refuses a profile in which none has.
+func HasStartLines(p *profile.Profile) bool {
+	return slices.ContainsFunc(p.Function, func(f *profile.Function) bool { return f.StartLine != 0 })
 }

@@ -57,3 +57,14 @@ func (n Name) Enclosing() []string {
 	}
 	return names
 }
+
+// EnclosingIn returns each name of [Name.Enclosing] as a link name in each of the given packages.
+func (n Name) EnclosingIn(packages ...string) []string {
+	var names []string
+	for _, local := range n.Enclosing() {
+		for _, pkg := range packages {
+			names = append(names, Escape(pkg)+"."+local)
+		}
+	}
+	return names
+}

@@ -34,7 +34,11 @@ func New(ctx context.Context, code *today.Code, profiles ...edges.Weights) *Pred
 	}
 	declared := map[*ssacfg.Func]bool{}
 	for name := range names {
-		for _, key := range declarations(linkname.Parse(name)) {
+		keys := []string{linkname.Key(name)}
+		if n := linkname.Parse(name); n.IsClosure() {
+			keys = n.EnclosingIn(n.Package)
+		}
+		for _, key := range keys {
 			if f := code.Program().Func(key); f != nil {
 				declared[f] = true
 			}
@@ -58,18 +62,6 @@ func New(ctx context.Context, code *today.Code, profiles ...edges.Weights) *Pred
 	code.ForInliner(ctx, funcs)
 	p.plain = inliner.New(code, nil)
 	return p
-}
-
-// declarations returns the name of a function, or for a closure those that the function around it may have.
-func declarations(name linkname.Name) []string {
-	if !name.IsClosure() {
-		return []string{name.Key()}
-	}
-	keys := name.Enclosing()
-	for i, local := range keys {
-		keys[i] = linkname.Escape(name.Package) + "." + local
-	}
-	return keys
 }
 
 // An optimization is an inlining or a devirtualization. As in the compiler's messages,
