@@ -48,9 +48,12 @@ const maxSSALines = 40_000
 
 // Build models the functions of a package, with their closures below them.
 // A body that is ill-typed keeps its lines and the calls that did resolve, in
-// a single block. Build changes pkg.Files and pkg.Info.
+// a single block. Build changes pkg.Info, and for a while pkg.Files.
 func Build(pkg Package) []*Func {
-	b := &builder{Package: pkg, dead: compiler.DeadCode{Info: pkg.Info}, prefix: shape.Prefix(pkg.Types), bodies: map[ast.Node]*body{}, wordings: map[string]wording{}}
+	b := &builder{
+		Package: pkg, dead: compiler.DeadCode{Info: pkg.Info}, prefix: shape.Prefix(pkg.Types),
+		bodies: map[ast.Node]*body{}, blocks: map[*ast.FuncDecl]*ast.BlockStmt{}, wordings: map[string]wording{},
+	}
 	var funcs []*Func
 	var sound []*ast.FuncDecl
 	inits := 0
@@ -66,21 +69,16 @@ func Build(pkg Package) []*Func {
 				name = b.prefix + ".init." + strconv.Itoa(inits)
 				inits++
 			}
+			b.blocks[decl] = decl.Body
 			if decl.Body == nil || obj == nil {
-				decl.Body = nil
 				continue
 			}
 			if name == "" {
 				name, _ = funcKey(obj)
 			}
 			f := b.declared(name, decl, obj.Signature())
-			if b.Syntax != nil {
-				b.Syntax[f] = new(*decl) // The original may lose its body below.
-			}
 			funcs = append(funcs, f)
-			if f.Span > maxSSALines || b.illTyped(decl) {
-				decl.Body = nil
-			} else {
+			if f.Span <= maxSSALines && !b.illTyped(decl) {
 				sound = append(sound, decl)
 			}
 		}
@@ -96,6 +94,9 @@ func Build(pkg Package) []*Func {
 		}
 	}
 	b.buildSSA(sound)
+	for decl, block := range b.blocks {
+		decl.Body = block
+	}
 	for _, body := range b.bodies {
 		body.finish()
 	}
@@ -106,7 +107,8 @@ type builder struct {
 	Package
 	dead   compiler.DeadCode
 	prefix string
-	bodies map[ast.Node]*body // by FuncDecl, FuncLit or RangeStmt
+	bodies map[ast.Node]*body               // by FuncDecl, FuncLit or RangeStmt
+	blocks map[*ast.FuncDecl]*ast.BlockStmt // the body of each declaration, which trySSA may take out
 
 	wordings map[string]wording // caches wordingOf
 }
@@ -133,46 +135,29 @@ func (b *builder) illTyped(n ast.Node) bool {
 // panics on code whose types are invalid because of an error elsewhere, and
 // then the culprits are found by halving.
 func (b *builder) buildSSA(decls []*ast.FuncDecl) {
-	nothingToBuild := len(decls) == 0 && b.Info.InitOrder == nil
-	if nothingToBuild || b.trySSA(decls) {
-		return
-	}
-	if b.Info.InitOrder != nil {
+	switch {
+	case len(decls) == 0 && b.Info.InitOrder == nil:
+	case b.trySSA(decls):
+	case b.Info.InitOrder != nil:
 		b.Info.InitOrder = nil
 		b.buildSSA(decls)
-		return
-	}
-	if len(decls) == 1 {
-		return
-	}
-	bodies := make([]*ast.BlockStmt, len(decls))
-	for i, d := range decls {
-		bodies[i], d.Body = d.Body, nil
-	}
-	for _, half := range [][2]int{{0, len(decls) / 2}, {len(decls) / 2, len(decls)}} {
-		for i := half[0]; i < half[1]; i++ {
-			decls[i].Body = bodies[i]
-		}
-		b.buildSSA(decls[half[0]:half[1]])
-		for i := half[0]; i < half[1]; i++ {
-			decls[i].Body = nil
-		}
+	case len(decls) > 1:
+		b.buildSSA(decls[:len(decls)/2])
+		b.buildSSA(decls[len(decls)/2:])
 	}
 }
 
 // trySSA gives blocks to the functions that decls declare, unless the SSA builder panics.
-func (b *builder) trySSA(decls []*ast.FuncDecl) (ok bool) {
-	prog := ssa.NewProgram(b.Fset, ssa.BareInits|ssa.GlobalDebug)
-	var pkg *ssa.Package
-	func() {
-		defer func() { ok = recover() == nil }()
-		for _, imported := range b.Types.Imports() {
-			prog.CreatePackage(imported, nil, nil, true)
-		}
-		pkg = prog.CreatePackage(b.Types, b.Files, b.Info, false)
-		pkg.Build()
-	}()
-	if !ok {
+func (b *builder) trySSA(decls []*ast.FuncDecl) bool {
+	// The builder takes every declaration that has a body.
+	for decl := range b.blocks {
+		decl.Body = nil
+	}
+	for _, decl := range decls {
+		decl.Body = b.blocks[decl]
+	}
+	pkg := b.ssaPackage()
+	if pkg == nil {
 		return false
 	}
 	var visit func(fn *ssa.Function)
@@ -188,10 +173,22 @@ func (b *builder) trySSA(decls []*ast.FuncDecl) (ok bool) {
 		}
 	}
 	for _, decl := range decls {
-		visit(prog.FuncValue(b.Info.Defs[decl.Name].(*types.Func)))
+		visit(pkg.Prog.FuncValue(b.Info.Defs[decl.Name].(*types.Func)))
 	}
 	visit(pkg.Func("init"))
 	return true
+}
+
+// ssaPackage runs the SSA builder. It returns nil if that panics.
+func (b *builder) ssaPackage() *ssa.Package {
+	defer func() { _ = recover() }()
+	prog := ssa.NewProgram(b.Fset, ssa.BareInits|ssa.GlobalDebug)
+	for _, imported := range b.Types.Imports() {
+		prog.CreatePackage(imported, nil, nil, true)
+	}
+	pkg := prog.CreatePackage(b.Types, b.Files, b.Info, false)
+	pkg.Build()
+	return pkg
 }
 
 // funcKey returns the link name of a function without type arguments, and the

@@ -36,24 +36,14 @@ func (w *body) site(fun ast.Expr, pos token.Pos) *Site {
 	w.calls[pos] = site
 
 	id := calledIdent(fun)
-	switch fn := w.Info.Uses[id].(type) {
-	case *types.Func:
-		site.Callee = fn.Name()
-		if recv := fn.Signature().Recv(); recv != nil && types.IsInterface(recv.Type()) {
-			site.Kind = Interface
-			break
-		}
-		var recv *types.Named
-		site.Kind = Static
-		site.Callee, recv = funcKey(fn)
-		site.TypeArgs = w.typeArgs(fn, recv, w.Info.Instances[id].TypeArgs)
-	case nil:
-		// What did not resolve may be any function or method of that name.
-		if id != nil {
-			site.Kind, site.Callee = Interface, id.Name
-			break
-		}
-		site.Signature = signatureHash(w.Info.TypeOf(fun))
+	switch fn, isFunc := w.Info.Uses[id].(*types.Func); {
+	case isFunc && fn.Signature().Recv() != nil && types.IsInterface(fn.Signature().Recv().Type()):
+		site.Kind, site.Callee = Interface, fn.Name()
+	case isFunc:
+		callee, recv := funcKey(fn)
+		site.Kind, site.Callee, site.TypeArgs = Static, callee, w.typeArgs(fn, recv, w.Info.Instances[id].TypeArgs)
+	case id != nil && w.Info.Uses[id] == nil:
+		site.Kind, site.Callee = Interface, id.Name // What did not resolve may be any function or method of that name.
 	default:
 		site.Signature = signatureHash(w.Info.TypeOf(fun))
 	}
@@ -104,8 +94,8 @@ func calledIdent(fun ast.Expr) *ast.Ident {
 	return nil
 }
 
-// noteAppend gives an assignment the call for an append that starts on the
-// next line, as the compiler does.
+// noteAppend handles "x =" with an append on the next line. The compiler
+// puts the call of growslice on the line of the equals sign.
 func (w *body) noteAppend(assign *ast.AssignStmt) {
 	call, ok := assign.Rhs[0].(*ast.CallExpr)
 	if !ok || w.offset(call.Lparen) == w.offset(assign.TokPos) {

@@ -100,6 +100,19 @@ func (f *Func) all(yield func(*Func) bool) bool {
 	return yield(f) && !slices.ContainsFunc(f.Closures, func(c *Func) bool { return !c.all(yield) })
 }
 
+// Sites yields the calls that f itself makes, line by line.
+func (f *Func) Sites() iter.Seq[*Site] {
+	return func(yield func(*Site) bool) {
+		for _, l := range f.Lines {
+			for _, s := range l.Sites {
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Line returns the line at the given offset, or nil if no code is there.
 func (f *Func) Line(offset int) *Line {
 	if i, ok := f.search(offset); ok {

@@ -1,6 +1,7 @@
 package ssacfg
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,16 +22,12 @@ func (f *Func) Seal() {
 			s.Preds = append(s.Preds, b)
 		}
 	}
-	var all []*Site
-	for _, l := range f.Lines {
-		for _, s := range l.Sites {
-			if s.Callee != "" {
-				s.Key = KeyOf(s.Callee)
-			}
-			if s.Block != nil {
-				s.Block.Sites = append(s.Block.Sites, s)
-			}
-			all = append(all, s)
+	for s := range f.Sites() {
+		if s.Callee != "" {
+			s.Key = KeyOf(s.Callee)
+		}
+		if s.Block != nil {
+			s.Block.Sites = append(s.Block.Sites, s)
 		}
 	}
 	strict, loose := make([]Hash, len(f.Blocks)), make([]Hash, len(f.Blocks))
@@ -38,7 +35,7 @@ func (f *Func) Seal() {
 		b.Call = callHash(b.Sites)
 		strict[i], loose[i] = b.Strict, b.Loose
 	}
-	f.Hashes = Hashes{Strict: unordered(strict), Loose: unordered(loose), Call: callHash(all)}
+	f.Hashes = Hashes{Strict: unordered(strict), Loose: unordered(loose), Call: callHash(slices.Collect(f.Sites()))}
 	f.label()
 }
 
@@ -75,19 +72,11 @@ func (f *Func) dropEmptyBlocks() {
 			chain = append(chain, b)
 			b = b.Succs[0]
 		}
-		if s := stands[b]; s != nil {
-			b = s
-		}
 		for _, c := range chain {
-			stands[c] = b
+			stands[c] = cmp.Or(stands[b], b)
 		}
 	}
-	resolve := func(b *Block) *Block {
-		if s := stands[b]; s != nil {
-			return s
-		}
-		return b
-	}
+	resolve := func(b *Block) *Block { return cmp.Or(stands[b], b) }
 	entry := resolve(f.Blocks[0])
 	kept := []*Block{entry}
 	for _, b := range f.Blocks {

@@ -22,15 +22,16 @@ type body struct {
 	lines map[int]*Line
 	calls map[token.Pos]*Site // by opening parenthesis, or by the for keyword
 
-	// The owner numbers the closures: this body, or the function around a loop.
+	// The closures in this body are named after its owner, and numbered by the owner's counts. That is
+	// the body itself, except that up to Go 1.26 a loop's body has the owner of the function around it.
 	owner            *body
 	closure          bool
 	literals, ranges int
 
 	scope shape.Scope
 
-	// The body of a loop over an iterator defers to the function around the loop, its
-	// host, and returns from that. The host of any other body is the body itself.
+	// In the body of a loop over an iterator, defer and return act on the function around
+	// the loop, here called the host. The host of any other body is the body itself.
 	host      *body
 	loop      *ast.RangeStmt // the outermost one in the host that this body lies in, or nil
 	deferred  []*Site
@@ -167,7 +168,7 @@ func (w *body) iterate(loop *ast.RangeStmt) {
 	w.walk(loop.X)
 	site := w.site(loop.X, loop.For)
 	site.Body = c.fn
-	// The usual iterator is the one literal of the function that returns it.
+	// In "for x := range All()", the body is usually called by a literal in All, so the call of All is handed it too.
 	if call, ok := ast.Unparen(loop.X).(*ast.CallExpr); ok {
 		if maker := w.calls[call.Lparen]; maker != nil && maker.Kind == Static {
 			maker.Body = c.fn
@@ -423,11 +424,9 @@ func (w *body) finish() {
 			l.Block = f.Blocks[0]
 		}
 	}
-	for _, l := range f.Lines {
-		for _, s := range l.Sites {
-			if s.Block == nil {
-				s.Block = f.BlockAt(l.Offset)
-			}
+	for s := range f.Sites() {
+		if s.Block == nil {
+			s.Block = f.BlockAt(s.Offset)
 		}
 	}
 	f.Seal()

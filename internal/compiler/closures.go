@@ -65,7 +65,7 @@ func IsLoopBody(name string) bool {
 
 // SkipsLiterals reports whether a closure's recorded name passes through fewer function
 // literals than its name in the source. When inlining copies the body of a loop, the closures
-// in it are numbered as if they were the host's own.
+// in it are numbered as if the function that it is inlined into had declared them.
 func SkipsLiterals(recorded, original string) bool {
 	return strings.Count(ClosureNumbers(recorded), ".") < strings.Count(ClosureNumbers(original), ".")
 }

@@ -86,7 +86,7 @@ var operations = []struct{ prefix, text string }{
 }
 
 // OperationText returns the text that a line must have for the compiler to call
-// a function there. It reports false unless the function is one of those operations.
+// a function there. It reports false unless [IsOperation] holds.
 func OperationText(callee string) (string, bool) {
 	for _, op := range operations {
 		if strings.HasPrefix(callee, op.prefix) {
@@ -96,7 +96,7 @@ func OperationText(callee string) (string, bool) {
 	return "", false
 }
 
-// IsOperation reports whether a function is one of those operations, whose
+// IsOperation reports whether a function is a map, slice or select operation, whose
 // calls are inserted but can be seen in the source.
 func IsOperation(callee string) bool {
 	_, ok := OperationText(callee)
@@ -111,7 +111,7 @@ func DependsOnAnalysis(callee string) bool {
 		"runtime.growsliceBuf", "runtime.defer", "runtime.(*_panic)")
 }
 
-// Trampolines are the assembly functions that call on and may leave no frame.
+// Trampolines are the assembly functions that call a function they are given, and may leave no stack frame of their own.
 var Trampolines = []string{"reflect.call", "runtime.reflectcall", "runtime.systemstack"}
 
 var generated = regexp.MustCompile(`(-fm|\.(gowrap|deferwrap)\d+)$|^[^(]*\.(init|map\.init\.\d+)$|^runtime\._[A-Z]`)

@@ -122,8 +122,8 @@ func (s *search) run(ctx context.Context, recorded time.Time) (err error) {
 	for i, rev := range s.headHistory {
 		s.position[rev.Hash] = i
 	}
-	// The windows take turns, likeliest first, so that a large one cannot use
-	// up the budget. Half of it is kept for the narrowing.
+	// The first commit of each window is tried, then the second of each, and so on, so that
+	// one window cannot use up maxScored. Half of that is kept for narrow.
 	windows := s.windows(ctx, recorded)
 	for i := range beforeProfile {
 		for _, w := range windows {

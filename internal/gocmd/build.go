@@ -23,46 +23,38 @@ func (c Command) Build(ctx context.Context, executable, pkg, profile, gcflags st
 	}
 	defer os.RemoveAll(work) //nolint:errcheck // nothing is lost with it
 	var stderr bytes.Buffer
-	events := &buildEvents{w: w}
 	cmd := c.Prepare(ctx, []string{"GOTMPDIR=" + work}, args...)
-	cmd.Stdout, cmd.Stderr = events, &stderr
-	if err := cmd.Run(); err != nil {
-		return Explain(ctx, "build", cmp.Or(events.failure, stderr.String()), err)
+	cmd.Stderr = &stderr
+	events, err := cmd.StdoutPipe()
+	if err = cmp.Or(err, cmd.Start()); err != nil {
+		return Explain(ctx, "build", "", err)
+	}
+	failure, err := copyMessages(w, events)
+	_, _ = io.Copy(io.Discard, events) // so that the command can end
+	if err = cmp.Or(err, cmd.Wait()); err != nil {
+		return Explain(ctx, "build", cmp.Or(failure, stderr.String()), err)
 	}
 	return nil
 }
 
-// buildEvents reads the lines of "go build -json", which alone tell an error
-// from the compiler's other messages.
-type buildEvents struct {
-	w       io.Writer
-	partial []byte // the start of a line whose end has not been written yet
-	last    string // the output of the last event
-	failure string // the first message of the first package that failed
-}
-
-func (b *buildEvents) Write(data []byte) (int, error) {
-	for line := range bytes.Lines(data) {
-		b.partial = append(b.partial, line...)
-		if !bytes.HasSuffix(line, []byte("\n")) {
-			break
-		}
+// copyMessages copies the compiler's messages from the output of "go build -json". That alone tells an
+// error from the other messages. It returns the first message of the first package that failed.
+func copyMessages(w io.Writer, events io.Reader) (failure string, err error) {
+	last := ""
+	for dec := json.NewDecoder(events); dec.More() && err == nil; {
 		var event struct{ Action, Output string }
-		if err := json.Unmarshal(b.partial, &event); err != nil {
-			return 0, fmt.Errorf("reading the output of go build: %w", err)
+		if err := dec.Decode(&event); err != nil {
+			return failure, fmt.Errorf("reading the output of go build: %w", err)
 		}
-		if event.Action == "build-fail" && b.failure == "" {
-			for message := range strings.Lines(b.last) {
-				b.failure = message
-				if !strings.HasPrefix(message, "# ") {
+		if event.Action == "build-fail" && failure == "" {
+			for failure = range strings.Lines(last) {
+				if !strings.HasPrefix(failure, "# ") { // Such a line only names the package.
 					break
 				}
 			}
 		}
-		b.partial, b.last = b.partial[:0], event.Output
-		if _, err := io.WriteString(b.w, event.Output); err != nil {
-			return 0, err
-		}
+		last = event.Output
+		_, err = io.WriteString(w, last)
 	}
-	return len(data), nil
+	return failure, err
 }

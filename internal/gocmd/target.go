@@ -49,7 +49,7 @@ func (t Target) Command() Command {
 }
 
 // Or returns c with the settings that it leaves open taken from other. Whether
-// cgo is enabled depends on the platform, so that is not taken from another platform's.
+// cgo is enabled depends on the platform, so that is taken only if other is for the same one.
 func (c Command) Or(other Command) Command {
 	c.GOOS = cmp.Or(c.GOOS, other.GOOS)
 	c.GOARCH = cmp.Or(c.GOARCH, other.GOARCH)

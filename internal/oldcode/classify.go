@@ -22,7 +22,7 @@ import (
 func (s *Side) classify() {
 	code, funcs := s.code, s.Samples.Funcs
 	otherBuild := false // the profile is of tests, of another platform or of other tags
-	native, inLibraries := newNativeTest(code), s.Samples.InLibraries()
+	inLibraries := s.Samples.InLibraries()
 	for _, f := range funcs {
 		name, base := linkname.Parse(f.Name), path.Base(f.File)
 		test := strings.HasSuffix(base, "_test.go") || base == "_testmain.go"
@@ -30,7 +30,7 @@ func (s *Side) classify() {
 		p := s.todaysPackage(name.Package)
 		unloadable := p != nil && p.Err != "" && len(p.Funcs) == 0
 		switch {
-		case name.Package == "" || generated || native.is(f.Name, f.File, inLibraries[f]) || unloadable:
+		case name.Package == "" || generated || isNative(code, f.Name, f.File, inLibraries[f]) || unloadable:
 			f.Mode = match.Foreign
 		case isAssembly(f) && s.assembled(f):
 			f.Mode = match.Optional
@@ -51,24 +51,13 @@ func (s *Side) classify() {
 	if !otherBuild && !broken {
 		return
 	}
-	present := packagesOf(code)
-	called := calledPackages(code, funcs, present)
+	called := calledPackages(code, funcs, code.HasPackage)
 	for _, f := range funcs {
 		pkg := linkname.Package(f.Name)
-		absent := !present[pkg] && !isMainPath(code, pkg)
-		if f.Mode == match.Expected && absent && (broken || !called[pkg]) && !droppedByGo(code, pkg) {
+		if f.Mode == match.Expected && !code.HasPackage(pkg) && (broken || !called[pkg]) && !droppedByGo(code, pkg) {
 			f.Mode = match.Optional
 		}
 	}
-}
-
-// packagesOf returns the packages that have functions in today's code.
-func packagesOf(code *today.Code) map[string]bool {
-	present := map[string]bool{}
-	for _, f := range code.Program().Funcs {
-		present[linkname.Package(f.Name)] = true
-	}
-	return present
 }
 
 // droppedByGo reports whether a package lay in a folder of the standard library, and
@@ -100,19 +89,13 @@ func (s *Side) assembled(f *match.Sampled) bool {
 	})
 }
 
-// isMainPath reports whether pkg is the main package's import path, under which tests record it.
-func isMainPath(code *today.Code, pkg string) bool {
-	return code.Tree != nil && pkg == code.Tree.Main.Path
-}
-
 // calledPackages returns the packages that were seen to be called from present
 // packages outside the standard library. One of them that is missing was removed or moved.
-func calledPackages(code *today.Code, funcs []*match.Sampled, present map[string]bool) map[string]bool {
+func calledPackages(code *today.Code, funcs []*match.Sampled, present func(pkg string) bool) map[string]bool {
 	called := map[string]bool{}
 	for _, f := range funcs {
 		pkg := linkname.Package(f.Name)
-		inProgram := isMainPath(code, pkg) || (present[pkg] && code.Module(pkg) != "")
-		if f.Mode != match.Expected || !inProgram {
+		if f.Mode != match.Expected || !present(pkg) || code.Module(pkg) == "" {
 			continue
 		}
 		for _, c := range f.Calls {

@@ -57,7 +57,7 @@ func (s *Side) movedPackages() (moved []*source.Package) {
 // has today's text, and so have the declarations that it depends on. Otherwise it returns nil.
 func (s *Side) unchangedIn(f *match.Sampled) *source.Package {
 	old := cmp.Or(f.Old, f.Settled)
-	if old == nil || isMainPath(s.code, linkname.Package(f.Name)) {
+	if old == nil || linkname.Package(f.Name) == s.code.MainPath() {
 		return nil // Tests record the main package under another name.
 	}
 	now := s.code.Program().Func(old.Outermost().Name)

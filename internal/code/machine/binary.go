@@ -8,8 +8,8 @@
 // those that are wanted. [Binary.Fits], [Binary.Symbolize] and [Binary.Locate]
 // tie a profile to the code.
 //
-// A physical function is one with an address. A copy of a source function is
-// one node of a physical function's inline tree, the root included.
+// A physical function is one with an address. A copy of a source function is one node of a
+// physical function's inline tree, the root included. That physical function is the copy's host.
 //
 // Code that is not Go or Go assembly is not modelled, nor are plugins and
 // shared libraries.

@@ -117,35 +117,37 @@ func TestChainedPointer(t *testing.T) {
 func TestDamage(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, goarch := range []string{"amd64", "arm64"} {
-		whole := readFile(t, target{goos: "linux", goarch: goarch}.stripped().build(t))
-		f, err := elf.NewFile(bytes.NewReader(whole))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for range 15 {
-			file := slices.Clone(whole)
-			damage(random, file, f.Section(".text"), 5000)
-			b, err := parse(file)
+		t.Run(goarch, func(t *testing.T) {
+			whole := readFile(t, target{goos: "linux", goarch: goarch}.stripped().build(t))
+			f, err := elf.NewFile(bytes.NewReader(whole))
 			if err != nil {
 				t.Fatal(err)
 			}
-			damage(random, file, f.Section(".gopclntab"), 10)
-			if again, err := parse(file); err == nil {
-				b = again
-			}
-			// The table stays in the file's memory, so this gets past Open's checks.
-			damage(random, file, f.Section(".gopclntab"), 5000)
-			funcs := b.Index()
-			b.Model(funcs)
-			for i := 0; i < len(funcs); i += 40 {
-				if _, ok := b.Disassemble(funcs[i].Name); !ok || len(funcs[i].Blocks) == 0 {
-					t.Fatalf("%q is indexed, but has no listing or no blocks", funcs[i].Name)
+			for range 15 {
+				file := slices.Clone(whole)
+				damage(random, file, f.Section(".text"), 5000)
+				b, err := parse(file)
+				if err != nil {
+					t.Fatal(err)
+				}
+				damage(random, file, f.Section(".gopclntab"), 10)
+				if again, err := parse(file); err == nil {
+					b = again
+				}
+				// The table stays in the file's memory, so this gets past Open's checks.
+				damage(random, file, f.Section(".gopclntab"), 5000)
+				funcs := b.Index()
+				b.Model(funcs)
+				for i := 0; i < len(funcs); i += 40 {
+					if _, ok := b.Disassemble(funcs[i].Name); !ok || len(funcs[i].Blocks) == 0 {
+						t.Fatalf("%q is indexed, but has no listing or no blocks", funcs[i].Name)
+					}
+				}
+				if b.Undecoded() == 0 {
+					t.Error("no damaged instruction was counted")
 				}
 			}
-			if b.Undecoded() == 0 {
-				t.Error("no damaged instruction was counted")
-			}
-		}
+		})
 	}
 }
 

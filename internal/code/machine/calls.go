@@ -81,7 +81,7 @@ func (b *Binary) callsIn(c *code, node, depth int) []call {
 func (b *Binary) reached(f *pclntab.Func, depth int) []call {
 	self := []call{{kind: ssacfg.Static, name: f.Name}}
 	if i := strings.LastIndexByte(f.Name, '+'); i > 0 && strings.Contains(f.Name[i:], "-tramp") {
-		self[0].name = f.Name[:i] // the linker's stepping stone for a far call
+		self[0].name = f.Name[:i] // a trampoline, which the linker adds when the callee is too far away
 	}
 	if depth == maxForwards || f.Name == compiler.DeferReturn {
 		return self
@@ -90,7 +90,7 @@ func (b *Binary) reached(f *pclntab.Func, depth int) []call {
 		calls := slices.DeleteFunc(b.callsIn(b.code(f), 0, depth+1), func(c call) bool {
 			return c.name != f.Name && (compiler.RoleOf(c.name) > compiler.RolePanic || c.name == "gcWriteBarrier")
 		})
-		// What the compiler calls on the way is not what is wrapped.
+		// A wrapper may also call the runtime, say to copy an argument. Such calls count only if it has no others.
 		if slices.ContainsFunc(calls, func(c call) bool { return c.name == "" || !compiler.LikelyInserted(f.Name, c.name) }) {
 			calls = slices.DeleteFunc(calls, func(c call) bool { return c.kind == ssacfg.Static && compiler.LikelyInserted(f.Name, c.name) })
 		}
@@ -99,7 +99,7 @@ func (b *Binary) reached(f *pclntab.Func, depth int) []call {
 		}
 		return calls
 	}
-	if f.Assembly { // a jump leaves no frame of f
+	if f.Assembly { // If f jumps to another function, a profile shows that one as the callee.
 		c := b.code(f)
 		for i, in := range c.insts {
 			if (in.flow == flowJump || in.flow == flowBranch) && c.calls[i] != nil {

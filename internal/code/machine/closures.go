@@ -1,11 +1,13 @@
 package machine
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
@@ -34,11 +36,6 @@ func isClosure(key string) bool {
 	return ok
 }
 
-func isLoopBody(key string) bool {
-	_, sep, _, _ := cutClosure(key)
-	return sep == "-range"
-}
-
 // outermost returns a key without the numbers of its closures.
 func outermost(key string) string {
 	for {
@@ -60,7 +57,7 @@ func (x *index) isCopy(key string) bool {
 	if len(n.Parts) != 2 || n.Parts[0].Pointer {
 		return len(n.Parts) > 2
 	}
-	// Either a method that left no code, or a function inlined in another.
+	// The owner "a.b" is either method b of type a, which left no code, or function b inlined in function a.
 	n.Parts = n.Parts[:1]
 	_, inFunction := x.starts[n.Key()]
 	return inFunction || x.byKey[n.Key()] != nil || n.Parts[0].Ident == "init"
@@ -77,7 +74,7 @@ type uniter struct {
 func (x *index) uniteClosures() {
 	u := uniter{x, map[string][]*function{}, map[string]string{}}
 	var copies []*function
-	for _, f := range x.inSourceOrder() {
+	for _, f := range slices.SortedFunc(maps.Values(x.byKey), bySource) {
 		if isClosure(f.Name) && x.isCopy(f.Name) {
 			copies = append(copies, f)
 			continue
@@ -117,7 +114,8 @@ func (x *index) parent(key string) *function {
 
 // uniteLine merges the copies that start on one line.
 func (u uniter) uniteLine(copies []*function) {
-	// The copies that one function got are numbered in source order, call by call.
+	// A batch is the copies in one function. If two closures on the line are inlined there
+	// twice, it has four: the first closure, the second, the first again and the second again.
 	var batches [][]*function
 	where := map[string]int{}
 	for _, c := range copies {
@@ -156,7 +154,7 @@ func (u uniter) owner(c *function) string {
 	owner := u.enclosing(c)
 	if isClosure(outer) { // c was copied when the closure around it was inlined
 		for _, f := range slices.Backward(u.inFile[c.File]) {
-			if f.Start < c.Start && isClosure(f.Name) && !isLoopBody(f.Name) && outermost(f.Name) == owner && nesting(f.Name) <= nesting(outer) {
+			if f.Start < c.Start && isClosure(f.Name) && !compiler.IsLoopBody(f.Name) && outermost(f.Name) == owner && nesting(f.Name) <= nesting(outer) {
 				return f.Name
 			}
 		}
@@ -200,7 +198,7 @@ func (u uniter) enclosing(c *function) string {
 func (u uniter) declaredAt(c *function, owner string) []*function {
 	var owned, others []*function
 	for _, f := range u.inFile[c.File] {
-		if f.Start != c.Start || f.Name == owner || !isClosure(f.Name) || isLoopBody(f.Name) != isLoopBody(c.Name) {
+		if f.Start != c.Start || f.Name == owner || !isClosure(f.Name) || compiler.IsLoopBody(f.Name) != compiler.IsLoopBody(c.Name) {
 			continue
 		}
 		if outer, _, _, _ := cutClosure(f.Name); outer == owner {
@@ -220,7 +218,7 @@ func (u uniter) declaredAt(c *function, owner string) []*function {
 func (u uniter) perCall(batch []*function, owner string) int {
 	f, calls := u.byKey[owner], 0
 	if outer, _, _, _ := cutClosure(batch[0].Name); u.byKey[outer] != nil {
-		return len(batch) // declared in a copy, rather than copied into one
+		return len(batch) // They lie directly in a known closure or function, so each is a closure of its own.
 	}
 	if f == nil || len(batch) == 1 {
 		return 1
@@ -241,7 +239,7 @@ func (u uniter) perCall(batch []*function, owner string) int {
 // first free number after those of the closures before it.
 func (u uniter) declare(c *function, owner string) *function {
 	sep := ".func"
-	if isLoopBody(c.Name) {
+	if compiler.IsLoopBody(c.Name) {
 		sep = "-range"
 	} else if isClosure(owner) {
 		sep = "."
@@ -262,7 +260,7 @@ func (u uniter) declare(c *function, owner string) *function {
 	}
 	f := &function{Func: &declared}
 	u.byKey[f.Name] = f
-	at, _ := slices.BinarySearchFunc(u.inFile[f.File], f, func(a, b *function) int { return sourceOrder(a.Func, b.Func) })
+	at, _ := slices.BinarySearchFunc(u.inFile[f.File], f, bySource)
 	u.inFile[f.File] = slices.Insert(u.inFile[f.File], at, f)
 	return f
 }

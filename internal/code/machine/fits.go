@@ -56,14 +56,15 @@ func (b *Binary) compareAddresses(p *profile.Profile) (total, agree int) {
 	inCode := total > 0
 	for loc, at := range places {
 		if len(loc.Line) == 0 && !isGuessed(loc.Mapping) && !b.image.isCode(at.pc) {
-			total++ // in a larger executable
+			total++ // The address lies beyond this executable's code, which counts against it.
 		}
 		if len(loc.Line) == 0 || !isGo(loc.Line[0].Function) {
 			continue
 		}
 		total++
 		inCode = inCode || at.frames != nil
-		// A symbolizer that knows no inlining pairs an outer name with an inner line.
+		// The name and the line may be of different frames. A symbolizer that ignores
+		// inlining gives the name of the physical function with the line of the inlined one.
 		line := int(loc.Line[0].Line)
 		if anyFrameIn(at.frames, loc.Line[0].Function) && (line == 0 || slices.ContainsFunc(at.frames, func(f pclntab.Frame) bool { return f.Line == line })) {
 			agree++

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -154,7 +153,4 @@ func sourceOrder(a, b *ssacfg.Func) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Start, b.Start), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
 }
 
-// inSourceOrder returns the functions indexed so far.
-func (x *index) inSourceOrder() []*function {
-	return slices.SortedFunc(maps.Values(x.byKey), func(a, b *function) int { return sourceOrder(a.Func, b.Func) })
-}
+func bySource(a, b *function) int { return sourceOrder(a.Func, b.Func) }

@@ -52,7 +52,8 @@ func (b *Binary) labels(f *pclntab.Func) *labelled {
 	p.labelsOnce.Do(func() {
 		c := b.code(f)
 		whole := &ssacfg.Func{Blocks: c.graph(c.within(0))}
-		// Seal moves a line off a block that it drops, so a line tracks each block.
+		// Seal drops empty blocks, and points their lines to the blocks that replace them.
+		// One dummy line for each block thus shows what has become of it.
 		for _, block := range whole.Blocks {
 			whole.Lines = append(whole.Lines, &ssacfg.Line{Block: block})
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -264,7 +265,7 @@ func TestTypeArgs(t *testing.T) {
 		want []string
 	}{
 		{[]instantiation{{nil, list(i)}}, list(i)},
-		{[]instantiation{{list(i, i), list(i)}, {list(i, s), list(s)}}, list(placeholder(1))},
+		{[]instantiation{{list(i, i), list(i)}, {list(i, s), list(s)}}, list(shape.Param(1))},
 		{[]instantiation{{list(i), list(i)}, {list(s), list(i)}}, list(i)},
 		{[]instantiation{{list(i), list(wide)}, {list(s), list(wide)}}, list(wide)},
 		{[]instantiation{{list(i), list(wide)}, {list(s), list(i)}}, nil},

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-)
 
-const shapePrefix = "go.shape."
+	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
+)
 
 // An instantiation holds the type arguments of both ends of one call.
 type instantiation struct{ caller, callee []string }
@@ -22,7 +22,7 @@ func typeArgs(seen []instantiation) []string {
 		spellings := spell(arg, seen[0].caller)
 		at := slices.IndexFunc(spellings, func(spelling string) bool {
 			return !slices.ContainsFunc(seen, func(s instantiation) bool {
-				return i >= len(s.callee) || expand(spelling, s.caller) != s.callee[i]
+				return i >= len(s.callee) || !slices.Equal(shape.Fill([]string{spelling}, s.caller), s.callee[i:i+1])
 			})
 		})
 		if at < 0 {
@@ -33,8 +33,6 @@ func typeArgs(seen []instantiation) []string {
 	return args
 }
 
-func placeholder(i int) string { return shapePrefix + string([]byte{0, byte(i)}) }
-
 // spell lists the ways to write arg with the caller's parameters, the most
 // general first.
 func spell(arg string, params []string) []string {
@@ -42,27 +40,21 @@ func spell(arg string, params []string) []string {
 	var inside []int
 	for i, p := range params {
 		if p == arg {
-			spellings = append(spellings, placeholder(i))
-		} else if strings.HasPrefix(p, shapePrefix) && strings.Contains(arg, p) {
+			spellings = append(spellings, shape.Param(i))
+		} else if strings.HasPrefix(p, "go.shape.") && strings.Contains(arg, p) {
 			inside = append(inside, i)
 		}
 	}
-	// A parameter may itself be spelled with another, so longer ones go first.
+	// One parameter may contain another, as go.shape.[]go.shape.int does go.shape.int, so longer
+	// ones are replaced first. The other rotations of that order are tried after it.
 	slices.SortStableFunc(inside, func(i, j int) int { return cmp.Compare(len(params[j]), len(params[i])) })
 	for range inside {
 		spelling := arg
 		for _, i := range inside {
-			spelling = strings.ReplaceAll(spelling, params[i], placeholder(i))
+			spelling = strings.ReplaceAll(spelling, params[i], shape.Param(i))
 		}
 		spellings = append(spellings, spelling)
 		inside = append(inside[1:], inside[0])
 	}
 	return append(spellings, arg)
-}
-
-func expand(spelling string, params []string) string {
-	for i, p := range params {
-		spelling = strings.ReplaceAll(spelling, placeholder(i), p)
-	}
-	return spelling
 }

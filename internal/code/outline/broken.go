@@ -55,23 +55,9 @@ func (s *scanner) addBroken() {
 // signatureLength returns how much of a function's text comes before its body.
 // It returns 0 if that part is broken.
 func signatureLength(text []byte) int {
-	var word []byte
-	s := &scanner{src: text}
-	for s.skipSpace(); s.pos < len(text); s.skipSpace() {
-		c, before := text[s.pos], word
-		word = nil
-		switch {
-		case isIdent(c):
-			word = s.word()
-		case c != '{':
-			s.pos++
-		case opensType(before):
-			s.skipBraces()
-		default:
-			signature := &scanner{src: text[:s.pos]}
-			if _, ok := signature.declaration(); !ok || signature.pos < s.pos {
-				return 0
-			}
+	if s := (&scanner{src: text}); s.seekBrace() {
+		signature := &scanner{src: text[:s.pos]}
+		if _, ok := signature.declaration(); ok && signature.pos == s.pos {
 			return s.pos
 		}
 	}

@@ -42,23 +42,13 @@ func (s *Split) pieces(c Choice) []span {
 }
 
 // elements returns the insides of the outermost braces from pos on, other
-// than those of types. If counted is set, an array's length may depend on its
-// elements, so it returns the insides of the elements' braces.
+// than those of types. If counted is set, the text has an array such as [...]T{{1}, {2}},
+// whose length needs its elements. It then returns the insides of the elements' braces.
 func elements(src []byte, pos int, counted bool) []span {
 	var cuts []span
-	var word []byte
-	s := &scanner{src: src, pos: pos}
-	for s.skipSpace(); s.pos < len(src); s.skipSpace() {
-		c, start, before := src[s.pos], s.pos, word
-		word = nil
-		switch {
-		case isIdent(c):
-			word = s.word()
-		case isQuote(c):
-			s.skipLiteral()
-		case c != '{':
-			s.pos++
-		case !s.skipBraces() || opensType(before):
+	for s := (&scanner{src: src, pos: pos}); s.seekBrace(); {
+		switch start := s.pos; {
+		case !s.skipBraces():
 		case counted:
 			cuts = append(cuts, elements(src[:s.pos-1], start+1, false)...)
 		default:
@@ -137,7 +127,8 @@ func KeepsLines(choices []Choice) bool {
 
 // Excerpt returns a file that has only the given parts, in the order of the source. Of the
 // comments between them it keeps only the line directives, and only if [KeepsLines] holds.
-// The constants that repeat a value come last, where its line breaks move nothing.
+// A constant that repeats an earlier one's value, as after "a = iota", gets a copy of that value.
+// The copy may span lines, so such constants come last.
 func (s *Split) Excerpt(choices []Choice) []byte {
 	choices = slices.SortedFunc(slices.Values(choices), func(a, b Choice) int { return cmp.Compare(a.text.start, b.text.start) })
 	keepLines := KeepsLines(choices)

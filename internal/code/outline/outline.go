@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"strconv"
 )
 
 // A File is the outline of one source file.
@@ -102,7 +101,9 @@ func (s *scanner) addDeclaration() error {
 		f.Package = (&scanner{src: src, pos: after}).ident()
 	case "import":
 		addOther(Import)
-		f.Imports = append(f.Imports, quoted(src[after:s.pos])...)
+		for _, part := range f.others[len(f.others)-1].appendParts(nil, src) {
+			f.Imports = append(f.Imports, part.Path)
+		}
 	case "var":
 		addOther(Variable)
 		if mentionsFunc(text) {
@@ -145,67 +146,37 @@ func sum(h uint32, text []byte) uint32 {
 	return h
 }
 
-// quoted returns the string literals in an import declaration.
-func quoted(text []byte) []string {
-	var paths []string
-	for s := (&scanner{src: text}); s.pos < len(text); {
-		s.skipSpace()
-		start := s.pos
-		if start < len(text) && (text[start] == '"' || text[start] == '`') && s.skipLiteral() {
-			if path, err := strconv.Unquote(string(text[start:s.pos])); err == nil {
-				paths = append(paths, path)
-			}
-		} else {
-			s.pos++
-		}
-	}
-	return paths
-}
-
 // funcName reads the receiver and name that follow the func keyword.
 func funcName(text []byte) (name string, generic bool, ownParams int) {
 	s := &scanner{src: text}
-	next := func(c byte) bool {
-		s.skipSpace()
-		return s.pos < len(text) && text[s.pos] == c
-	}
-	if !next('(') {
+	if !s.take('(') {
 		name = s.ident()
-		return name, next('['), 0
+		return name, s.take('['), 0
 	}
-	var receiver string
 	pointer := false
-	for depth := 0; ; {
+	for depth := 1; depth > 0; {
 		switch {
-		case next('('):
+		case s.take('('):
 			depth++
-		case next(')'):
+		case s.take(')'):
 			depth--
-		case next('*'):
+		case s.take('*'):
 			pointer = true
-		case next('['):
+		case s.take('['):
 			generic = true
 		case s.pos >= len(text):
 			return "", false, 0
+		case generic || !isIdent(text[s.pos]):
+			s.pos++
 		default:
-			if word := s.ident(); word != "" {
-				if !generic {
-					receiver = word
-				}
-				continue
-			}
-		}
-		s.pos++
-		if depth == 0 {
-			break
+			name = s.ident() // The last word before any type parameters is the receiver's type.
 		}
 	}
 	if pointer {
-		receiver = "(*" + receiver + ")"
+		name = "(*" + name + ")"
 	}
-	s.skipSpace()
-	name = receiver + "." + s.ident()
-	if next('[') {
+	name += "." + s.ident()
+	if s.take('[') {
 		return name, true, s.countParams()
 	}
 	return name, generic, 0

@@ -59,7 +59,7 @@ type Split struct {
 func (f *File) Split(src []byte) *Split {
 	s := &Split{file: f, src: src, Parts: make([]Part, 0, len(f.others)+len(f.Funcs))}
 	for _, d := range f.others {
-		s.addParts(d)
+		s.Parts = d.appendParts(s.Parts, src)
 	}
 	for i, fn := range f.Funcs {
 		part := Part{Kind: Function, Names: []string{fn.Name}, Func: i, text: fn.head}
@@ -73,13 +73,13 @@ func (f *File) Split(src []byte) *Split {
 	return s
 }
 
-// addParts adds a part for each entry of a declaration.
-func (s *Split) addParts(d declaration) {
-	literals := d.kind == Variable && mentionsFunc(s.src[d.start:d.end])
+// appendParts appends a part for each entry of a declaration.
+func (d declaration) appendParts(parts []Part, src []byte) []Part {
+	literals := d.kind == Variable && mentionsFunc(src[d.start:d.end])
 	var value span // of the last entry that had one
-	for i, entry := range s.entries(d.span) {
+	for i, entry := range d.entries(src) {
 		part := Part{Kind: d.kind, text: entry, literals: literals, iota: i}
-		switch rest := s.readNames(&part); {
+		switch rest := part.readNames(src); {
 		case d.kind == Import:
 			part.Path, _ = strconv.Unquote(strings.TrimSpace(string(rest))) // An import without a path is never found.
 		case len(rest) > 0:
@@ -87,20 +87,21 @@ func (s *Split) addParts(d declaration) {
 		case d.kind == Constant:
 			part.repeated = value
 		}
-		s.Parts = append(s.Parts, part)
+		parts = append(parts, part)
 	}
+	return parts
 }
 
 // entries returns the entries within the parentheses of a declaration, or its only one.
-func (s *Split) entries(d span) []span {
+func (d declaration) entries(src []byte) []span {
 	if d.start >= d.end {
 		return nil
 	}
-	if s.src[d.start] != '(' {
-		return []span{d}
+	if src[d.start] != '(' {
+		return []span{d.span}
 	}
 	var found []span
-	inner := &scanner{src: s.src[:d.end-1], pos: d.start + 1}
+	inner := &scanner{src: src[:d.end-1], pos: d.start + 1}
 	for inner.skipSpace(); inner.pos < len(inner.src); inner.skipSpace() {
 		start := inner.pos
 		if _, ok := inner.declaration(); !ok {
@@ -112,8 +113,8 @@ func (s *Split) entries(d span) []span {
 }
 
 // readNames fills in the names that an entry starts with, and returns the text after them.
-func (s *Split) readNames(part *Part) (rest []byte) {
-	entry := &scanner{src: s.src[:part.text.end], pos: part.text.start}
+func (part *Part) readNames(src []byte) (rest []byte) {
+	entry := &scanner{src: src[:part.text.end], pos: part.text.start}
 	if part.Kind == Import && entry.take('.') {
 		part.Names = []string{"."}
 	}

@@ -212,7 +212,7 @@ func (s *scanner) declaration() (body span, ok bool) {
 			s.skipNumber()
 		case isIdent(c):
 			word = s.word()
-			ends = !token.IsKeyword(string(word)) // None of those that end a statement can stand here.
+			ends = !token.IsKeyword(string(word)) // The keywords that can end a line, such as return, occur only within braces.
 		case c == ')' || c == ']':
 			depth--
 			s.pos++
@@ -230,12 +230,34 @@ func (s *scanner) declaration() (body span, ok bool) {
 	return body, depth == 0
 }
 
+// seekBrace moves to the next opening brace that is not a struct's or an interface's, and reports whether there is one.
+func (s *scanner) seekBrace() bool {
+	var word []byte
+	for s.skipSpace(); s.pos < len(s.src); s.skipSpace() {
+		c, before := s.src[s.pos], word
+		word = nil
+		switch {
+		case isIdent(c):
+			word = s.word()
+		case isQuote(c):
+			s.skipLiteral()
+		case c != '{':
+			s.pos++
+		case opensType(before):
+			s.skipBraces()
+		default:
+			return true
+		}
+	}
+	return false
+}
+
 func opensType(word []byte) bool { return string(word) == "struct" || string(word) == "interface" }
 
-// countParams passes the brackets that open here, and returns the number of parameters in them.
+// countParams passes a list of type parameters whose bracket has just opened, and returns their number.
 func (s *scanner) countParams() int {
-	params, depth, afterComma := 0, 0, true
-	for s.skipSpace(); s.pos < len(s.src); s.skipSpace() {
+	params, depth, afterComma := 0, 1, true
+	for s.skipSpace(); depth > 0 && s.pos < len(s.src); s.skipSpace() {
 		switch c := s.src[s.pos]; {
 		case c == '"' || c == '`':
 			s.skipLiteral()
@@ -251,9 +273,6 @@ func (s *scanner) countParams() int {
 			afterComma = false
 		}
 		s.pos++
-		if depth == 0 {
-			break
-		}
 	}
 	return params
 }

@@ -48,7 +48,7 @@ func (c *check) parse() {
 		tree.GoVersion = c.files[e.order].GoVersion // An excerpt has no //go:build line.
 		c.ssa.Files = append(c.ssa.Files, tree)
 		if e.imports["C"] != nil {
-			// SSA must treat a use of cgo as an error.
+			// FakeImportC hides the error at a use of C, but its type is invalid, and SSA cannot be built for it.
 			c.ssa.Errors = append(c.ssa.Errors, usesOfC(tree)...)
 		}
 	}
@@ -147,7 +147,7 @@ func (c *check) countSyntax() (expressions, uses, definitions int) {
 			switch n.(type) {
 			case *ast.Ident:
 				names++
-			case *ast.SelectorExpr: // It takes the place of the name that it selects.
+			case *ast.SelectorExpr: // The checker records x.f and not f, so counting the name f covers it.
 			case ast.Expr:
 				expressions++
 			}

@@ -28,9 +28,10 @@ import (
 // A Loader holds the packages of one run of "go list", and the old packages
 // that were loaded beside them. It is not safe for concurrent use.
 type Loader struct {
-	Command gotool.Command
-	Env     gotool.Env
-	Matched []*Package // the packages that the patterns name
+	Command  gotool.Command
+	Env      gotool.Env
+	Patterns []string
+	Matched  []*Package // the packages that the patterns name
 
 	today       map[string]*Package   // by import path
 	oldSources  map[string]*oldSource // by their roots
@@ -49,8 +50,8 @@ type Loader struct {
 // Load lists the packages that match the patterns, with their dependencies.
 func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader, error) {
 	l := &Loader{
-		Command: cmd,
-		today:   map[string]*Package{}, oldSources: map[string]*oldSource{}, decls: map[*ssacfg.Func]*decl{},
+		Command: cmd, Patterns: patterns,
+		today: map[string]*Package{}, oldSources: map[string]*oldSource{}, decls: map[*ssacfg.Func]*decl{},
 		bodies: map[*ssacfg.Func]inliner.Body{},
 	}
 	var envErr error
@@ -81,7 +82,7 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 		for _, name := range slices.Concat(info.GoFiles, info.CgoFiles) {
 			p.files = append(p.files, &file{name: name})
 		}
-		// Dependencies come first, so one that is not there yet closes a cycle.
+		// The go command lists dependencies first. An import that is not there yet is part of a cycle, and is left out.
 		for _, path := range info.Imports {
 			if dep := l.today[path]; dep != nil {
 				p.imports[path] = dep

@@ -14,30 +14,19 @@ import (
 
 // A reach is the set of parts that a job has to check.
 type reach struct {
-	kept  map[*part]bool
+	kept  map[*part]bool // whether each is wanted whole, as in [outline.Choice]
 	files map[*splitFile][]outline.Choice
-	queue []queued
+	queue []*part // those that are kept, and whose mentions have not been followed yet
 
 	// A method is kept once its type is kept and its name is mentioned. A name is mentioned
 	// where it follows a dot, or where a parenthesis follows it, as in an interface.
-	members map[string]*member
-}
-
-// A queued is a part that is kept, and whose mentions have not been followed yet.
-type queued struct {
-	*part
-	whole bool // as in [outline.Choice]
-}
-
-// A member holds what is known of one name that a method may have.
-type member struct {
-	mentioned bool
-	waiting   []*part // the methods of kept types that are kept once it is mentioned
+	mentioned map[string]bool
+	waiting   map[string][]*part // the methods of kept types, by the names that they wait for
 }
 
 // reachOf returns the wanted bodies with all that they depend on.
 func reachOf(wanted map[*Package]map[*decl]*ssacfg.Func) *reach {
-	r := &reach{kept: map[*part]bool{}, files: map[*splitFile][]outline.Choice{}, members: map[string]*member{}}
+	r := &reach{kept: map[*part]bool{}, files: map[*splitFile][]outline.Choice{}, mentioned: map[string]bool{}, waiting: map[string][]*part{}}
 	r.mentionMember([]byte("Error")) // The predeclared interface error lists this method, and is in no file.
 	for p, decls := range wanted {
 		c := p.split()
@@ -63,16 +52,16 @@ func reachOf(wanted map[*Package]map[*decl]*ssacfg.Func) *reach {
 // is whole, so the wanted bodies must come before all that is only mentioned.
 func (r *reach) keep(parts []*part, whole bool) {
 	for _, p := range parts {
-		if !r.kept[p] {
-			r.kept[p] = true
-			r.queue = append(r.queue, queued{p, whole})
+		if _, kept := r.kept[p]; !kept {
+			r.kept[p] = whole
+			r.queue = append(r.queue, p)
 		}
 	}
 }
 
 // follow adds a part to its file's excerpt, and keeps what it mentions.
-func (r *reach) follow(p queued) {
-	f, choice := p.in, outline.Choice{Part: p.Part, Whole: p.whole}
+func (r *reach) follow(p *part) {
+	f, choice := p.in, outline.Choice{Part: p.Part, Whole: r.kept[p]}
 	if r.files[f] == nil {
 		// No qualifier shows the use of a dot import, so every excerpt has those of its file.
 		r.keep(f.dots, false)
@@ -110,30 +99,22 @@ func (r *reach) keepImported(imported *part, name []byte) {
 	}
 }
 
-func (r *reach) member(name []byte) *member {
-	m := r.members[string(name)]
-	if m == nil {
-		m = &member{}
-		r.members[string(name)] = m
-	}
-	return m
-}
-
 // mentionMember notes that a name is mentioned, and keeps the methods that were waiting for that.
 func (r *reach) mentionMember(name []byte) {
-	m := r.member(name)
-	r.keep(m.waiting, false)
-	m.mentioned, m.waiting = true, nil
+	if !r.mentioned[string(name)] {
+		r.mentioned[string(name)] = true
+		r.keep(r.waiting[string(name)], false)
+	}
 }
 
 // awaitMention keeps each of the methods as soon as its name is mentioned.
 func (r *reach) awaitMention(methods []*part) {
 	for _, method := range methods {
 		_, name, _ := strings.Cut(method.Names[0], ".")
-		if m := r.member([]byte(name)); m.mentioned {
+		if r.mentioned[name] {
 			r.keep([]*part{method}, false)
 		} else {
-			m.waiting = append(m.waiting, method)
+			r.waiting[name] = append(r.waiting[name], method)
 		}
 	}
 }

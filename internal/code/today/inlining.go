@@ -2,7 +2,6 @@ package today
 
 import (
 	"context"
-	"iter"
 	"maps"
 	"slices"
 
@@ -18,7 +17,7 @@ const (
 	// inlining budget reaches, comments included.
 	maxCheapLines = 30
 
-	// maxCheapestLines is the same for the budget of a big host, which is a quarter of that.
+	// maxCheapestLines is the same for calls in a function of 5,000 nodes or more, where the budget is 20 and not 80.
 	maxCheapestLines = 8
 
 	// cheapLevels is how far cheap callees are followed into one another. A callee
@@ -38,7 +37,7 @@ func (c *Code) ForInliner(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg
 			if body, _ := c.Describe(f); body.IsBig() {
 				maxLines = maxCheapestLines
 			}
-			for s := range sites(f) {
+			for s := range f.Sites() {
 				// An executable does not tell a function's length until that is modelled.
 				if g := c.Program().Func(s.Callee); s.Kind == ssacfg.Static && g != nil && g.Span <= maxLines && !seen[g] {
 					seen[g] = true
@@ -57,18 +56,6 @@ func (c *Code) ForInliner(ctx context.Context, funcs []*ssacfg.Func) map[*ssacfg
 func (c *Code) neverCheap(f *ssacfg.Func) bool {
 	body, known := c.Describe(f)
 	return !known || body.Obstacle != "" || body.Nodes-body.Discount > inliner.Budget
-}
-
-func sites(f *ssacfg.Func) iter.Seq[*ssacfg.Site] {
-	return func(yield func(*ssacfg.Site) bool) {
-		for _, l := range f.Lines {
-			for _, s := range l.Sites {
-				if !yield(s) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // Sees reports whether the compiler can know of callee when it compiles caller,
@@ -107,14 +94,14 @@ func (c *Code) Describe(f *ssacfg.Func) (inliner.Body, bool) {
 const nodesPerLine = 7
 
 // describeMachineCode estimates a body from the executable. That shows no
-// directives, but it shows what the compiler did without them.
+// directives such as //go:noinline, so they are inferred from what the compiler did.
 func (c *Code) describeMachineCode(f *ssacfg.Func) inliner.Body {
 	body := inliner.Body{Nodes: nodesPerLine * len(f.Lines), Lines: map[int]inliner.Line{}}
 	for _, l := range f.Lines {
 		body.Lines[l.Offset] = inliner.Line{Nodes: nodesPerLine}
 	}
 	calls := 0
-	for s := range sites(f) {
+	for s := range f.Sites() {
 		switch {
 		case s.Deferred || s.Callee == compiler.DeferReturn:
 			body.Obstacle = inliner.Defers

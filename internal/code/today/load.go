@@ -181,7 +181,7 @@ func (c *Code) Unread() []*problem.Error {
 	var causes []string
 	for _, p := range c.Tree.Packages() {
 		switch faults := slices.Concat(p.Unparsed, p.Unmodelled); {
-		case len(faults) > 0 && !p.Std: // Mismatches warns of a newer standard library.
+		case len(faults) > 0 && !p.Std: // Errors in the standard library mean newer syntax, of which Mismatches warns.
 			causes = append(causes, faults[0])
 		case c.Tree.LacksDependency(p):
 			causes = append(causes, fmt.Sprintf("cannot load the dependency %s: %s; make it available, as go mod download does", p.Path, p.Err))

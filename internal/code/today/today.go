@@ -32,7 +32,8 @@ type Code struct {
 	workspaceNote *problem.Error // says what has become of a personal go.work
 	program       *ssacfg.Program
 
-	// Without source, these hold what Describe has read from the executable.
+	// Without source, these hold what has been read from the executable so far.
+	packages   map[string]bool
 	footprints map[string]machine.Footprint
 	described  map[*ssacfg.Func]inliner.Body
 }
@@ -96,6 +97,21 @@ func (c *Code) MainPath() string {
 		return c.Tree.Main.Path
 	}
 	return c.Binary.Info.Path
+}
+
+// HasPackage reports whether the program has functions in a package. With source, the
+// main package is also found by its import path, under which tests record it.
+func (c *Code) HasPackage(pkg string) bool {
+	if c.Tree != nil {
+		return c.Tree.Package(pkg) != nil && len(c.Tree.Package(pkg).Funcs) > 0
+	}
+	if c.packages == nil {
+		c.packages = map[string]bool{}
+		for _, f := range c.Program().Funcs {
+			c.packages[linkname.Package(f.Name)] = true
+		}
+	}
+	return c.packages[pkg]
 }
 
 // Imports reports whether one package imports another directly. An executable does not tell.

@@ -15,23 +15,17 @@ import (
 // A Workspace keeps loaded packages, so that what several main packages share is
 // loaded once. The zero value is ready.
 type Workspace struct {
-	listings []listing // those that Packages has made
-	spare    listing   // the latest that was made for one command, with its settings
-}
-
-// A listing is the result of one run of "go list".
-type listing struct {
-	*source.Loader
-	patterns []string
+	loaders []*source.Loader // those that Packages has made
+	spare   *source.Loader   // the latest that was made for one command, with its settings; or nil
 }
 
 // Packages loads the packages that match the patterns.
 func (w *Workspace) Packages(ctx context.Context, cmd gotool.Command, patterns []string) ([]*source.Package, error) {
-	l, err := newListing(ctx, cmd, patterns)
+	l, err := source.Load(ctx, cmd, patterns...)
 	if err != nil {
 		return nil, problem.Wrap(problem.BadCode, err)
 	}
-	w.listings = append(w.listings, l)
+	w.loaders = append(w.loaders, l)
 	// A wildcard may match a folder that is being written, which is no reason to stop.
 	wildcard := strings.Contains(strings.Join(patterns, " "), "...")
 	for _, p := range l.Matched {
@@ -44,70 +38,68 @@ func (w *Workspace) Packages(ctx context.Context, cmd gotool.Command, patterns [
 
 // PluginHost returns the first of some folders that holds a command which imports package plugin, or "".
 func (w *Workspace) PluginHost(ctx context.Context, cmd gotool.Command, dirs []string) string {
-	var known listing
-	if w.listings != nil {
-		known = w.listings[0]
+	var l *source.Loader
+	if w.loaders != nil {
+		l = w.loaders[0]
 	}
-	if slices.ContainsFunc(dirs, func(dir string) bool { return known.inDir(dir) == nil }) {
-		known.Loader, _ = source.Load(ctx, cmd, dirs...) // What cannot be listed loads no plugins.
+	inDir := func(dir string) *source.Package {
+		return matched(l, func(p *source.Package) bool { return p.Dir == dir })
+	}
+	if slices.ContainsFunc(dirs, func(dir string) bool { return inDir(dir) == nil }) {
+		l, _ = source.Load(ctx, cmd, dirs...) // What cannot be listed loads no plugins.
 	}
 	for _, dir := range dirs {
-		if p := known.inDir(dir); p != nil && p.Name == "main" && known.Package("plugin") != nil && p.DependsOn(known.Package("plugin")) {
+		if p := inDir(dir); p != nil && p.Name == "main" && l.Package("plugin") != nil && p.DependsOn(l.Package("plugin")) {
 			return dir
 		}
 	}
 	return ""
 }
 
-// inDir returns the matched package in a folder, or nil. The listing may be zero.
-func (l listing) inDir(dir string) *source.Package {
-	if l.Loader == nil {
-		return nil
-	}
-	if i := slices.IndexFunc(l.Matched, func(p *source.Package) bool { return p.Dir == dir }); i >= 0 {
-		return l.Matched[i]
+// matched returns the first wanted package that the patterns of l match, or nil. The loader may be nil.
+func matched(l *source.Loader, wanted func(*source.Package) bool) *source.Package {
+	if l != nil {
+		if i := slices.IndexFunc(l.Matched, wanted); i >= 0 {
+			return l.Matched[i]
+		}
 	}
 	return nil
-}
-
-func newListing(ctx context.Context, cmd gotool.Command, patterns []string) (listing, error) {
-	loader, err := source.Load(ctx, cmd, patterns...)
-	return listing{loader, patterns}, err
 }
 
 // main returns the package that pkg names, loaded as cmd would load it.
 func (w *Workspace) main(ctx context.Context, cmd gotool.Command, pkg string) (*source.Loader, *source.Package, error) {
 	patterns := []string{pkg}
-	for _, l := range append(slices.Clip(w.listings), w.spare) {
-		p := l.find(pkg)
+	for _, l := range append(slices.Clip(w.loaders), w.spare) {
+		p := find(l, pkg)
 		if p == nil || l.Command.Dir != cmd.Dir || l.Command.Mod != cmd.Mod || l.Command.Work != cmd.Work {
 			continue
 		}
-		if l.isFor(cmd) {
-			return l.Loader, p, nil
+		if isFor(l, cmd) {
+			return l, p, nil
 		}
-		// The commands that follow may remember the same settings. As long as they do, each listing takes
-		// twice as many as the last. So the work stays in proportion to their number, whatever they remember.
-		if w.spare.Loader != nil && w.spare.isFor(cmd) && len(patterns) == 1 {
-			patterns = l.commandsFrom(p, 2*len(w.spare.patterns))
+		// This command's profile remembers other settings, such as tags, and so needs another go list. If the previous
+		// command had the same ones, the next may too, and are listed with it: 2 commands, then 4, 8 and so on.
+		// Listing all the rest each time would be quadratic if every command had its own settings.
+		if w.spare != nil && isFor(w.spare, cmd) && len(patterns) == 1 {
+			patterns = commandsFrom(l, p, 2*len(w.spare.Patterns))
 		}
 	}
-	l, err := newListing(ctx, cmd, patterns)
+	l, err := source.Load(ctx, cmd, patterns...)
 	if err != nil {
 		return nil, nil, err
 	}
 	w.spare = l
-	if p := l.find(pkg); p != nil {
-		return l.Loader, p, nil
+	if p := find(l, pkg); p != nil {
+		return l, p, nil
 	}
 	if len(l.Matched) != 1 {
 		return nil, nil, fmt.Errorf("%s matches %d packages; name one main package", pkg, len(l.Matched))
 	}
-	return l.Loader, l.Matched[0], nil
+	return l, l.Matched[0], nil
 }
 
 // commandsFrom returns the import paths of a matched package and of the main packages after it, up to n in all.
-func (l listing) commandsFrom(first *source.Package, n int) []string {
+func commandsFrom(l *source.Loader, first *source.Package, n int) []string {
 	paths := []string{first.Path}
 	for _, p := range l.Matched[slices.Index(l.Matched, first)+1:] {
 		if p.Name == "main" && len(paths) < n {
@@ -117,22 +109,15 @@ func (l listing) commandsFrom(first *source.Package, n int) []string {
 	return paths
 }
 
-// find returns the package that pkg names, as the listing's only pattern or by its import path, or nil.
-func (l listing) find(pkg string) *source.Package {
-	if l.Loader == nil {
-		return nil
-	}
-	if len(l.Matched) == 1 && slices.Equal(l.patterns, []string{pkg}) {
-		return l.Matched[0]
-	}
-	if i := slices.IndexFunc(l.Matched, func(p *source.Package) bool { return p.Path == pkg }); i >= 0 {
-		return l.Matched[i]
-	}
-	return nil
+// find returns the package that pkg names, as the loader's only pattern or by its import path, or nil.
+func find(l *source.Loader, pkg string) *source.Package {
+	return matched(l, func(p *source.Package) bool {
+		return p.Path == pkg || (len(l.Matched) == 1 && slices.Equal(l.Patterns, []string{pkg}))
+	})
 }
 
-// isFor reports whether the listing is of the build that cmd asks for.
-func (l listing) isFor(cmd gotool.Command) bool {
+// isFor reports whether l has loaded the build that cmd asks for.
+func isFor(l *source.Loader, cmd gotool.Command) bool {
 	// A setting agrees if it is the one that took effect, or if it was asked for in the same
 	// way before. The latter covers a setting that both commands leave to the environment.
 	same := func(asked, askedBefore, effective string) bool { return asked == askedBefore || asked == effective }

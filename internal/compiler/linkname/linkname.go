@@ -230,9 +230,6 @@ func Escape(path string) string {
 }
 
 func unescape(prefix string) string {
-	if !strings.Contains(prefix, "%") {
-		return prefix
-	}
 	if path, err := url.PathUnescape(prefix); err == nil {
 		return path
 	}

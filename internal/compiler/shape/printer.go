@@ -36,7 +36,7 @@ func (p *printer) typ(t types.Type) {
 		}
 	case *types.TypeParam:
 		p.holes = true
-		p.put(prefix, string([]byte{hole, byte(p.index(t))}))
+		p.put(Param(p.index(t)))
 	case *types.Named:
 		p.named(t)
 	case *types.Pointer:

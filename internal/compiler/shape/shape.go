@@ -113,6 +113,9 @@ func notInHeap(t types.Type) bool {
 	return false
 }
 
+// Param returns the template that stands for the caller's type argument with the given index.
+func Param(index int) string { return prefix + string([]byte{hole, byte(index)}) }
+
 // Fill completes templates with the caller's type arguments. It returns nil if
 // one that is needed is missing or elided.
 func Fill(templates, caller []string) []string {

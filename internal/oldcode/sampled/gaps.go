@@ -49,8 +49,8 @@ func (x *Index) ForgetLines(isStray func(f *match.Sampled, line int) bool) {
 	}
 }
 
-// Gaps returns the shares of the weight whose calls the profile says too little about: a
-// Go function calls without a line, or an address in the executable has no name.
+// Gaps returns two shares of the weight, from 0 to 1: that of the samples in which a Go
+// caller has no line, and that of those in which an address in the executable has no name.
 func (x *Index) Gaps() (noLine, noName float64) {
 	var total float64
 	var frames []match.Frame
@@ -60,7 +60,7 @@ func (x *Index) Gaps() (noLine, noName float64) {
 		total += weight
 		read := stack.Read()
 		if x.LacksInlineFrames && len(frames) > 0 {
-			read = append(read, len(frames)-1) // The leaf's line stands for calls too.
+			read = append(read, len(frames)-1) // The leaf may really be an inlined call, which only its line could show.
 		}
 		if slices.ContainsFunc(read, func(i int) bool { return frames[i].Line == 0 && frames[i].Func.Mode != match.Foreign }) {
 			noLine += weight

@@ -16,7 +16,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// An Index describes the samples of one recording.
+// An Index describes the samples of one build.
 type Index struct {
 	Profile *profile.Profile
 

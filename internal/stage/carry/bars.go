@@ -26,7 +26,7 @@ func (s Set) findBars(cfg Config) (Bars, error) {
 	for _, c := range s.Builds {
 		for _, f := range c.Samples.Funcs {
 			if c.Samples.Barred[f.Name] {
-				bars.Today[c.nameToday(f)] = true
+				bars.Today[nameToday(f, c.Matches.Match(f))] = true
 			}
 		}
 	}

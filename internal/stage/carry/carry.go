@@ -9,6 +9,7 @@ package carry
 import (
 	"context"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 
@@ -59,7 +60,7 @@ type Carried struct {
 	Samples   *sampled.Index
 	Old       *oldcode.Side
 	Matches   *match.Result
-	OldBinary *machine.Binary // nil unless the recording was taken from the given executable
+	OldBinary *machine.Binary // nil unless it is this build's executable
 	Warnings  []*problem.Error
 
 	placed placedStacks
@@ -86,10 +87,10 @@ func All(ctx context.Context, builds []input.Build, cfg Config) (_ Set, err erro
 			set.Close()
 		}
 	}()
-	for i, r := range builds {
-		c, err := carryOne(ctx, r, oldBinaries[i], cfg)
+	for i, b := range builds {
+		c, err := carryOne(ctx, b, oldBinaries[i], cfg)
 		if p, ok := errors.AsType[*problem.Error](err); ok {
-			err = problem.About(p, r.Inputs)
+			err = problem.About(p, b.Inputs)
 		}
 		if err != nil {
 			return Set{}, err
@@ -124,6 +125,19 @@ func (s Set) Close() {
 	}
 }
 
+// Matches yields each sampled function of each build, with its match.
+func (s Set) Matches() iter.Seq2[*match.Sampled, match.Match] {
+	return func(yield func(*match.Sampled, match.Match) bool) {
+		for _, c := range s.Builds {
+			for _, f := range c.Samples.Funcs {
+				if !yield(f, c.Matches.Match(f)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Any reports whether something holds for the old code of any build.
 func (s Set) Any(holds func(*oldcode.Side) bool) bool {
 	return slices.ContainsFunc(s.Builds, func(c *Carried) bool { return holds(c.Old) })
@@ -143,8 +157,8 @@ func symbolize(builds []input.Build, path string) ([]*machine.Binary, []input.Bu
 	}
 	builds = slices.Clone(builds)
 	var misfit error
-	for i, r := range builds {
-		symbolized, err := binary.Symbolize(r.Profile)
+	for i, b := range builds {
+		symbolized, err := binary.Symbolize(b.Profile)
 		if err != nil {
 			misfit = err
 			continue
@@ -158,24 +172,24 @@ func symbolize(builds []input.Build, path string) ([]*machine.Binary, []input.Bu
 }
 
 // carryOne carries a single build.
-func carryOne(ctx context.Context, r input.Build, oldBinary *machine.Binary, cfg Config) (*Carried, error) {
-	if !slices.ContainsFunc(r.Profile.Location, func(loc *profile.Location) bool { return len(loc.Line) > 0 }) {
+func carryOne(ctx context.Context, b input.Build, oldBinary *machine.Binary, cfg Config) (*Carried, error) {
+	if !slices.ContainsFunc(b.Profile.Location, func(loc *profile.Location) bool { return len(loc.Line) > 0 }) {
 		return nil, problem.Newf(problem.NoSymbols, "the profile has only addresses; give the profiled executable")
 	}
-	hasNewSamples := r.Snapshot == nil || r.Extended
+	hasNewSamples := b.Snapshot == nil || b.Extended
 	if hasNewSamples {
-		r.Profile = oldcode.WithoutNativeLeaves(r.Profile, cfg.Today)
+		b.Profile = oldcode.WithoutNativeLeaves(b.Profile, cfg.Today)
 	}
-	c := &Carried{Build: r.Build, New: r.New, Inputs: r.Inputs, OldBinary: oldBinary}
+	c := &Carried{Build: b.Build, New: b.New, Inputs: b.Inputs, OldBinary: oldBinary}
 
-	subject := oldcode.Subject{Profile: r.Profile, Path: r.Path, Binary: oldBinary}
+	subject := oldcode.Subject{Profile: b.Profile, Path: b.Path, Binary: oldBinary}
 	var err error
-	if r.Snapshot != nil {
-		if subject.Snapshot, err = snapshot.Decode(r.Snapshot); err != nil {
+	if b.Snapshot != nil {
+		if subject.Snapshot, err = snapshot.Decode(b.Snapshot); err != nil {
 			c.Warnings = append(c.Warnings, problem.Newf(problem.BadProfile, "%w, and is ignored", err))
 		}
 	}
-	cfg.SearchAgain = cfg.SearchAgain || r.Extended
+	cfg.SearchAgain = cfg.SearchAgain || b.Extended
 	if c.Old, err = oldcode.Find(ctx, subject, cfg.Config); err != nil {
 		return nil, err
 	}

@@ -16,12 +16,8 @@ type confirmer struct {
 	names      map[string]string // from a placed name to the executable's, or to "" if it has none
 }
 
-func newConfirmer(executable *machine.Binary) *confirmer {
-	return &confirmer{executable, map[string]string{}}
-}
-
 // confirm corrects each name that the executable lacks, if only one of its names
-// can be meant. Otherwise it parks the calls from and to that function.
+// can be meant. Otherwise the calls from and to that function become unmatched.
 func (c *confirmer) confirm(recorded []match.Frame, placed []match.Placed) {
 	for i := range placed {
 		p := &placed[i]
@@ -69,7 +65,8 @@ func (c *confirmer) lookup(name string, f *ssacfg.Func) string {
 		instances = c.executable.Instances(f.Symbol)
 	}
 	if len(instances) > 1 && f.Parent != nil {
-		// Inlining has copied the closure. The copy that is meant lies in the same host.
+		// Inlining has copied the closure into several functions. The copy that is meant
+		// starts with the same function as the wanted name, and has the same type arguments.
 		want := linkname.Parse(name)
 		instances = slices.DeleteFunc(slices.Clone(instances), func(other string) bool {
 			n := linkname.Parse(other)

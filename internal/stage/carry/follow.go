@@ -11,8 +11,8 @@ import (
 // This file follows the functions that the settings name through renames.
 
 // nameToday returns the name under which the refreshed profile has a sampled function.
-func (c *Carried) nameToday(f *match.Sampled) string {
-	if m := c.Matches.Match(f); m.Func != nil && m.Func.Symbol != f.Name {
+func nameToday(f *match.Sampled, m match.Match) string {
+	if m.Func != nil && m.Func.Symbol != f.Name {
 		return m.Func.Name
 	}
 	return f.Name
@@ -21,17 +21,17 @@ func (c *Carried) nameToday(f *match.Sampled) string {
 // namesByRecorded returns today's names for each recorded one.
 func (s Set) namesByRecorded() map[string][]string {
 	now := map[string][]string{}
-	for _, c := range s.Builds {
-		for _, f := range c.Samples.Funcs {
-			now[f.Name] = append(now[f.Name], c.nameToday(f))
-		}
+	for f, m := range s.Matches() {
+		now[f.Name] = append(now[f.Name], nameToday(f, m))
 	}
 	return now
 }
 
-// follow returns the names of a function that the settings name, given those that it was known by and today's names for
-// each recorded one. A recording that is newer than the last refresh knows it by the name that it had then. Only a function
-// that is in no recording goes by the name that the user gave, which may by now be another function's.
+// follow returns the recorded and today's names of a function that the settings call given. The last refresh knew
+// it by the names in known, and now has today's names for each recorded one.
+//
+// It looks first for the names in earlier recordings. Next it tries the names at the last refresh, which a recording
+// made since then has. The given name comes last, because after a rename it may be another function's.
 func follow(given string, known settings.Followed, now map[string][]string) settings.Followed {
 	var f settings.Followed
 	for _, names := range [][]string{known.Recorded, known.Today} {

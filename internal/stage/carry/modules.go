@@ -15,12 +15,9 @@ const stdModule = "std"
 // belong to the module that has it today.
 func (s Set) Modules() func(function string) string {
 	moved := map[string]string{} // from each sampled package to one of today's that has its code
-	for _, c := range s.Builds {
-		for _, f := range c.Samples.Funcs {
-			m, pkg := c.Matches.Match(f), linkname.Package(f.Name)
-			if m.Func != nil && (m.Reason == match.Moved || moved[pkg] == "") {
-				moved[pkg] = linkname.Package(m.Func.Name)
-			}
+	for f, m := range s.Matches() {
+		if pkg := linkname.Package(f.Name); m.Func != nil && (m.Reason == match.Moved || moved[pkg] == "") {
+			moved[pkg] = linkname.Package(m.Func.Name)
 		}
 	}
 	return func(function string) string {

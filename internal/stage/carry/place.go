@@ -10,11 +10,11 @@ import (
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// A Stack is a distinct stack of a recording, as it was and as it is today.
+// A Stack is a distinct stack of a build, as it was and as it is today.
 // Both lists of frames start with the outermost.
 type Stack struct {
 	sampled.Stack
-	Index    int // in the recording's list of stacks
+	Index    int // in the build's list of stacks
 	Recorded []match.Frame
 	Placed   []match.Placed
 }
@@ -60,7 +60,7 @@ type placedStacks struct {
 type frameKey struct {
 	name                      string
 	f                         *ssacfg.Func
-	also                      *int // The places of one call share their list.
+	also                      *int // stands for the slice Also, which all the frames of one call share
 	offset                    int
 	quality                   match.Quality
 	added, folded, contextual bool
@@ -77,7 +77,7 @@ func place(samples *sampled.Index, matches *match.Result, executable *machine.Bi
 
 	all := placedStacks{stacks: make([][]int32, len(samples.Stacks))}
 	known := map[frameKey]int32{}
-	names := newConfirmer(executable)
+	names := confirmer{executable, map[string]string{}}
 	for i, stack := range samples.Stacks {
 		frames = samples.AppendFrames(frames[:0], stack)
 		placed := matches.Carry(frames)

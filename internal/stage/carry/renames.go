@@ -12,51 +12,35 @@ import (
 // checkRenames fails if a new rename cannot apply, since it is most likely
 // misspelled. For one that the profile remembered it returns a warning.
 func (s Set) checkRenames(renames, remembered map[string]string) (warnings []*problem.Error, err error) {
+	if len(renames) == 0 {
+		return nil, nil
+	}
+	var recorded []string
+	forced, unmatched := map[string]bool{}, map[string]bool{}
+	for f, m := range s.Matches() {
+		recorded = append(recorded, f.Name)
+		forced[f.Name] = forced[f.Name] || m.Reason == match.Forced
+		unmatched[f.Name] = unmatched[f.Name] || m.Func == nil
+	}
 	for _, from := range slices.Sorted(maps.Keys(renames)) {
-		doubt := s.checkRename(from, renames[from])
-		if doubt == nil {
+		var doubt *problem.Error
+		switch to := renames[from]; {
+		case !slices.Contains(recorded, from):
+			doubt = problem.Newf(problem.BadRename, "%s=%s: the profile has no function %s; %s", from, to, from, suggest(from, recorded))
+		case to != "" && !forced[from]:
+			doubt = problem.Newf(problem.BadRename, "%s=%s: today's code has no function %s; %s", from, to, to, suggest(to, s.declaredNames()))
+		default:
 			continue
 		}
 		if to, ok := remembered[from]; !ok || to != renames[from] {
 			return nil, doubt
 		}
-		if s.unmatched(from) {
+		if unmatched[from] { // Otherwise no sample is lost for want of the rename.
 			doubt.Subject = from
 			warnings = append(warnings, doubt)
 		}
 	}
 	return warnings, nil
-}
-
-// unmatched reports whether a function is recorded and has no match. Only then does it matter that its rename does not apply.
-func (s Set) unmatched(name string) bool {
-	return slices.ContainsFunc(s.Builds, func(c *Carried) bool {
-		return slices.ContainsFunc(c.Samples.Funcs, func(f *match.Sampled) bool { return f.Name == name && c.Matches.Match(f).Func == nil })
-	})
-}
-
-// checkRename returns what is wrong with a rename, or nil.
-func (s Set) checkRename(from, to string) *problem.Error {
-	var recorded []string
-	matched := false
-	for _, c := range s.Builds {
-		for _, f := range c.Samples.Funcs {
-			recorded = append(recorded, f.Name)
-			if f.Name == from && c.Matches.Match(f).Reason == match.Forced {
-				matched = true
-			}
-		}
-	}
-	var doubt *problem.Error
-	switch {
-	case !slices.Contains(recorded, from):
-		doubt = problem.Newf(problem.BadRename, "%s=%s: the profile has no function %s; %s", from, to, from, suggest(from, recorded))
-	case to != "" && !matched:
-		doubt = problem.Newf(problem.BadRename, "%s=%s: today's code has no function %s; %s", from, to, to, suggest(to, s.declaredNames()))
-	default:
-		return nil
-	}
-	return doubt
 }
 
 // declaredNames returns the names of all of today's functions.

@@ -14,12 +14,12 @@ const (
 	// hot sets differ a little.
 	noise = 0.5
 
-	// maxLoss is the most that is put down to matching from the snapshot's
-	// excerpts, when the given profile was matched from the old source.
+	// maxLoss is the largest loss that is accepted without a reason. The given profile may have been
+	// matched from the old source and the draft only from the snapshot's excerpts, which costs up to this much.
 	maxLoss = 5
 )
 
-// maxStaleKeys is the percentage of its nested keys that a profile may lack before
+// maxStaleKeys is the percentage of its nested keys (the edges that -nested adds) that a profile may lack before
 // that alone is a reason to rewrite it. They move with most edits of a hot file,
 // and a rewrite recompiles everything.
 const maxStaleKeys = 25

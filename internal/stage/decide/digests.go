@@ -3,7 +3,6 @@ package decide
 import (
 	"fmt"
 	"hash/fnv"
-	"iter"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
@@ -14,7 +13,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/internal/stage/draft"
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
-	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
 // NextState returns the state to write with a draft of the given files. It holds
@@ -50,29 +48,11 @@ func callsDigest(code *today.Code, calls edges.Weights, chosen settings.Settings
 	if code.Binary != nil {
 		return ""
 	}
-	h := fnv.New64a()
-	fmt.Fprintln(h, code.Release())
-	for f, isCaller := range functionsIn(code, calls) {
-		if isCaller || chosen.Plans() {
-			_, text := code.Loader.Origin(f)
-			fmt.Fprintln(h, f.Name, uint32(text))
-		} else {
-			fmt.Fprintln(h, f.Name)
-		}
-	}
-	return fmt.Sprintf("%016x", h.Sum64())
-}
-
-// functionsIn yields today's declared functions that edges name, in the order of
-// their names, each with whether its text holds one of the calls.
-func functionsIn(code *today.Code, calls edges.Weights) iter.Seq2[*ssacfg.Func, bool] {
 	callers, callees := map[string]bool{}, map[string]bool{}
-	// The name of a closure's copy does not say which package holds it, so these are local names.
-	holders := map[string]bool{}
+	holders := map[string]bool{} // the functions around closures, without packages, since the name of a closure's copy may have another
 	for e := range calls {
 		e = recording.Revealed(e)
-		callers[linkname.Key(e.Caller)] = true
-		callees[linkname.Key(e.Callee)] = true
+		callers[linkname.Key(e.Caller)], callees[linkname.Key(e.Callee)] = true, true
 		for _, end := range [...]string{e.Caller, e.Callee} {
 			if name := linkname.Parse(end); name.IsClosure() {
 				for _, local := range name.Enclosing() {
@@ -81,15 +61,16 @@ func functionsIn(code *today.Code, calls edges.Weights) iter.Seq2[*ssacfg.Func, 
 			}
 		}
 	}
-	among := func(names map[string]bool, f *ssacfg.Func) bool {
-		return names[f.Name] || (f.Symbol != "" && names[f.Symbol])
-	}
-	return func(yield func(*ssacfg.Func, bool) bool) {
-		for _, f := range code.Program().Funcs {
-			isCaller := among(callers, f) || holders[linkname.Local(f.Name)]
-			if (isCaller || among(callees, f)) && !yield(f, isCaller) {
-				return
-			}
+	h := fnv.New64a()
+	fmt.Fprintln(h, code.Release())
+	for _, f := range code.Program().Funcs {
+		among := func(names map[string]bool) bool { return names[f.Name] || (f.Symbol != "" && names[f.Symbol]) }
+		if among(callers) || holders[linkname.Local(f.Name)] || (among(callees) && chosen.Plans()) {
+			_, text := code.Loader.Origin(f)
+			fmt.Fprintln(h, f.Name, uint32(text))
+		} else if among(callees) {
+			fmt.Fprintln(h, f.Name)
 		}
 	}
+	return fmt.Sprintf("%016x", h.Sum64())
 }

@@ -127,7 +127,7 @@ func Judge(ctx context.Context, prior Prior, given input.Files, planned plan.Pla
 		case f.OtherCode == "" && (learned || (wholeCode && differs)):
 			f.OtherInputs = MoreEvidence
 		case f.OtherCode == "" && c.unedited:
-			f.Gain = 0 // Whatever differs comes from matching again, and is not going to be written.
+			f.Gain = 0 // No caller was edited, so a worse fit comes only from matching again. The file is kept, and not refused.
 		}
 	}
 	if out.Verdict, out.Reason = f.verdict(); out.Verdict == Keep {
@@ -152,8 +152,8 @@ type comparison struct {
 	// unsafe says that the profile makes the compiler inline a call that has become unsafe.
 	unsafe bool
 
-	// blind says that the draft would move calls in code that cannot be read. It has
-	// them as they were recorded, and so would undo what the last refresh did.
+	// blind says that some of today's code does not parse, and the last refresh has moved calls in it.
+	// The draft has those calls at their recorded lines again, so writing it would undo that refresh.
 	blind bool
 }
 

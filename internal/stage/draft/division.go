@@ -10,7 +10,7 @@ import (
 // Divisions holds a Division for each stack whose weight goes to several places.
 type Divisions map[StackID]Division
 
-// A StackID identifies a distinct stack of a carried recording.
+// A StackID identifies a distinct stack of a carried build.
 type StackID struct {
 	Build *carry.Carried
 	Index int
@@ -27,7 +27,7 @@ type Division struct {
 // moveTo puts the divided call of a stack at the place with the given index.
 func (d Division) moveTo(placed []match.Placed, place int) {
 	placed[d.Frame].Offset = d.Offsets[place]
-	// Folded frames repeat the frame below them.
+	// A folded frame is written as a copy of its callee's, and so moves with it.
 	for k := d.Frame - 1; k >= 0 && placed[k].Folded; k-- {
 		placed[k].Offset = d.Offsets[place]
 	}

@@ -1,6 +1,6 @@
 // Package draft holds a refreshed profile before it is written.
 //
-// A [Draft] is the carried recordings together with what the plan adds and withholds.
+// A [Draft] is the carried builds together with what the plan adds and withholds.
 // It is a value: a step takes one and returns another. A draft tells the edges
 // that the compiler would read from it and how well they fit today's code, and
 // [Draft.Encode] makes a pprof profile of it.
@@ -43,8 +43,8 @@ type Inferred struct {
 	Weight   int64
 	By       recording.Inference
 
-	// Hidden says that the edge is written where the compiler finds no call. All it
-	// does is keep the hot cut where it was.
+	// Hidden says that the edge is written where the compiler finds no call. It inlines nothing,
+	// but its weight counts towards the 99% that the compiler takes for hot, so no other edge becomes hot in its place.
 	Hidden bool
 }
 
@@ -56,7 +56,7 @@ func (e Inferred) Written() edges.Edge {
 	return e.Edge
 }
 
-// New returns a draft of the recordings just as they were carried.
+// New returns a draft of the builds just as they were carried.
 func New(carried carry.Set) Draft {
 	return Draft{Carried: carried, Tuned: carried.Choices.Remembered}.Divide(nil)
 }
@@ -138,7 +138,7 @@ func (d Draft) inferredWeight(by recording.Inference) int64 {
 	return total
 }
 
-// measure works out the edges of carried recordings. Whether two frames give an
+// measure works out the edges of carried builds. Whether two frames give an
 // edge depends on their written names, lines and addresses. So it writes the
 // locations that the compiler reads, just as Encode does, and reads them as the
 // compiler would.

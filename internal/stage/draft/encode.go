@@ -18,10 +18,10 @@ import (
 // A detail says how much of each sample is written. It changes no edge.
 type detail struct {
 	// compact keeps only what the compiler and the next refresh read: the two
-	// leaf-most locations, and those above that decide a name below.
+	// leaf-most locations, and any caller on which the names in those depend.
 	compact bool
 
-	// leafLines keeps the line of the leaf in a compact profile. Only guessing reads it.
+	// leafLines keeps the line of the leaf in a compact profile. The compiler ignores it, but -guess needs it.
 	leafLines bool
 }
 
@@ -30,24 +30,25 @@ type detail struct {
 // stacks and labels with one another, and their numeric labels with the recordings.
 func (d Draft) Encode(state recording.State, effect recording.Effect) (*profile.Profile, error) {
 	kept := detail{compact: state.Settings.Compact, leafLines: state.Settings.Guess}
-	recordings := make([]recording.Build, len(d.Carried.Builds))
+	builds := make([]recording.Build, len(d.Carried.Builds))
 	for i, c := range d.Carried.Builds {
-		recordings[i] = c.Build
-		recordings[i].Snapshot = c.Old.Snapshot().Encode()
+		builds[i] = c.Build
+		builds[i].Snapshot = c.Old.Snapshot().Encode()
 	}
 
-	b := recording.NewBuilder(recordings[0].Profile)
-	for i, firstPart := range recording.PartNumbers(recordings) {
+	b := recording.NewBuilder(builds[0].Profile)
+	for i, firstPart := range recording.PartNumbers(builds) {
 		c := d.Carried.Builds[i]
 		if kept.compact {
 			b.IncludeComments(c.Build.Profile)
 		} else {
 			b.Include(c.Build.Profile)
 		}
-		newSampleWriter(newStackWriter(b, kept, d.hiding()), c, d.divisions).writeAll(firstPart)
+		w := sampleWriter{stackWriter: newStackWriter(b, kept, d.hiding()), carried: c, divisions: d.divisions}
+		w.writeAll(firstPart)
 	}
 	if kept.compact {
-		// Like names side by side compress better.
+		// Sorting puts similar names side by side, where they compress better.
 		slices.SortStableFunc(b.Profile.Function, func(f, g *profile.Function) int { return strings.Compare(f.Name, g.Name) })
 	}
 	for _, e := range d.Inferred {
@@ -56,7 +57,7 @@ func (d Draft) Encode(state recording.State, effect recording.Effect) (*profile.
 
 	state.Totals = d.Totals()
 	state.Totals.Effect = effect
-	return b.Profile, recording.Annotate(b.Profile, state, summary(state.Totals.Hot), recordings)
+	return b.Profile, recording.Annotate(b.Profile, state, summary(state.Totals.Hot), builds)
 }
 
 // summary returns the line that "go tool pprof" shows for a refreshed profile.
@@ -92,7 +93,7 @@ func inferredSample(b *recording.Builder, e Inferred) *profile.Sample {
 	return s
 }
 
-// A sampleWriter writes the samples of one recording.
+// A sampleWriter writes the samples of one build.
 type sampleWriter struct {
 	*stackWriter
 	carried   *carry.Carried
@@ -117,20 +118,11 @@ type piece struct {
 	weight    int64 // what no sample has taken yet, if the stack is divided
 }
 
-func newSampleWriter(stacks *stackWriter, c *carry.Carried, divisions Divisions) *sampleWriter {
-	value, _ := edges.ValueIndex(c.Build.Profile)
-	return &sampleWriter{
-		stackWriter: stacks,
-		carried:     c,
-		divisions:   divisions,
-		value:       value,
-		pieces:      make([][]piece, len(c.Samples.Stacks)),
-		labels:      pgofile.Memo[labelsKey, map[string][]string]{},
-	}
-}
-
-// writeAll writes every sample. The recording's parts are numbered from firstPart.
+// writeAll writes every sample. The build's parts are numbered from firstPart.
 func (w *sampleWriter) writeAll(firstPart int) {
+	w.value, _ = edges.ValueIndex(w.carried.Build.Profile)
+	w.pieces = make([][]piece, len(w.carried.Samples.Stacks))
+	w.labels = pgofile.Memo[labelsKey, map[string][]string]{}
 	for i, s := range w.carried.Build.Profile.Sample {
 		part := firstPart + w.carried.Build.PartOf(i)
 		pieces := w.piecesOf(w.carried.Samples.StackOf(i))

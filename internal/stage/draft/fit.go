@@ -68,11 +68,7 @@ func (d Draft) FitOf(ctx context.Context, given []*profile.Profile) Fit {
 	fit, moduleOf, unseen := newFit(), d.Carried.Modules(), d.unseenCallers()
 	for e, weight := range hot {
 		var by recording.ByQuality
-		if _, drafted := d.Measured()[e]; !drafted && unseen[e.Caller] {
-			by[match.Unchecked] = weight
-		} else {
-			by[d.qualityOf(e)] = weight
-		}
+		by[d.qualityOf(e, unseen[e.Caller])] = weight
 		fit.add(e, moduleOf(e.Caller), by)
 	}
 	return fit
@@ -102,29 +98,29 @@ func (d Draft) modelCallers(ctx context.Context, calls edges.Weights) {
 	code.Model(ctx, callers)
 }
 
-// qualityOf judges an edge of a given profile.
-func (d Draft) qualityOf(e edges.Edge) match.Quality {
-	by := d.Measured()[e]
-	switch {
-	case by[match.Unchecked] > 0:
+// qualityOf judges an edge of a given profile. If unseen is set, its caller's code cannot be checked.
+func (d Draft) qualityOf(e edges.Edge, unseen bool) match.Quality {
+	switch by, drafted := d.Measured()[e]; {
+	case by[match.Unchecked] > 0 || (unseen && !drafted):
 		return match.Unchecked
 	case by.Fitting() > 0:
 		by[match.Unmatched] = 0
 		return match.Quality(slices.Index(by[:], slices.Max(by[:])))
 	case d.lands(e):
-		// The draft has taken the edge's samples elsewhere, so it is only a call that exists.
+		// Today's code makes this call, but the matcher has put the edge's samples on another.
+		// So the edge may land here only by chance, and gets the lowest grade that fits.
 		return match.Guessed
 	}
 	return match.Unmatched
 }
 
-// lands reports whether today's code is seen to make a call. What the linker
-// dropped makes none, as in the draft.
+// lands reports whether today's code is seen to make a call. If today's executable
+// lacks the caller or the callee, the call does not count, just as it does not in the draft.
 func (d Draft) lands(e edges.Edge) bool {
 	if b := d.Carried.Today.Binary; b != nil && (!b.Has(e.Caller) || !b.Has(e.Callee)) {
 		return false
 	}
-	// The answer depends on today's code alone, so any recording's matcher can give it.
+	// The answer depends on today's code alone, so any build's matcher can give it.
 	return d.Carried.Builds[0].Matches.Lands(e.Caller, e.Offset, e.Callee)
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
-// A stackWriter turns the placed stacks of one recording into pprof locations.
+// A stackWriter turns the placed stacks of one build into pprof locations.
 //
 // Each recorded location gives one location, and added frames become inline
 // frames of their callers. The compiler reads only the two leaf-most locations,
@@ -68,7 +68,8 @@ func (s writtenStack) mark(hidden hiding) recording.Mark {
 func (w *stackWriter) write(stack carry.Stack, limit int) writtenStack {
 	recorded := stack.Sample.Location[:min(limit, len(stack.Sample.Location))]
 	out := writtenStack{locations: make([]*profile.Location, 0, len(recorded)), ceiling: recording.Ceiling(stack.Sample)}
-	// The location in hand has the recorded frames from first on, and the placed frames before end.
+	// Locations start at the leaf and frames at the root, so the frames are taken from the end. In each round,
+	// stack.Recorded[first] is the location's outermost frame, and stack.Placed[begin:end] is what its frames have become.
 	first, end := len(stack.Recorded), len(stack.Placed)
 	for i, loc := range recorded {
 		if w.compact && i >= edges.Window && !stack.Placed[end].Contextual {
@@ -111,7 +112,8 @@ func (w *stackWriter) location(stack carry.Stack, placed []match.Placed, first i
 		}
 		key := functionKey{was: was.Function, name: p.Name, added: p.Added, parked: p.Quality == match.Unmatched}
 		key.withheld = !isLeaf && !key.parked && w.hidden.sites[edges.Site{Caller: p.Name, Offset: p.Offset}] != ""
-		// A folded frame repeats its callee, because equal frames give no edge.
+		// A frame is folded if its callee has since been inlined into it by hand. It must stay for the next refresh,
+		// so it is written as a copy of the callee's frame. The compiler reads no edge between two equal frames.
 		switch {
 		case p.Folded && len(w.lines) > 0:
 			key.repeats = w.lines[len(w.lines)-1]
@@ -126,7 +128,7 @@ func (w *stackWriter) location(stack carry.Stack, placed []match.Placed, first i
 }
 
 // compactAddress returns a small address for the location with the given index.
-// All that matters of an address is whether its neighbour has the same.
+// The compiler uses addresses only to tell whether two adjacent frames are equal, so that is all that is kept.
 func compactAddress(locations []*profile.Location, index int) uint64 {
 	address := uint64(1)
 	for i := range index {
@@ -199,12 +201,14 @@ func (w *stackWriter) function(key functionKey, p match.Placed, recorded match.F
 	}
 	fn := recording.Function{Name: p.Name, File: origin.File, Start: int64(recorded.Func.Start)}
 	if f := p.Func; f != nil && !f.External {
-		// The origin keeps the recorded file in any case, so a compact profile saves the other.
+		// A function that has moved gets today's file name, for pprof. The compiler does not read that,
+		// and the recorded name must be stored anyway, so a compact profile keeps only the recorded one.
 		moved := key.added || !samePlace(recorded.Func.File, f.File) || linkname.Package(p.Name) != linkname.Package(recorded.Name)
 		if moved && !w.compact {
 			fn.File = f.File
 		}
-		// A parked frame keeps its start line, so that its edge never changes.
+		// A parked frame is written at line 0, so its offset is minus its start line. It keeps the recorded
+		// start line, or every edit above the function would change its edge and recompile the program.
 		followed := !key.parked && p.Quality != match.Unchecked
 		if key.added || followed || fn.Start == 0 {
 			fn.Start = int64(f.Start)
@@ -220,7 +224,7 @@ func (w *stackWriter) function(key functionKey, p match.Placed, recorded match.F
 	return w.builder.Function(fn, origin)
 }
 
-// recordedName returns the name that a frame was recorded with, its bar included.
+// recordedName returns the name that a frame was recorded with, including any [linkname.BarredPrefix].
 func recordedName(was *profile.Function, frame match.Frame) string {
 	if strings.HasPrefix(was.Name, linkname.BarredPrefix) {
 		return was.Name

@@ -26,16 +26,13 @@ func (d Draft) likely(fit Fit) []recording.Likely {
 		}
 	}
 	var list []recording.Likely
-	for _, c := range d.Carried.Builds {
-		for _, f := range c.Samples.Funcs {
-			m, weight := c.Matches.Match(f), lost[f.Name]
-			if m.Likely && weight > 0 && float64(weight) >= minLikelyShare*float64(fit.Hot.Checked()) {
-				list = append(list, recording.Likely{Old: f.Name, New: m.RunnerUp.Func.Name, Weight: weight})
-				if other := m.TiedWith.Func; other != nil {
-					list = append(list, recording.Likely{Old: f.Name, New: other.Name, Weight: weight})
-				}
-				delete(lost, f.Name)
+	for f, m := range d.Carried.Matches() {
+		if weight := lost[f.Name]; m.Likely && weight > 0 && float64(weight) >= minLikelyShare*float64(fit.Hot.Checked()) {
+			list = append(list, recording.Likely{Old: f.Name, New: m.RunnerUp.Func.Name, Weight: weight})
+			if other := m.TiedWith.Func; other != nil {
+				list = append(list, recording.Likely{Old: f.Name, New: other.Name, Weight: weight})
 			}
+			delete(lost, f.Name)
 		}
 	}
 	slices.SortStableFunc(list, func(a, b recording.Likely) int {

@@ -82,20 +82,20 @@ func (p *Predictor) Optimizations(profile edges.Weights) Optimizations {
 	}
 	// Within a recursion, the costs depend on which function is asked for first.
 	for _, name := range slices.Sorted(maps.Keys(callers)) {
-		host, exists := p.funcs[name]
-		if !exists || m.Compile(host) == nil {
+		caller, exists := p.funcs[name]
+		if !exists || m.Compile(caller) == nil {
 			continue
 		}
-		origin := p.code.Origin(host.Name)
-		for _, call := range m.Calls(host) {
+		origin := p.code.Origin(caller.Name)
+		for _, call := range m.Calls(caller) {
 			if call.Devirtualized {
-				found[optimization{edges.Edge{Caller: host.Name, Offset: call.Offset, Callee: call.Callee.Name}, true}] = origin
+				found[optimization{edges.Edge{Caller: caller.Name, Offset: call.Offset, Callee: call.Callee.Name}, true}] = origin
 			}
 		}
-		for _, outermost := range m.Compile(host).Copies {
+		for _, outermost := range m.Compile(caller).Copies {
 			for _, n := range slices.AppendSeq([]*inliner.Node{outermost}, outermost.All()) {
 				if n.NeedsHeat && !outermost.Closure {
-					found[optimization{Edge: edges.Edge{Caller: host.Name, Offset: outermost.Call.Offset, Callee: n.Name}}] = origin
+					found[optimization{Edge: edges.Edge{Caller: caller.Name, Offset: outermost.Call.Offset, Callee: n.Name}}] = origin
 				}
 			}
 		}
@@ -120,20 +120,20 @@ func (o Optimizations) Count(others Optimizations) recording.ByOrigin {
 	return c
 }
 
-// CanChange reports whether the heat of a line can change today's code. The compiler
+// CanChange reports whether making a line hot can change today's code. The compiler
 // knows only lines, so one call on it that a profile could optimize is enough.
 func (p *Predictor) CanChange(line edges.Site) bool {
-	host, exists := p.funcs[line.Caller]
+	caller, exists := p.funcs[line.Caller]
 	if !exists {
-		return true // A call that fits there cannot be judged.
+		return true // Nothing is known of the caller, so the line may matter.
 	}
-	return slices.ContainsFunc(p.plain.Calls(host), func(c inliner.Call) bool {
+	return slices.ContainsFunc(p.plain.Calls(caller), func(c inliner.Call) bool {
 		return c.Offset == line.Offset && (c.Site.Kind != ssacfg.Static || p.plain.MayNeedHeat(c.Callee))
 	})
 }
 
 // IsHarmless reports whether a profile that lacks a call is seen to give the same code:
-// the compiler has inserted it, or its callee can neither be inlined nor be tested for.
+// the compiler has inserted it, or its callee cannot be inlined, and so is no target for devirtualization either.
 func (p *Predictor) IsHarmless(call edges.Edge) bool {
 	if compiler.MayInsert(call.Caller, call.Callee) {
 		return true

@@ -25,7 +25,7 @@ const (
 	// defaultHalfLife lets a recording fade away in a year and a half.
 	defaultHalfLife = 90 * 24 * time.Hour
 
-	// minHalfLife is the shortest that can be meant. One of minutes leaves only the newest recording.
+	// minHalfLife catches a slip such as 3m for three months, which would leave only the newest recording.
 	minHalfLife = time.Hour
 
 	// fullSamples is the number from which a recording counts in full. It is 30 seconds of one busy core.
@@ -45,8 +45,8 @@ func (files Files) Blended() bool {
 	})
 }
 
-// nameRecordings says which recording each part is of, unless that is known. The parts
-// of one file that has never been blended were added up, and stay so.
+// nameRecordings gives a recording's ID to each part that has none. In a file that has never been
+// blended the parts were added up, so they become one recording, with the ID of the first.
 func nameRecordings(builds []Build, files Files) {
 	id := ""
 	for _, f := range files {

@@ -120,8 +120,8 @@ func (files Files) With(roles ...Role) Files {
 }
 
 // Memory returns the settings of the files, or nil if none has any. Those of one role are merged key
-// by key, and where two have chosen different values, the earlier file's holds. New files bring only their
-// bars into a profile that is held. If they replace it, it keeps the settings that they have not chosen.
+// by key, and where two have chosen different values, the earlier file's holds. If there is a [Held] file, the
+// [New] ones add only their -noinline names. A [Replaced] file supplies the settings that no other has chosen.
 func (files Files) Memory() *settings.Memory {
 	merge := func(base *settings.Memory, role Role) (merged *settings.Memory) {
 		for _, f := range files.With(role) {

@@ -18,7 +18,7 @@ import (
 // This file makes recordings fit to be kept, and finds those that are not.
 
 // prepare corrects the times of the builds, and takes what is private from the new ones. It
-// counts the idle samples of those that have never been refreshed, and warns if a recording has no others.
+// counts the idle samples of those that have never been refreshed, and warns if all of a recording's are idle.
 func (s *Selection) prepare(builds []Build, files Files, opts Options) {
 	for i, b := range builds {
 		file := files[slices.IndexFunc(files, func(f File) bool { return f.Index == b.Inputs[0] })]
@@ -41,7 +41,7 @@ func (s *Selection) prepare(builds []Build, files Files, opts Options) {
 		}
 	}
 	for _, b := range builds {
-		// Parts that have never been blended add up, so those are judged together.
+		// The whole recording is judged, which may have parts in other builds. Outside a blend, all the parts count as one.
 		others := func(p recording.Part) bool { return p.Recording != b.Parts[0].Recording }
 		if b.Snapshot == nil && inProgram(slices.DeleteFunc(partsOf(builds), others)) == 0 {
 			s.Warnings = append(s.Warnings, problem.About(problem.Newf(problem.Unrelated,

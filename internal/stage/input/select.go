@@ -14,7 +14,7 @@ import (
 
 // This file says which recordings of the given files go into the result.
 
-// A Build is a build with where it came from.
+// A Build holds the recordings of one executable, and says which of the given files they came from.
 type Build struct {
 	recording.Build
 	Path   string
@@ -78,8 +78,8 @@ func (files Files) Select(opts Options) (Selection, error) {
 	} else if replaced := files.With(Replaced); len(replaced) > 0 {
 		s.warnOfSlightReplacement(builds, replaced)
 	}
-	// To join a build that has a snapshot costs another search for the old code.
-	// That pays only in a blend, where it saves the space of many snapshots.
+	// Adding samples to a build that has a snapshot means searching for its old code again. That is
+	// worth it only in a blend, which would otherwise store a snapshot for each recording of one executable.
 	for _, b := range join(builds, func(b recording.Build) bool { return b.Snapshot == nil || blend != nil }) {
 		b.Build = b.Scaled()
 		s.Builds = append(s.Builds, b)
@@ -122,7 +122,7 @@ func (s *Selection) open(files Files, standardize bool) []Build {
 	var distinct []Build
 	for i, b := range all {
 		for k, part := range b.Parts {
-			// Both sides of a merge hold the recordings of their base, so only a new file's repeat is worth a word.
+			// The two sides of a merge conflict normally share recordings, so only a repeat in a new file gets a warning.
 			if first := kept[identify(part)]; first != (place{i, k}) && (b.New || all[first.build].New) {
 				s.Warnings = append(s.Warnings, problem.About(problem.Newf(problem.Repeated, "recording %s is given twice, and counts once", part.ID), b.Inputs))
 			}
@@ -196,7 +196,7 @@ func idsOf(parts []recording.Part) map[string]bool {
 }
 
 // droppedInMerge returns the parts that one side of a merge has dropped since their ancestor.
-// It returns none if each side has kept only what the other has dropped.
+// It returns none if that would leave no recording at all.
 func (files Files) droppedInMerge() reasons {
 	dropped := reasons{}
 	sides := files.With(Held)

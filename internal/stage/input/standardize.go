@@ -13,7 +13,7 @@ import (
 const (
 	defaultPeriod = 10_000_000 // the Go runtime's
 
-	// No profiler samples outside this range. Services put 1 or a second where they do not know.
+	// No profiler samples outside this range. Profiling services export a period of 1 ns or 1 s as a placeholder.
 	minPeriod = 100_000
 	maxPeriod = 500_000_000
 )
@@ -54,7 +54,7 @@ func Standardize(p *profile.Profile) *profile.Profile {
 
 // periodOf returns the time that one sample stands for, given the index of the CPU time
 // among the values, or -1. In place of a period that cannot be true it takes the runtime's,
-// or the shortest time in the profile if that would be rounded up.
+// or the CPU time of the lightest sample if that is less than 10 ms.
 func periodOf(p *profile.Profile, times int) int64 {
 	if p.PeriodType != nil && p.PeriodType.Unit == "nanoseconds" && minPeriod <= p.Period && p.Period <= maxPeriod {
 		return p.Period

@@ -38,17 +38,14 @@ func newTrimmer(p *profile.Profile, code *today.Code) trimmer {
 			t.roots[root] = m.String()
 			continue
 		}
-		modulePath := code.Module(pkg)
-		below := strings.TrimPrefix(pkg, modulePath)
-		if code.InStd(linkname.Unbarred(f.Name)) {
-			below = "/src/" + pkg
-		}
-		root, ok := strings.CutSuffix(dir, below)
-		switch {
-		case ok && modulePath != "":
-			t.roots[root] = modulePath
-		case ok && code.InStd(linkname.Unbarred(f.Name)):
-			t.roots[root+"/src"] = ""
+		if code.InStd(name.String()) {
+			if goroot, ok := strings.CutSuffix(dir, "/src/"+pkg); ok {
+				t.roots[goroot+"/src"] = ""
+			}
+		} else if modulePath := code.Module(pkg); modulePath != "" {
+			if root, ok := strings.CutSuffix(dir, strings.TrimPrefix(pkg, modulePath)); ok {
+				t.roots[root] = modulePath
+			}
 		}
 	}
 	return t

@@ -1,9 +1,14 @@
 package carry
 
 import (
+	"slices"
+
+	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 	"github.com/pgorefresh/pgorefresh/match"
 )
+
+// This file finds the faults of a build's profile that the user is warned of.
 
 // Unrelated returns a warning if a build is of another program than today's, and otherwise nil.
 func (s Set) Unrelated(c *Carried) *problem.Error {
@@ -18,9 +23,9 @@ func (s Set) Unrelated(c *Carried) *problem.Error {
 	return nil
 }
 
-// foreignPercent is how much of a profile's weight outside the standard library
+// unrelatedPercent is how much of a profile's weight outside the standard library
 // must have no match for the profile to count as another program's.
-const foreignPercent = 90
+const unrelatedPercent = 90
 
 // mostlyUnmatched reports whether a build has next to nothing to do with today's
 // program. It leaves aside what all programs have: main.main and the standard library.
@@ -40,5 +45,29 @@ func (s Set) mostlyUnmatched(c *Carried) bool {
 			lost += float64(c.Samples.Weight[f])
 		}
 	}
-	return own > 0 && 100*lost >= foreignPercent*own
+	return own > 0 && 100*lost >= unrelatedPercent*own
+}
+
+// minGap is the share of the samples from which a gap in a profile is worth a warning.
+const minGap = 0.02
+
+// gapWarnings says what a profile lacks that the profiled executable could restore.
+func gapWarnings(samples *sampled.Index) []*problem.Error {
+	var warnings []*problem.Error
+	noLine, noName := samples.Gaps()
+	if noLine >= minGap {
+		cause := "have no line numbers"
+		if samples.LacksInlineFrames {
+			cause = "lack their inline frames"
+		} else if slices.ContainsFunc(samples.Funcs, samples.HasLine) {
+			cause += " for a caller (if they are from Pyroscope, turn callee aggregation off)"
+		}
+		warnings = append(warnings, problem.Newf(problem.Imprecise,
+			"%.0f%% of the samples %s, so their calls are placed by name or passed through; for exact places, give the profiled executable", 100*noLine, cause))
+	}
+	if noName >= minGap {
+		warnings = append(warnings, problem.Newf(problem.Imprecise,
+			"%.0f%% of the samples have addresses without names, and are passed through; to use them, give the profiled executable", 100*noName))
+	}
+	return warnings
 }
