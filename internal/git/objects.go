@@ -149,14 +149,15 @@ type entry struct{ mode, name, hash string }
 
 func byName(a, b entry) int { return strings.Compare(a.name, b.name) }
 
-// entries returns what a folder holds, sorted by name. Anything else holds nothing.
+// entries returns what a folder holds, sorted by name. A file holds nothing, and so do
+// a submodule and a folder that the clone lacks.
 func (s *objectReader) entries(folder entry) ([]entry, error) {
 	list, known := s.folders[folder.hash]
 	if known || folder.mode != folderMode {
 		return list, nil
 	}
 	data, err := s.read(folder.hash, "tree")
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for text, size := string(data), len(folder.hash)/2; text != ""; { // each is "MODE NAME\x00" and a binary hash

@@ -1,10 +1,11 @@
 // Package git reads a git repository's past: it finds the commit that a
 // profile was recorded from, and serves that commit's files.
 //
-// It is the only package that runs git. For history it reads the object database alone:
+// It is the only package that runs git. A [Repo] reads history from the object database alone:
 // it never writes to the repository, and never fetches, so what a shallow or
 // partial clone lacks counts as absent. Checkout filters are not applied, and
-// submodules look like empty folders.
+// submodules look like empty folders. The functions that read a single
+// profile, such as [FileAt], instead give what a checkout would.
 package git
 
 import (

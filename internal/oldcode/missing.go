@@ -33,7 +33,8 @@ func (c Config) CanFind(ctx context.Context, missing snapshot.Missing) bool {
 // noteMissing works out what evidence is still worth looking for. It warns if
 // git history could not be searched.
 func (s *Side) noteMissing() {
-	// Evidence counts as missing until it is seen not to be. A complete snapshot stands in for all of it.
+	// A snapshot that was made with all the evidence stands in for it from then on. Otherwise both kinds
+	// count as missing, unless this refresh has had them or has not needed them.
 	if s.stored == nil || s.stored.Missing != 0 {
 		s.missing = snapshot.MissingSource | snapshot.MissingHistory
 	}
@@ -61,7 +62,7 @@ func (s *Side) needsModules() bool {
 	return s.anyInDoubt(fromModuleCache)
 }
 
-// hasHistory reports whether the project's old source has been consulted as well as it can be.
+// hasHistory reports whether this refresh has had the project's old source: a named tree that fits, or the whole git history.
 func (s *Side) hasHistory() bool {
 	tree := s.tree
 	if tree == nil || tree.lacksHistory != nil {

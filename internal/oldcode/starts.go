@@ -22,8 +22,8 @@ func restoreStart(f *match.Sampled, start int) {
 }
 
 // restoreStarts deals with the functions that still have no start line. Each is
-// taken to start just before its first sampled line, and the order of its calls
-// may then place them. That is not good enough for most of a program, so it
+// taken to start just before its first sampled line, so that the matcher can still
+// go by the order of its calls. That is not good enough for most of a program, so it
 // fails if the profile had no start lines and most of its code was not found.
 func (s *Side) restoreStarts() error {
 	var total, unknown int64
