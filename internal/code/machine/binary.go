@@ -50,11 +50,10 @@ type Binary struct {
 
 // A physical holds what has been worked out about one physical function.
 type physical struct {
-	positionsOnce, codeOnce, labelsOnce sync.Once
+	positionsOnce, codeOnce sync.Once
 
 	positions *pclntab.Positions
 	code      *code
-	labels    *labelled
 }
 
 // Open reads the executable at path.

@@ -5,21 +5,16 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/pgorefresh/pgorefresh/internal/code/machine/pclntab"
-	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
-// A Position is an instruction.
+// A Position is where an instruction starts.
 type Position struct {
-	Func  string // the full link name of the physical function
-	Addr  uint64 // the link address at which the instruction starts
-	Block string // the label of its block
+	Addr uint64 // as in [Inst]
 }
 
 // A Listing is the disassembly of a function.
 type Listing struct {
-	Func   string // the full link name of the physical function, as in a Position
 	Blocks []ListedBlock
 }
 
@@ -34,36 +29,9 @@ type ListedBlock struct {
 
 // An Inst is an instruction in a listing.
 type Inst struct {
-	Addr   uint64
+	Addr   uint64 // the link address
 	Text   string // in the Go assembler's syntax; "?" if it does not decode
-	File   string // of the innermost inlined function
-	Line   int    // in File
 	Offset int    // of the line of the listed function that it runs for
-}
-
-// A labelled holds the sealed blocks of a physical function.
-type labelled struct {
-	blocks []*ssacfg.Block
-	of     []*ssacfg.Block // for each of code.blocks, the one that stands for it
-}
-
-func (b *Binary) labels(f *pclntab.Func) *labelled {
-	p := &b.physical[f.Index]
-	p.labelsOnce.Do(func() {
-		c := b.code(f)
-		whole := &ssacfg.Func{Blocks: c.graph(c.within(0))}
-		// Seal drops empty blocks, and points their lines to the blocks that replace them.
-		// One dummy line for each block thus shows what has become of it.
-		for _, block := range whole.Blocks {
-			whole.Lines = append(whole.Lines, &ssacfg.Line{Block: block})
-		}
-		whole.Seal()
-		p.labels = &labelled{blocks: whole.Blocks}
-		for _, l := range whole.Lines {
-			p.labels.of = append(p.labels.of, l.Block)
-		}
-	})
-	return p.labels
 }
 
 // Locate returns the instruction that holds an address of a profile. The
@@ -78,38 +46,37 @@ func (b *Binary) Locate(m *profile.Mapping, addr uint64) (Position, bool) {
 	if i < 0 {
 		return Position{}, false
 	}
-	return Position{f.Name, c.addr(i), b.labels(f).of[c.home[i]].Label}, true
+	return Position{c.addr(i)}, true
 }
 
-// Disassemble lists the instance with the given link name, or for a key the
-// one that Model takes the blocks from. For a function that is only inlined, it
-// lists that part of one host, under the host's name and labels.
-func (b *Binary) Disassemble(linkNameOrKey string) (Listing, bool) {
-	f := b.index().byKey[linkname.Key(linkNameOrKey)]
+// Disassemble lists the copy of a function that Model takes the blocks from, given its link name without type
+// arguments. For a function that is only inlined, it lists that part of one host, with the labels of the host's blocks.
+func (b *Binary) Disassemble(key string) (Listing, bool) {
+	f := b.index().byKey[key]
 	if f == nil {
 		return Listing{}, false
 	}
-	named := function{Func: f.Func}
-	for _, c := range f.copies {
-		if b.node(c).Name == linkNameOrKey {
-			named.copies = append(named.copies, c)
-		}
-	}
-	if named.copies != nil {
-		f = &named
-	}
 	at := b.choose(f)[0]
-	c, labels := b.code(at.host), b.labels(at.host)
+	c := b.code(at.host)
+	// Seal labels the blocks. It drops the empty ones, and points their lines to those that
+	// replace them. One dummy line for each block thus shows what has become of it.
+	host := &ssacfg.Func{Blocks: c.graph(c.within(0))}
+	for _, block := range host.Blocks {
+		host.Lines = append(host.Lines, &ssacfg.Line{Block: block})
+	}
+	host.Seal()
+
 	within := c.within(at.node)
 	insts := map[*ssacfg.Block][]Inst{}
-	for i := range c.insts {
-		if within(&c.insts[i]) {
-			block := labels.of[c.home[i]]
-			insts[block] = append(insts[block], b.list(c, i, at.node))
+	for i, in := range c.insts {
+		if within(&in) {
+			block, addr := host.Lines[c.home[i]].Block, c.addr(i)
+			text := b.arch.syntax(b.image.at(addr)[:in.size], addr, b.symbol)
+			insts[block] = append(insts[block], Inst{addr, text, c.offsetIn(in, at.node)})
 		}
 	}
-	listing := Listing{Func: at.host.Name}
-	for _, block := range labels.blocks {
+	var listing Listing
+	for _, block := range host.Blocks {
 		if insts[block] == nil {
 			continue
 		}
@@ -122,15 +89,6 @@ func (b *Binary) Disassemble(linkNameOrKey string) (Listing, bool) {
 		listing.Blocks = append(listing.Blocks, listed)
 	}
 	return listing, true
-}
-
-// list describes instruction i, which lies within the given node.
-func (b *Binary) list(c *code, i, node int) Inst {
-	in, addr := c.insts[i], c.addr(i)
-	return Inst{
-		Addr: addr, Text: b.arch.syntax(b.image.at(addr)[:in.size], addr, b.symbol),
-		File: c.Func.FileName(c.Files.At(in.offset)), Line: int(in.line), Offset: c.offsetIn(in, node),
-	}
 }
 
 func (b *Binary) symbol(addr uint64) (string, uint64) {

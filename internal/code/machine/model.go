@@ -39,8 +39,6 @@ func (b *Binary) Model(funcs []*ssacfg.Func) {
 	_ = g.Wait() // None fails.
 }
 
-func (b *Binary) node(c copyOf) pclntab.Node { return b.positions(c.host).Tree.Nodes[c.node] }
-
 // linesOf returns the lines on which a copy has instructions, without decoding them.
 func (b *Binary) linesOf(c copyOf) []int32 {
 	p := b.positions(c.host)

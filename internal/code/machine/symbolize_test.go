@@ -117,7 +117,7 @@ func TestRecorded(t *testing.T) {
 	}
 }
 
-// checkLocate checks that every sample in Go code has a machine block.
+// checkLocate checks that every sample in Go code lies in an instruction.
 func checkLocate(t *testing.T, b *Binary, p *profile.Profile) {
 	for _, s := range p.Sample {
 		if len(s.Location) == 0 {
@@ -127,7 +127,7 @@ func checkLocate(t *testing.T, b *Binary, p *profile.Profile) {
 		if len(leaf.Line) == 0 || !isGo(leaf.Line[0].Function) {
 			continue
 		}
-		if at, ok := b.Locate(leaf.Mapping, leaf.Address); !ok || at.Block == "" || !b.Has(at.Func) {
+		if at, ok := b.Locate(leaf.Mapping, leaf.Address); !ok || at.Addr > b.linkAddress(leaf.Mapping, leaf.Address) {
 			t.Errorf("%v is located at %+v", leaf, at)
 		}
 	}
@@ -137,7 +137,7 @@ func checkLocate(t *testing.T, b *Binary, p *profile.Profile) {
 }
 
 // checkEveryLeaf checks that wherever a sample can fall in the program's own
-// code, there is a machine block, and a source line with an SSA block.
+// code, there is an instruction, and a source line with an SSA block.
 func checkEveryLeaf(t *testing.T, b *Binary) {
 	source := sampleSource(t)
 	checked := 0
@@ -154,7 +154,7 @@ func checkEveryLeaf(t *testing.T, b *Binary) {
 			}
 			checked++
 			leaf := frames[0]
-			if at, ok := b.Locate(nil, c.addr(j)); !ok || at.Block == "" || at.Func != host.Name {
+			if at, ok := b.Locate(nil, c.addr(j)); !ok || at.Addr != c.addr(j) {
 				t.Errorf("%s:%d is located at %+v", leaf.Name, leaf.Line, at)
 			}
 			f := source.Func(b.index().byName[leaf.Name].Name)
@@ -230,7 +230,7 @@ func callTo(t *testing.T, b *Binary, caller, callee string) uint64 {
 
 // A profiler outside the process sees wrappers, records return addresses, and
 // finds the executable wherever the loader put it.
-func TestSymbolizeForeignStack(t *testing.T) {
+func TestSymbolizeOutsideProfiler(t *testing.T) {
 	for _, goos := range []string{"linux", "darwin", "windows"} {
 		t.Run(goos, func(t *testing.T) {
 			b := target{goos: goos, goarch: runtime.GOARCH}.stripped().open(t)
