@@ -1,6 +1,7 @@
 package oldcode
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (s *Side) showingCalls(f *match.Sampled) *ssacfg.Func {
 		}
 		now = &ssacfg.Func{Name: f.Name, File: decl.File, Start: f.Start, Scheme: decl.Scheme, Parent: decl}
 	}
-	text := s.code.Loader.Text(decl)
+	text := s.code.Loader.Lines(decl)
 	if text == nil {
 		return nil
 	}
@@ -70,7 +71,7 @@ func (s *Side) showingCalls(f *match.Sampled) *ssacfg.Func {
 }
 
 // shows reports whether a line of text bears out a sampled call.
-func (s *Side) shows(line string, caller, callee *match.Sampled) bool {
+func (s *Side) shows(line []byte, caller, callee *match.Sampled) bool {
 	now := s.code.Program().Func(callee.Name)
 	switch {
 	case now != nil && now.Generic: // Its shapes come from the call site, which must be type-checked for that.
@@ -81,17 +82,17 @@ func (s *Side) shows(line string, caller, callee *match.Sampled) bool {
 		return true
 	}
 	if text, ok := compiler.OperationText(callee.Name); ok {
-		return now != nil && strings.Contains(line, text)
+		return now != nil && bytes.Contains(line, []byte(text))
 	}
 	exists := now != nil || callee.Mode != match.Expected
-	return exists && caller.Anywhere(callee) && strings.TrimSpace(line) != ""
+	return exists && caller.Anywhere(callee) && len(bytes.TrimSpace(line)) > 0
 }
 
 // spellsCall reports whether a line has the given name, whole, before a parenthesis.
-func spellsCall(line, name string) bool {
+func spellsCall(line []byte, name string) bool {
 	const beforeName = " \t.(!&*,[{-+^"
 	for {
-		before, after, ok := strings.Cut(line, name+"(")
+		before, after, ok := bytes.Cut(line, []byte(name+"("))
 		if !ok {
 			return false
 		}

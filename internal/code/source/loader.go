@@ -37,9 +37,9 @@ type Loader struct {
 	oldSources  map[string]*oldSource // by their roots
 	impliedTags []string              // nil until an old tree needs them
 	tried       []*ssacfg.Func        // those that Model has been asked for since the last Forget
-	last        struct {              // the file that Text read last
+	last        struct {              // the file that Lines read last
 		file  *file
-		lines []string
+		lines [][]byte
 	}
 
 	mu     sync.Mutex

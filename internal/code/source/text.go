@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -19,9 +20,10 @@ func (l *Loader) Origin(f *ssacfg.Func) (*Package, ssacfg.Hash) {
 	return d.pkg, d.sum
 }
 
-// Text returns the source lines of a function from its first on. It returns nil if they cannot be told,
+// Lines returns the source lines of a function from its first on. It returns nil if they cannot be told,
 // as in a file with //line directives. It is quickest when asked for one file after another.
-func (l *Loader) Text(f *ssacfg.Func) []string {
+// The caller must not change them.
+func (l *Loader) Lines(f *ssacfg.Func) [][]byte {
 	p, _ := l.Origin(f)
 	if p == nil {
 		return nil
@@ -33,10 +35,18 @@ func (l *Loader) Text(f *ssacfg.Func) []string {
 	}
 	if l.last.file != p.files[i] {
 		src, _ := p.folder.Read(base) // Without text there are no lines.
-		l.last.file, l.last.lines = p.files[i], strings.Split(strings.ReplaceAll(string(src), "\r", ""), "\n")
+		l.last.file, l.last.lines = p.files[i], bytes.Split(src, []byte("\n"))
 	}
 	if f.Start < 1 || f.Start+f.Span > len(l.last.lines) {
 		return nil
 	}
-	return slices.Clone(l.last.lines[f.Start-1 : f.Start+f.Span])
+	return l.last.lines[f.Start-1 : f.Start+f.Span]
+}
+
+// Text is like Lines, but returns strings without carriage returns.
+func (l *Loader) Text(f *ssacfg.Func) (text []string) {
+	for _, line := range l.Lines(f) {
+		text = append(text, strings.ReplaceAll(string(line), "\r", ""))
+	}
+	return text
 }
