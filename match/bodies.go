@@ -25,7 +25,7 @@ func (m *matcher) prefetch(funcs []*ssacfg.Func) { m.Model(funcs) }
 func (m *matcher) prefetchSettled() {
 	var funcs []*ssacfg.Func
 	for _, n := range m.all {
-		byValue := n.Func != nil && slices.ContainsFunc(slices.Collect(sites(n.Func)), func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Dynamic })
+		byValue := n.Func != nil && slices.ContainsFunc(slices.Collect(n.Func.Sites()), func(s *ssacfg.Site) bool { return s.Kind == ssacfg.Dynamic })
 		for _, c := range n.callees {
 			if n.settled && c.pending() {
 				funcs = append(funcs, n.Func.Outermost())

@@ -1,25 +1,11 @@
 package match
 
 import (
-	"iter"
 	"maps"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
-
-// sites yields all the calls of a function.
-func sites(f *ssacfg.Func) iter.Seq[*ssacfg.Site] {
-	return func(yield func(*ssacfg.Site) bool) {
-		for _, l := range f.Lines {
-			for _, s := range l.Sites {
-				if !yield(s) {
-					return
-				}
-			}
-		}
-	}
-}
 
 // A callList indexes the calls of a function.
 type callList struct {
@@ -42,7 +28,7 @@ func (m *matcher) callsIn(f *ssacfg.Func) *callList {
 	}
 	seen := map[kind]bool{}
 	var named []*ssacfg.Site
-	for s := range sites(m.body(f)) {
+	for s := range m.body(f).Sites() {
 		k, spelled := kind{s.Key, s.Callee, s.Signature, s.Deferred}, s.Key != 0 && s.Kind != ssacfg.Inserted
 		if spelled {
 			list.byKey[s.Key] = append(list.byKey[s.Key], s)

@@ -193,7 +193,7 @@ func (c *carrier) stepInRecursion(i int) *step {
 	if p.f != n.namesake || !isThin(p.f) || !n.recursive() || off(behindAdapter) {
 		return nil
 	}
-	for site := range sites(p.f) {
+	for site := range p.f.Sites() {
 		if c.m.callee(site) == n.Func {
 			return c.stepBehind(i, hop{f: p.f, offset: site.Offset, site: site})
 		}

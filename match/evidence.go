@@ -185,7 +185,7 @@ func (m *matcher) sampledShare(n *node, f *ssacfg.Func) measure {
 // sampledKeys returns the distinct callees that n was seen to call by name.
 func sampledKeys(n *node) []ssacfg.Key {
 	var keys []ssacfg.Key
-	for site := range sites(n.old) {
+	for site := range n.old.Sites() {
 		if slices.ContainsFunc(n.calls[site.Offset], func(c *node) bool { return c.key == site.Key }) {
 			keys = append(keys, site.Key)
 		}

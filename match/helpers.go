@@ -44,7 +44,7 @@ func (m *placer) findHelpers(p *pair) []*helper {
 				continue
 			}
 			// Code is extracted within its package, so further on only that is followed.
-			for s := range sites(h.f) {
+			for s := range h.f.Sites() {
 				next = append(next, slices.DeleteFunc(m.reached(h, s), func(g *helper) bool { return !samePackage(g.f, h.f) })...)
 			}
 		}

@@ -114,7 +114,7 @@ const maxInlinedSpan = 30
 func (m *placer) mayBeInlined(callers []*helper) []*helper {
 	var found []*helper
 	for _, from := range callers {
-		for s := range sites(from.f) {
+		for s := range from.f.Sites() {
 			f := m.callee(s)
 			if f != nil && !s.Deferred && !f.External && f.Span <= maxInlinedSpan && (!f.Generic || s.TypeArgs != nil) {
 				found = append(found, &helper{f: f, via: append(slices.Clip(from.via), hop{f: from.f, offset: s.Offset, site: s})})

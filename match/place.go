@@ -226,3 +226,14 @@ func (r request) unforeseeable(s step) bool {
 func (p *pair) named(old *ssacfg.Line, c *node) bool {
 	return slices.ContainsFunc(old.Sites, func(s *ssacfg.Site) bool { return s.Key == c.key })
 }
+
+// odds estimates how likely a call of f is to get to an offset, if nothing fails. It is 1 if f has no blocks.
+func (m *placer) odds(f *ssacfg.Func, offset int) float64 {
+	if len(f.Blocks) == 0 {
+		return 1
+	}
+	if m.blockOdds[f] == nil {
+		m.blockOdds[f] = f.Odds(0)
+	}
+	return m.blockOdds[f][f.BlockAt(offset)]
+}

@@ -158,7 +158,7 @@ func (m *pairer) voteThroughHelpers(said ballot) {
 		if said[helper] < tuned.Callers.InTheGap || !m.isNew(helper) || len(m.callsOf(helper)) > maxHelperCallees {
 			continue
 		}
-		for s := range sites(helper) {
+		for s := range helper.Sites() {
 			if f := m.callee(s); f != nil && m.isNew(f) {
 				said.raise(f, tuned.Callers.InTheCaller)
 			}

@@ -138,9 +138,3 @@ func KeepsWrapper(callee string) bool {
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
-
-// IsBuiltIn reports whether the compiler replaces every call of a function before it
-// looks at a profile.
-func IsBuiltIn(name string) bool {
-	return name == "runtime.getg" || strings.HasPrefix(name, "internal/runtime/sys.GetCaller")
-}

@@ -6,7 +6,7 @@
 //  1. Admit (admit.go). A new recording must have samples in this program.
 //  2. Update (update.go). The file is read under a lock, after the slow work of sampling or
 //     tuning, and is looked at once more before it is replaced.
-//  3. The gate (gate.go). Each recording and setting that the file loses needs a reason.
+//  3. Refuse losses (losses.go). Each recording and setting that the file loses needs a reason.
 //
 // [Preview] gives the same result and writes nothing. Unlike those of package bridge,
 // the errors and warnings here name the files and the flags.

@@ -69,7 +69,7 @@ func (req Request) updateHome(ctx context.Context) (Result, error) {
 	if isOnDisk && req.Output == "" {
 		return r, nil
 	}
-	if err := r.gate(held.versions, req.Replace); err != nil || req.DryRun {
+	if err := r.refuseLosses(held.versions, req.Replace); err != nil || req.DryRun {
 		return r, err
 	}
 	if err := r.write(held.stillIn(req.Home)); err != nil {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/pgorefresh/pgorefresh/internal/git"
+	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
 
 // A Folder is a folder on disk or in a commit.
@@ -13,7 +14,7 @@ type Folder struct {
 	Path   string      // absolute on disk; from the top of the repository in a commit
 	Commit *git.Commit // nil on disk
 
-	overlay overlay // only today's packages have one
+	overlay gocmd.Overlay // only today's packages have one
 }
 
 // Join returns the folder that a path leads to from d. An absolute path leads to the disk.
@@ -33,7 +34,7 @@ func (d Folder) Read(name string) ([]byte, error) {
 	case d.Commit != nil:
 		return d.Commit.ReadFile(file)
 	default:
-		return os.ReadFile(d.overlay.apply(file))
+		return os.ReadFile(d.overlay.Apply(file))
 	}
 }
 

@@ -65,7 +65,7 @@ func Load(ctx context.Context, cmd gotool.Command, patterns ...string) (*Loader,
 	if envErr != nil {
 		return nil, envErr
 	}
-	replaced, err := readOverlay(cmd.Dir, gocmd.Flag(l.Env.GOFLAGS, "overlay"))
+	replaced, err := gocmd.ReadOverlay(cmd.Dir, l.Env.GOFLAGS)
 	if err != nil {
 		return nil, err
 	}

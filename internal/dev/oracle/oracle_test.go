@@ -1,4 +1,4 @@
-package oracle_test
+package oracle
 
 import (
 	"flag"
@@ -21,7 +21,6 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/dev/compiletest"
-	"github.com/pgorefresh/pgorefresh/internal/dev/oracle"
 	"github.com/pgorefresh/pgorefresh/internal/dev/scenario"
 	"github.com/pgorefresh/pgorefresh/internal/gocmd"
 )
@@ -40,7 +39,7 @@ func profileOf(t *testing.T, dir string) *profile.Profile {
 	scenario.Must(t, gocmd.Command{Dir: dir}.Build(t.Context(), executable, ".", "off", "", io.Discard))
 	binary, err := machine.Open(executable)
 	scenario.Must(t, err)
-	return oracle.Profile(binary, func(name string) bool { return linkname.Package(name) == "main" })
+	return Profile(binary, func(name string) bool { return linkname.Package(name) == "main" })
 }
 
 // calls returns a profile's edges, without those that lie in no function of the source.
@@ -91,17 +90,17 @@ func TestGeneratedProgramsKeepTheirEdges(t *testing.T) {
 func TestNamesAgreeWithToolchain(t *testing.T) {
 	compiletest.SkipUnlessLong(t)
 	cmd := gotool.Command{Dir: module(t, generate(*seeds))}
-	program, err := oracle.Build(t.Context(), cmd, ".")
+	program, err := Build(t.Context(), cmd, ".")
 	scenario.Must(t, err)
 	code, err := today.Load(t.Context(), new(today.Workspace), today.Request{Command: cmd})
 	scenario.Must(t, err)
-	frames, err := oracle.JudgeFrames(t.Context(), code, oracle.Profile(program.Binary, func(string) bool { return true }))
+	frames, err := JudgeFrames(t.Context(), code, Profile(program.Binary, func(string) bool { return true }))
 	scenario.Must(t, err)
 
 	const leastPrecision, leastJudged = 0.999, 5000 // The runtime alone has more.
-	for kind, tally := range map[string]oracle.Tally{"frames": frames, "sites": oracle.JudgeSites(t.Context(), code, program.Sites)} {
-		if right := len(tally.With(oracle.Right)); right < leastJudged || tally.Precision() < leastPrecision {
-			t.Errorf("%d %s are right, and these are wrong:\n%s", right, kind, strings.Join(tally.With(oracle.Wrong), "\n"))
+	for kind, tally := range map[string]Tally{"frames": frames, "sites": JudgeSites(t.Context(), code, program.Sites)} {
+		if right := len(tally.With(Right)); right < leastJudged || tally.Precision() < leastPrecision {
+			t.Errorf("%d %s are right, and these are wrong:\n%s", right, kind, strings.Join(tally.With(Wrong), "\n"))
 		}
 	}
 }
@@ -112,10 +111,10 @@ func checkModel(t *testing.T, source string) {
 	dir := module(t, source)
 	code, err := today.Load(t.Context(), new(today.Workspace), today.Request{Command: gotool.Command{Dir: dir}})
 	scenario.Must(t, err)
-	frames, err := oracle.JudgeFrames(t.Context(), code, profileOf(t, dir))
+	frames, err := JudgeFrames(t.Context(), code, profileOf(t, dir))
 	scenario.Must(t, err)
-	if faults := slices.Concat(frames.With(oracle.Wrong), frames.With(oracle.Lost)); len(faults) > 0 || len(frames.With(oracle.Right)) == 0 {
-		t.Errorf("%d frames are right, and these are not:\n%s", len(frames.With(oracle.Right)), strings.Join(faults, "\n"))
+	if faults := slices.Concat(frames.With(Wrong), frames.With(Lost)); len(faults) > 0 || len(frames.With(Right)) == 0 {
+		t.Errorf("%d frames are right, and these are not:\n%s", len(frames.With(Right)), strings.Join(faults, "\n"))
 	}
 }
 

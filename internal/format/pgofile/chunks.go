@@ -15,7 +15,7 @@ import (
 
 // The sizes of chunks. Smaller ones make smaller differences and a larger file. An added line
 // changes the locations of a whole file, wherever those are inlined, and little else.
-// docs/results.md has what these give.
+// docs/results.md has the sizes that these give.
 const (
 	locationsPerChunk = 24
 	functionsPerChunk = 64

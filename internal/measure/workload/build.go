@@ -70,7 +70,11 @@ const AddedPackage = "pgorefreshrecorder"
 // //go:linkname freely. No file of the user's changes, and no function moves or is renumbered. It cannot have [UsualLayout].
 func (b *Builder) PrepareWith(name string, source []byte) (*Build, error) {
 	importer := fmt.Appendf(nil, "package main\n\nimport _ %q\n", b.Program.ImportPath+"/"+AddedPackage)
-	replaced := map[string]string{}
+	// The go command takes one overlay, so the user's must be part of this one.
+	replaced, err := gocmd.ReadOverlay(b.gocmd.Dir, b.env.GOFLAGS)
+	if err != nil {
+		return nil, err
+	}
 	for file, text := range map[string][]byte{AddedPackage + ".go": importer, filepath.Join(AddedPackage, "recorder.go"): source} {
 		stored, err := b.folder.Store(text)
 		if err != nil {
@@ -78,7 +82,7 @@ func (b *Builder) PrepareWith(name string, source []byte) (*Build, error) {
 		}
 		replaced[filepath.Join(b.mainDir, file)] = stored
 	}
-	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": replaced}) // This cannot fail for strings.
+	overlay, _ := json.Marshal(map[string]gocmd.Overlay{"Replace": replaced}) // This cannot fail for strings.
 	file, err := b.folder.Store(overlay)
 	return &Build{Name: name, pgo: "off", overlay: file}, err
 }

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
 	"github.com/pgorefresh/pgorefresh/internal/count"
-	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/stage/carry"
 	"github.com/pgorefresh/pgorefresh/match"
@@ -100,15 +100,9 @@ type sampleWriter struct {
 	divisions Divisions
 	value     int // the index of the weight among a sample's values
 
-	pieces [][]piece                                    // for each stack, once it has been written
-	labels pgofile.Memo[labelsKey, map[string][]string] // samples with the same key share one map
-	stack  carry.Stack                                  // scratch space
-}
-
-// A labelsKey holds all that decides the labels of a written sample.
-type labelsKey struct {
-	mark     recording.Mark
-	recorded pgofile.Labels
+	pieces [][]piece                              // for each stack, once it has been written
+	labels map[recording.Mark]map[string][]string // of the samples that were recorded without any, which share them
+	stack  carry.Stack                            // scratch space
 }
 
 // A piece is a stack, or one of the parts into which it is divided.
@@ -122,7 +116,7 @@ type piece struct {
 func (w *sampleWriter) writeAll(firstPart int) {
 	w.value, _ = edges.ValueIndex(w.carried.Build.Profile)
 	w.pieces = make([][]piece, len(w.carried.Samples.Stacks))
-	w.labels = pgofile.Memo[labelsKey, map[string][]string]{}
+	w.labels = map[recording.Mark]map[string][]string{}
 	for i, s := range w.carried.Build.Profile.Sample {
 		part := firstPart + w.carried.Build.PartOf(i)
 		pieces := w.piecesOf(w.carried.Samples.StackOf(i))
@@ -187,17 +181,17 @@ func (w *sampleWriter) sample(recorded *profile.Sample, part int, p piece, value
 
 // label returns the labels for a mark, together with those that a sample was recorded with.
 func (w *sampleWriter) label(mark recording.Mark, recorded *profile.Sample) map[string][]string {
-	key := labelsKey{mark, pgofile.LabelsOf(recorded)}
-	labels := w.labels[key]
-	if labels != nil {
-		return labels
+	if w.labels[mark] == nil {
+		w.labels[mark] = mark.Labels()
 	}
-	labels = mark.Labels()
+	if len(recorded.Label) == 0 {
+		return w.labels[mark]
+	}
+	labels := maps.Clone(w.labels[mark])
 	for name, values := range recorded.Label {
 		if !w.compact || name == recording.InheritedLabel {
 			labels[name] = values
 		}
 	}
-	w.labels.Remember(key, labels)
 	return labels
 }

@@ -161,7 +161,7 @@ func estimateSplit(f *ssacfg.Func, work map[int]float64, samples leafSamples) ti
 	if len(f.Blocks) == 0 {
 		return timeSplit{calling: usualCallShare}
 	}
-	looped, odds := inLoops(f), blockOdds(f)
+	looped, odds := inLoops(f), f.Odds(errorPathOdds)
 	delete(looped, f.Blocks[0])
 
 	// split adds up figures by whether their lines are in a loop. The order is fixed, since it changes how floats are rounded.
@@ -184,41 +184,4 @@ func estimateSplit(f *ssacfg.Func, work map[int]float64, samples leafSamples) ti
 	byBlocks := (1 - looping) * callWork / pathWork
 	calling := (callPerPrologue*samples.inPrologue + blockEstimateSamples*byBlocks) / (samples.running + blockEstimateSamples)
 	return timeSplit{calling: min(1, calling), looping: looping, looped: looped}
-}
-
-// blockOdds returns how likely a call of f is to reach each block, if branches are even but for the error paths.
-func blockOdds(f *ssacfg.Func) map[*ssacfg.Block]float64 {
-	var postorder []*ssacfg.Block
-	finished := map[*ssacfg.Block]int{}
-	var visit func(*ssacfg.Block)
-	visit = func(b *ssacfg.Block) {
-		finished[b] = -1
-		for _, next := range b.Succs {
-			if finished[next] == 0 {
-				visit(next)
-			}
-		}
-		postorder = append(postorder, b)
-		finished[b] = len(postorder)
-	}
-	visit(f.Blocks[0])
-
-	odds := map[*ssacfg.Block]float64{f.Blocks[0]: 1}
-	for _, b := range slices.Backward(postorder) {
-		branches, total := map[*ssacfg.Block]float64{}, 0.0
-		for _, next := range b.Succs {
-			goesBack := finished[next] >= finished[b]
-			if goesBack || branches[next] > 0 {
-				continue
-			}
-			if branches[next] = 1; next.Cold {
-				branches[next] = errorPathOdds
-			}
-			total += branches[next]
-		}
-		for next, share := range branches {
-			odds[next] += odds[b] * share / total
-		}
-	}
-	return odds
 }

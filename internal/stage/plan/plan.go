@@ -15,7 +15,7 @@
 // even if the call lies in a copy. A "guard" is the test for one callee that devirtualizes an indirect call.
 //
 // All of it works from the recorded samples alone, so nothing inferred is ever evidence. It looks at all the
-// recordings together, so it does not matter in how many files they came. docs/inference.md describes it for users.
+// recordings together, so it does not matter in how many files they came. docs/inlining.md describes it for users.
 package plan
 
 import (

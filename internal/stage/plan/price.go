@@ -9,7 +9,7 @@ import (
 )
 
 // This file gives each copy a benefit and a cost, both in percent of the program's CPU time.
-// The rates were set by racing builds; docs/inference.md has the reason for each.
+// The rates were set by racing builds; docs/inlining.md has the reason for each.
 
 const (
 	// codeRate is the cost of a kilobyte of code anywhere, which takes room in the caches and in the executable.

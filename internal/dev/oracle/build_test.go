@@ -1,9 +1,3 @@
-// Package oracle judges pgorefresh by what the toolchain says about a program.
-//
-// It has two sources, neither of which owes anything to our model of the source.
-// The compiler lists every call that it looks up in a profile ([Sites]). The
-// executable's tables give the names and lines that the runtime would record
-// ([Profile]). [JudgeSites] and [JudgeFrames] compare those with the model.
 package oracle
 
 import (

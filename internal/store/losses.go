@@ -12,10 +12,10 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/stage/input"
 )
 
-// gate compares the profiles that a file holds with the one that is to replace them. It fails unless the
+// refuseLosses compares the profiles that a file holds with the one that is to replace them. It fails unless the
 // report gives a reason for each recording and setting that is gone. It goes by the profiles themselves,
 // so it also stops a fault in the refresh. If replace is set, the user has asked to start anew.
-func (r Result) gate(old []Source, replace bool) error {
+func (r Result) refuseLosses(old []Source, replace bool) error {
 	for _, w := range r.Warnings {
 		if w.Kind == bridge.NewerFormat && (!replace || r.Given[w.Inputs()[0]].Role != bridge.Replaced) {
 			return fmt.Errorf("%w, since writing it would lose the rest", w)

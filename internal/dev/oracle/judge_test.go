@@ -10,7 +10,6 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
-	"github.com/pgorefresh/pgorefresh/internal/compiler"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/shape"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
@@ -131,7 +130,7 @@ func (t Tally) addSites(program *ssacfg.Program, f *ssacfg.Func, typeArgs []stri
 			}
 			text := fmt.Sprintf("%s %+d %s", caller, l.Offset, callee)
 			switch {
-			case compiler.IsBuiltIn(callee): // No profile has an edge to it.
+			case callee == "runtime.getg" || strings.HasPrefix(callee, "internal/runtime/sys.GetCaller"): // The compiler replaces these before it looks at a profile.
 			case f.NumberUnsure || (g != nil && g.Generic && calleeArgs == nil):
 				t[text] = Unsure
 			case sites.Lists(caller, f.Start+l.Offset, callee):

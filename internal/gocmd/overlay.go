@@ -1,4 +1,4 @@
-package source
+package gocmd
 
 import (
 	"encoding/json"
@@ -7,17 +7,16 @@ import (
 	"path/filepath"
 )
 
-// This file reads today's files as the go command does when GOFLAGS has -overlay.
-
-// An overlay maps the absolute name of a file to that of the file which is built
+// An Overlay is what the go command's -overlay flag says. It maps the absolute name of a file to that of the file which is built
 // in its place, or to "" if the build takes it for deleted.
-type overlay map[string]string
+type Overlay map[string]string
 
-// readOverlay reads the JSON file that -overlay names, if it names one.
-// Relative names are resolved in dir, where the go command runs.
-func readOverlay(dir, file string) (overlay, error) {
+// ReadOverlay reads the JSON file that -overlay names in a value of GOFLAGS. Without that flag the
+// overlay is empty. Relative names are resolved in dir, where the go command runs.
+func ReadOverlay(dir, goflags string) (Overlay, error) {
+	file := Flag(goflags, "overlay")
 	if file == "" {
-		return nil, nil
+		return Overlay{}, nil
 	}
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -40,15 +39,15 @@ func readOverlay(dir, file string) (overlay, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the overlay %s that GOFLAGS names: %w", file, err)
 	}
-	replaced := overlay{}
+	replaced := Overlay{}
 	for from, to := range content.Replace {
 		replaced[absolute(from)] = absolute(to)
 	}
 	return replaced, nil
 }
 
-// apply returns the file to read in place of the given one.
-func (o overlay) apply(file string) string {
+// Apply returns the file to read in place of the given one.
+func (o Overlay) Apply(file string) string {
 	if to, ok := o[file]; ok {
 		return to
 	}
