@@ -32,6 +32,10 @@ const (
 	busyPercent      = 90
 	instructionCache = 32 << 10
 
+	// spillRate is the share of a callee's time in loops that it loses in any copy, where its loops compete for
+	// registers with the host's variables. So a callee whose calls take less than this of its time stays a call.
+	spillRate = 0.01
+
 	// stackOdds is how likely an allocation that a callee returns is to stay on the stack in its copy. The model has no escape analysis.
 	stackOdds = 0.25
 )
@@ -84,6 +88,7 @@ func (p *planner) price(m *inliner.Model, h *host, n *inliner.Node, used float64
 		elsewhere := max(0, 1-c.samples.below/callee.samples.below)
 		c.Cost += used * c.samples.own * elsewhere * p.crowding * (splitRate + splitLoopRate*p.timeSplit(n.Instance).looping)
 	}
+	c.Cost += used * c.samples.own * spillRate * p.timeSplit(n.Instance).looping
 	// The compiler devirtualizes nothing in a copy, so those calls are made again.
 	for _, call := range m.Calls(n.Instance) {
 		if call.Devirtualized {
