@@ -112,13 +112,22 @@ func Compare(old, now Content) Diff {
 	return d
 }
 
-// onlyHotIn returns the selected calls that a optimizes and b does not.
+// onlyHotIn returns the selected calls that a optimizes and b does not. If both have the same recordings, it shows
+// when one call of a function has moved to the line that another had, and those do not count as the same call.
 func onlyHotIn(a, b Content, selected func(recording.Call) bool) []recording.Call {
-	inB := map[edges.Edge]bool{}
+	sameRecordings := len(a.Recordings) > 0 && slices.EqualFunc(a.Recordings, b.Recordings, func(x, y recording.Recording) bool { return x.ID == y.ID })
+	inB := map[edges.Edge]recording.Call{}
 	for _, c := range b.Calls {
-		inB[c.Edge] = inB[c.Edge] || c.Optimized()
+		if c.Optimized() {
+			inB[c.Edge] = c
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(a.Calls), func(c recording.Call) bool { return !selected(c) || !c.Optimized() || inB[c.Edge] })
+	return slices.DeleteFunc(slices.Clone(a.Calls), func(c recording.Call) bool {
+		other, alsoInB := inB[c.Edge]
+		recordedAlike := slices.ContainsFunc(c.Recorded, func(e edges.Edge) bool { return slices.Contains(other.Recorded, e) })
+		isAnother := sameRecordings && c.Recorded != nil && other.Recorded != nil && !recordedAlike
+		return !selected(c) || !c.Optimized() || (alsoInB && !isAnother)
+	})
 }
 
 // changedCalls returns a change for each selected call that only one of the profiles optimizes.
