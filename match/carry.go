@@ -263,6 +263,12 @@ func (c *carrier) enter(i int, by entrance) scope {
 	case n.passesThrough():
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unchecked}
 	case f == nil:
+		if in, ok := c.dissolved(n); ok {
+			return in
+		}
+		if in, ok := c.traced(n); ok {
+			return in
+		}
 		return scope{name: frame.Name, args: frame.TypeArgs, quality: Unmatched}
 	}
 	in := scope{pair: c.m.pair(n, f), quality: quality, contextual: f != n.Func}

@@ -18,7 +18,8 @@
 //     names (namedistance.go), lines (pair.go) and calls (sites.go). It searches for nothing.
 //   - The pairer (round.go) decides which function each old one has become. A new way to find
 //     candidates is a row of passes (passes.go), which may read the old function and the index. A new reason to accept or refuse one is a row of rules
-//     (rules.go), which may read only its evidence (evidence.go). The rules judge only what is
+//     (rules.go), which may read only its evidence (evidence.go). A new fact goes into that
+//     in weigh, or in examine if it is about rivals; a rule that excludes runs before examine. The rules judge only what is
 //     sought. Names, unchanged text and exchanges make their matches before that, in matchFunctions.
 //   - The placer (place.go) decides where each call is made today, and changes no match. A new way to
 //     find a call is a strategy in stages, which may read the aligned lines and all matches. One
@@ -76,7 +77,7 @@
 //
 // First the functions are matched.
 //
-//  1. Each is seated on the function that has its name (namesakes.go). That settles run
+//  1. Each is seated on the function that has its name (namesakes.go). That is final for run
 //     and load. Today's Eval has none of the old body, so that seat is doubted.
 //  2. The passes propose candidates for what is unmatched or doubted (passes.go). One finds
 //     Exec by its instructions, and another because run calls it in Eval's place.

@@ -12,7 +12,7 @@ var without string
 
 // parts returns the names of all that can be left out.
 func parts() []string {
-	names := []string{string(Receiver), doubting, becameGeneric, string(Exchanged), renumbering, behindAdapter, weighingBranches}
+	names := []string{string(Receiver), doubting, becameGeneric, string(Exchanged), renumbering, behindAdapter, weighingBranches, tracing, dissolving}
 	for _, p := range passes {
 		names = append(names, string(p.reason))
 	}

@@ -69,7 +69,7 @@ func (x *index) widen() {
 		if x.m.sought(n) {
 			homes[linkname.Package(n.old.Name)]++
 			limit += poolPerLine * (n.old.Span + 1)
-			pool = append(pool, n.old)
+			pool = append(pool, n.old) // It is no candidate, but its body is read in the same batch.
 		}
 	}
 	for _, from := range slices.SortedFunc(maps.Keys(homes), func(a, b string) int { return cmp.Or(homes[b]-homes[a], cmp.Compare(a, b)) }) {

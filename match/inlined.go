@@ -152,6 +152,69 @@ func (p *pair) absorbed(offset int, n *node) (inner *pair, found bool) {
 	return inner, inner.covered()
 }
 
+// The next two rules are for stacks that start in the function that is gone, as those of a compact profile do.
+
+// tracing is the name by which the evaluation command leaves out [carrier.traced].
+const tracing = "traced"
+
+// traced guesses the scope of a frame whose function has no match, when the frames above
+// it do not show where its code went. It looks for that code in the function's old
+// callers, and succeeds if all that it finds is in one function.
+func (c *carrier) traced(n *node) (scope, bool) {
+	if n.forbidden || n.old.Scheme == "" || c.m.MinQuality > Guessed || off(tracing) {
+		return scope{}, false
+	}
+	var only *pair
+	for _, call := range first(n.callers, maxCallers) {
+		host := c.m.host(call.from, maxDepth)
+		if host == nil || host.same {
+			continue
+		}
+		if inner, found := host.absorbed(call.offset, n); found {
+			if only != nil && only.f != inner.f {
+				return scope{}, false
+			}
+			only = inner
+		}
+	}
+	if only == nil || only.f.Generic {
+		return scope{}, false
+	}
+	return scope{pair: only, name: only.f.Name, quality: Guessed, contextual: true}, true
+}
+
+// host aligns n with its match. If it has none but had one caller, it aligns n with the place of that call.
+func (m *placer) host(n *node, depth int) *pair {
+	if n.Func != nil {
+		return m.pair(n, n.Func)
+	}
+	if len(n.callers) != 1 || depth == 1 {
+		return nil
+	}
+	outer := m.host(n.callers[0].from, depth-1)
+	if outer == nil || outer.same {
+		return nil
+	}
+	return outer.inlined(n.callers[0].offset, n)
+}
+
+// dissolving is the name by which the evaluation command leaves out dissolved.
+const dissolving = "dissolved"
+
+// dissolved returns the scope of a closure whose code is now plain code of the
+// function around it, as when a loop no longer ranges over a function.
+func (c *carrier) dissolved(n *node) (scope, bool) {
+	if n.forbidden || n.old.Parent == nil || n.parent.Func == nil || n.parent.Func.Generic || c.m.MinQuality > Adjusted || off(dissolving) {
+		return scope{}, false
+	}
+	outer, at := c.m.pair(n.parent, n.parent.Func), n.old.Start-n.parent.old.Start
+	if outer.same {
+		return scope{}, false
+	}
+	inner := outer.inlined(at, n)
+	return scope{pair: inner, name: inner.f.Name, quality: min(n.parent.Quality, Adjusted)}, inner.covered()
+}
+
 // inlined aligns c with the lines that stand where the old function called it.
 func (p *pair) inlined(offset int, c *node) *pair {
 	return p.m.aligned(pairKey{n: p.m.withOldBody(c), f: p.f, within: p, offset: offset}, func() (open []*ssacfg.Line) {

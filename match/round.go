@@ -203,8 +203,9 @@ func (m *pairer) examine(s shortlist, bids map[*ssacfg.Func][]bid) evidence {
 	})
 	e.contested, e.sampledRival = e.taken, e.taken && e.held
 	for _, b := range bids[e.f] {
-		outbid := sameCode(s.n.old, e.f) && !sameCode(b.by.old, e.f)
-		if b.by != s.n && !outbid && e.score-b.score < tuned.Score.Margin {
+		// Of two old functions that score about the same, one that the candidate is an exact copy of wins.
+		winsTie := b.score-e.score < tuned.Score.Margin && sameCode(s.n.old, e.f) && !sameCode(b.by.old, e.f)
+		if b.by != s.n && !winsTie && e.score-b.score < tuned.Score.Margin {
 			e.contested, e.sampledRival = true, e.sampledRival || b.by.sampled
 		}
 	}

@@ -131,8 +131,10 @@ func (c *carrier) typeArgs(frame Frame, f *ssacfg.Func, by entrance) ([]string, 
 		if args := c.m.onlyInstance(c.m.nodes[frame.Func], f); args != nil {
 			return args, Guessed
 		}
-		if recorded == nil && c.m.likeliestInstance(f) != nil {
-			return c.m.likeliestInstance(f), Guessed
+		if recorded == nil {
+			if args := c.m.likeliestInstance(f); args != nil {
+				return args, Guessed
+			}
 		}
 		return []string{linkname.Elided}, Unmatched
 	}

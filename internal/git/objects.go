@@ -64,7 +64,7 @@ func (s *objectReader) read(hash, kind string) ([]byte, error) {
 func (s *objectReader) ask(hash, kind string) ([]byte, error) {
 	if s.cmd == nil {
 		if err := s.start(); err != nil {
-			return nil, err
+			return nil, errors.New("starting git cat-file: " + err.Error()) // Wrapped, a missing git would pass for a missing object.
 		}
 	}
 	if _, err := io.WriteString(s.in, hash+"\n"); err != nil {

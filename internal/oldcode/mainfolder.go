@@ -2,13 +2,13 @@ package oldcode
 
 import (
 	"cmp"
-	"go/build"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/match"
 )
 
@@ -94,7 +94,7 @@ func (s *Side) OtherCommand() string {
 			if agrees == 0 || agrees < ownAgreement || (agrees == ownAgreement && d.Path == top.Path) {
 				continue
 			}
-			if pkg, _ := build.ImportDir(d.Path, 0); pkg.Name == "main" {
+			if pgofile.IsCommand(d.Path) {
 				rel, _ := filepath.Rel(top.Path, d.Path) // Both are clean, and one lies in the other.
 				return filepath.ToSlash(rel)
 			}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
@@ -34,10 +35,7 @@ func (s *Side) fromNamedSource(ctx context.Context) error {
 
 // readNamed reads the layout of the named folder or, if there is no such folder, of the named revision.
 func (s *Side) readNamed(ctx context.Context) (err error) {
-	dir, main := s.cfg.Old, s.code.Tree.Main
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(s.cfg.Dir, dir)
-	}
+	dir, main := pgofile.From(s.cfg.Dir, s.cfg.Old), s.code.Tree.Main
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		if dir, err = filepath.Abs(dir); err != nil {
 			return problem.Wrap(problem.BadOld, err)

@@ -98,7 +98,7 @@ func removeHarness(p *profile.Profile, files sourceFiles) {
 				p.Location = append(p.Location, inner[loc])
 				nextID++
 			}
-			s.Location = append(slices.Clip(s.Location), inner[loc]) // Other samples may share the stack.
+			s.Location = append(s.Location, inner[loc])
 		}
 		return len(s.Location) == 0 || runsTests(loc.Line[k].Function)
 	})

@@ -48,7 +48,7 @@ func (j Job) Run(ctx context.Context, req store.Request) (r store.Result, benchm
 	taken, benchmarks, err := j.take(ctx)
 	req.Inputs = slices.Concat(req.Inputs, taken)
 	if err == nil {
-		if ctx.Err() != nil { // Ctrl-C is the usual way to end a recording early, so the samples are still stored.
+		if ctx.Err() != nil { // Ctrl-C has ended a recording of the program early, and its samples are still stored.
 			ctx = context.WithoutCancel(ctx)
 		}
 		r, err = store.Update(ctx, req)

@@ -12,7 +12,7 @@ import (
 // recording is empty, or of an idle server or another program. A side of a merge counts as new.
 //
 // The refresh has done the rest of the admission, since that takes the program's packages: it
-// has corrected impossible times, and taken the labels and the builder's folders from [bridge.New] inputs.
+// has corrected impossible times, and taken the labels and the build machine's folders from [bridge.New] inputs.
 func (r Result) admit() error {
 	for _, s := range r.Given {
 		if s.Role == bridge.New && len(s.Profile.Sample) == 0 {

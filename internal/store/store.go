@@ -3,9 +3,9 @@
 // A recording may come from a production server, and often cannot be made again. So every command's
 // [Request] goes through the same three steps:
 //
-//  1. Admit (admit.go). A new recording must have samples in this program.
-//  2. Update (update.go). The file is read under a lock, after the slow work of sampling or
-//     tuning, and is looked at once more before it is replaced.
+//  1. Update (update.go). The file is read under a lock, after the slow work of sampling or
+//     tuning, and is refreshed. It is looked at once more just before it is replaced.
+//  2. Admit (admit.go). A new recording must have samples in this program.
 //  3. Refuse losses (losses.go). Each recording and setting that the file loses needs a reason.
 //
 // [Preview] gives the same result and writes nothing. Unlike those of package bridge,

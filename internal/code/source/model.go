@@ -37,8 +37,8 @@ func (l *Loader) Model(ctx context.Context, funcs []*ssacfg.Func) error {
 	return ctx.Err()
 }
 
-// Forget takes the bodies out of all functions again. The matcher looks at any
-// body that happens to be there, so without this a refresh would depend on those
+// Forget takes the bodies out of all functions again. The model of the inliner takes a callee
+// without a body for one that is not inlined, so without this a refresh would depend on those
 // that shared the loader before it. Model puts a body back at no cost.
 func (l *Loader) Forget() {
 	for _, f := range l.tried {

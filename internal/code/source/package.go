@@ -107,7 +107,7 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // readInto replaces the content of text with that of one of today's files.
 func (p *Package) readInto(text *bytes.Buffer, name string) error {
-	f, err := os.Open(p.folder.overlay.Apply(filepath.Join(p.Dir, name)))
+	f, err := os.Open(p.folder.overlay.Apply(filepath.Join(p.folder.Path, name)))
 	if err != nil {
 		return err
 	}

@@ -121,27 +121,36 @@ func Decode(data []byte) (*profile.Profile, error) {
 func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
 
 // decompress returns the content of data, which may be gzipped. Neither may be over [MaxSize].
+// It measures the content before it keeps any, so that refusing a gzip bomb takes no memory.
 func decompress(data []byte) ([]byte, error) {
-	if isGzip(data) && len(data) <= MaxSize {
-		z, err := gzip.NewReader(bytes.NewReader(data))
-		if err == nil {
-			data, err = ReadAll(z)
-		}
-		switch {
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, errTruncated
-		case errors.Is(err, gzip.ErrHeader) && z == nil:
-			return nil, damaged(err)
-		case errors.Is(err, gzip.ErrHeader): // It is what follows the first stream that is not gzip.
-			return nil, errConcatenated
-		case err != nil:
-			return nil, fmt.Errorf("the profile is damaged (%w), perhaps by line-ending conversion; mark it binary in .gitattributes and %s", err, restoreAdvice)
-		}
+	switch {
+	case len(data) > MaxSize:
+		return nil, errTooLarge
+	case !isGzip(data):
+		return data, nil
 	}
-	if len(data) > MaxSize {
+	var size int64
+	z, err := gzip.NewReader(bytes.NewReader(data))
+	if err == nil {
+		size, err = io.Copy(io.Discard, io.LimitReader(z, MaxSize+1))
+	}
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errTruncated
+	case errors.Is(err, gzip.ErrHeader) && z == nil:
+		return nil, damaged(err)
+	case errors.Is(err, gzip.ErrHeader): // It is what follows the first stream that is not gzip.
+		return nil, errConcatenated
+	case err != nil:
+		return nil, fmt.Errorf("the profile is damaged (%w), perhaps by line-ending conversion; mark it binary in .gitattributes and %s", err, restoreAdvice)
+	case size > MaxSize:
 		return nil, errTooLarge
 	}
-	return data, nil
+	content := make([]byte, size)
+	if err = z.Reset(bytes.NewReader(data)); err == nil {
+		_, err = io.ReadFull(z, content)
+	}
+	return content, err
 }
 
 func damaged(err error) error {

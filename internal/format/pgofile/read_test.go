@@ -224,8 +224,8 @@ func TestBombs(t *testing.T) {
 		size      int // MiB, decompressed
 		allocated uint64
 	}{
-		{"MiB uncompressed", 10_000, 3 * MaxSize},
-		{"GiB of memory", 64, 256 * mib},
+		{"MiB uncompressed", 10_000, 128 * mib},
+		{"GiB of memory", 64, 192 * mib},
 	} {
 		path := tempFile(t, bytes.Repeat(emptySamples, test.size))
 		var before, after runtime.MemStats

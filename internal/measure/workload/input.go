@@ -50,6 +50,6 @@ func (in *Input) open() (_ *os.File, closeIt func(), err error) {
 			}
 		}
 	}()
-	// The goroutine may be waiting for the source, so the writer is closed here too.
+	// The goroutine may be waiting for the source, and then stays until that gives more or ends. So the writer is closed here too.
 	return reader, func() { _, _ = reader.Close(), writer.Close() }, nil
 }

@@ -54,12 +54,12 @@ func (c Config) NamesOldCode() bool { return c.Named() || c.OldBinary != "" }
 
 // A Carried is a build with its stacks placed in today's code.
 type Carried struct {
-	Build     recording.Build
-	Inputs    []int // the indexes of the inputs that it came from
-	New       bool  // see [input.Build]
-	Samples   *sampled.Index
-	Old       *oldcode.Side
-	Matches   *match.Result
+	Build     recording.Build // as it was recorded
+	Inputs    []int           // the indexes of the inputs that it came from
+	New       bool            // see [input.Build]
+	Samples   *sampled.Index  // its functions and stacks; the same as Old.Samples
+	Old       *oldcode.Side   // what is known of the code that was profiled
+	Matches   *match.Result   // what has become of each function
 	OldBinary *machine.Binary // nil unless it is this build's executable
 	Warnings  []*problem.Error
 

@@ -66,8 +66,8 @@ type frameKey struct {
 	added, folded, contextual bool
 }
 
-// place carries every distinct stack. If today's executable is not nil, that
-// has the last word on names.
+// place carries every distinct stack. If today's executable is not nil, the
+// names are corrected to those that it has.
 func place(samples *sampled.Index, matches *match.Result, executable *machine.Binary) placedStacks {
 	var frames []match.Frame
 	for _, stack := range samples.Stacks {
