@@ -29,6 +29,7 @@ type index struct {
 	byLoose  map[hashKey][]*ssacfg.Func
 	byCalls  map[ssacfg.Hash][]*ssacfg.Func
 	byCallee map[ssacfg.Key][]*ssacfg.Func
+	byLine   map[ssacfg.Hash][]*ssacfg.Func // the new functions, by the text of their lines
 }
 
 type hashKey struct {
@@ -43,7 +44,7 @@ func newIndex(m *matcher) *index {
 		asked: map[*ssacfg.Func]bool{}, near: map[string]bool{},
 		byWord: map[string][]*ssacfg.Func{}, hashed: map[*ssacfg.Func]bool{},
 		byStrict: map[hashKey][]*ssacfg.Func{}, byLoose: map[hashKey][]*ssacfg.Func{},
-		byCalls: map[ssacfg.Hash][]*ssacfg.Func{}, byCallee: map[ssacfg.Key][]*ssacfg.Func{},
+		byCalls: map[ssacfg.Hash][]*ssacfg.Func{}, byCallee: map[ssacfg.Key][]*ssacfg.Func{}, byLine: map[ssacfg.Hash][]*ssacfg.Func{},
 	}
 	for _, f := range m.today.Funcs {
 		if f.Parent != nil {
@@ -189,6 +190,14 @@ func (x *index) hash(f *ssacfg.Func) {
 	}
 	for _, key := range x.m.callsOf(f) {
 		x.byCallee[key] = append(x.byCallee[key], f)
+	}
+	if !x.m.isNew(f.Outermost()) {
+		return
+	}
+	for _, l := range f.Lines {
+		if holders := x.byLine[l.Text]; l.Text != 0 && (holders == nil || holders[len(holders)-1] != f) {
+			x.byLine[l.Text] = append(holders, f)
+		}
 	}
 }
 

@@ -70,6 +70,7 @@ const (
 	CallNames  Reason = "call-names"
 	CallGraph  Reason = "call-graph"
 	NearName   Reason = "edit-distance"
+	SameLines  Reason = "same-lines"
 )
 
 // A Candidate is one of today's functions with the evidence for it. Each

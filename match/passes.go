@@ -27,6 +27,7 @@ var passes = []pass{
 	{CallNames, proposeCallNames},
 	{CallGraph, proposeCallGraph},
 	{NearName, proposeNearNames},
+	{SameLines, proposeSameLines},
 }
 
 // propose returns the candidates of all the passes.
@@ -154,6 +155,20 @@ func proposeNearNames(m *pairer, n *node) []*ssacfg.Func {
 		}
 	}
 	return near.best()
+}
+
+// proposeSameLines finds the new functions that have the most of n's rare lines.
+func proposeSameLines(m *pairer, n *node) []*ssacfg.Func {
+	if n.old.Scheme == "" || n.old.Partial || len(n.old.Lines) < tuned.Body.SubstantialLines {
+		return nil
+	}
+	var holders ranking
+	for _, l := range n.old.Lines {
+		holders.share(m.index.byLine[l.Text])
+	}
+	// A function needs more than one point, since even a line that no other has can agree by chance.
+	maps.DeleteFunc(holders, func(_ *ssacfg.Func, lines float64) bool { return lines <= 1 })
+	return holders.best()
 }
 
 // A ranking adds up points for functions.

@@ -268,9 +268,11 @@ func (w *body) Visit(n ast.Node) ast.Visitor {
 	if w.control(n) {
 		return nil
 	}
-	switch n.(type) {
+	switch n := n.(type) {
 	case *ast.CompositeLit, *ast.TypeAssertExpr, *ast.CallExpr:
 		w.noteInstance(w.Info.TypeOf(n.(ast.Expr)))
+	case *ast.ValueSpec: // as in "var t Table[int]"
+		w.noteInstance(w.Info.TypeOf(n.Names[0]))
 	}
 	switch n := n.(type) {
 	case *ast.FuncLit:

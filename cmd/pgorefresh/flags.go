@@ -18,7 +18,8 @@ type flags struct {
 	inputs               []string
 	output               string
 	dryRun               bool
-	off, plain           bool
+	off                  bool
+	plain                *bool
 	verbose, quiet, json bool
 	markdown, html       string
 
@@ -77,7 +78,7 @@ var settingsFlags = &group{"Settings", func(f *flags, fs *flag.FlagSet) {
 	switchFlag(fs, "guess", &o.Guess)
 	switchFlag(fs, "nested", &o.Nested)
 	switchFlag(fs, "withhold", &o.Withhold)
-	fs.BoolVar(&f.plain, "plain", false, "")
+	switchFlag(fs, "plain", &f.plain)
 	fs.Func("noinline", "", f.addNoInline)
 	switchFlag(fs, "compact", &o.Compact)
 }}

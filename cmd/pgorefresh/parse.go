@@ -47,9 +47,9 @@ func (c *command) parse(args []string) error {
 			return fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
 		}
 	}
-	if c.plain {
-		o, off := &c.opts, new(false)
-		o.Guess, o.Nested, o.Withhold = cmp.Or(o.Guess, off), cmp.Or(o.Nested, off), cmp.Or(o.Withhold, off)
+	if c.plain != nil {
+		o, plans := &c.opts, new(!*c.plain)
+		o.Guess, o.Nested, o.Withhold = cmp.Or(o.Guess, plans), cmp.Or(o.Nested, plans), cmp.Or(o.Withhold, plans)
 	}
 	// These reports list the functions or the renames, and for that even a profile that is up to date must be matched.
 	c.opts.Detail = c.json || c.verbose || c.html != ""

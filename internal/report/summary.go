@@ -76,7 +76,7 @@ func gainSections(o bridge.Optimized) []section {
 		gained.text = fmt.Sprintf("%s: %d in your module, %d in dependencies, %d in the standard library", plural(g.Total(), "call"), g.Own, g.Dependencies, g.Standard)
 	}
 	if n := o.Before.Total() + o.Gained.Total() - o.After.Total(); n > 0 {
-		dropped.text = plural(n, "call") + " left out of the plan, mostly since the inlining costs more than it gains"
+		dropped.text = plural(n, "call") + " that the old profile optimized (-v gives the plan's reasons)"
 	}
 	if o.Left > 0 {
 		left.text = plural(o.Left, "hot call") + " in all that the plan withholds, for their cost or for safety"

@@ -33,6 +33,7 @@ var reasonMeanings = map[match.Reason]string{
 	match.CallGraph:  "found through its callers or callees",
 	match.Exchanged:  "it and another function have exchanged names",
 	match.NearName:   "the name is near",
+	match.SameLines:  "it has many of the same lines",
 }
 
 // A segment is a share of a weight, and a part of a bar on the page.

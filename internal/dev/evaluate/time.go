@@ -39,7 +39,7 @@ type timeRow struct {
 }
 
 func (e *evaluation) compareTimes(ctx context.Context, pairs []pair, w io.Writer) error {
-	fmt.Fprint(w, tableHead("Program", "Stale", "Fresh", "Refreshed", "Size", "Build", "Refresh"))
+	fmt.Fprint(w, tableHead("Program", "Outdated", "New", "Refreshed", "Size", "Build", "Refresh"))
 	rows, err := measureAll(ctx, pairs, w, e.timeProgram)
 	if err != nil {
 		return err
