@@ -120,7 +120,7 @@ func (x *index) successors(from string) []string {
 	// Nothing shows yet where the package went. So try the module that held it and any
 	// module of the same name, and failing those the main module.
 	for module, packages := range x.modules {
-		if module != "" && (strings.HasPrefix(from+"/", module+"/") || stem(module) == stem(from)) {
+		if module != "" && (linkname.Within(from, module) || stem(module) == stem(from)) {
 			found = append(found, packages[0])
 		}
 	}

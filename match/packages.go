@@ -147,7 +147,7 @@ func (m *placer) movedPackage(from string) (string, bool) {
 		for path.Base(other) == path.Base(to) && strings.Contains(other, "/") {
 			other, to = path.Dir(other), path.Dir(to)
 		}
-		if rest, ok := strings.CutPrefix(from+"/", other+"/"); ok && !strings.HasPrefix(from+"/", to+"/") {
+		if rest, ok := strings.CutPrefix(from+"/", other+"/"); ok && !linkname.Within(from, to) {
 			return path.Join(to, rest), true
 		}
 	}

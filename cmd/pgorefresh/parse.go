@@ -6,11 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
 )
 
@@ -43,7 +43,7 @@ func (c *command) parse(args []string) error {
 		return err
 	}
 	if dir := c.opts.Dir; dir != "" {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		if !pgofile.IsFolder(dir) {
 			return fmt.Errorf("-C %s: no such folder; give the folder of the main package or its module", dir)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/edges"
@@ -91,7 +90,7 @@ func Compare(old, now Content) Diff {
 	}
 	for i, f := range d.Functions {
 		pkg, module := linkname.Package(linkname.Unbarred(f.Name)), cmp.Or(now.Effect.Module, old.Effect.Module)
-		d.Functions[i].Own = pkg == "main" || (module != "" && strings.HasPrefix(pkg+"/", module+"/"))
+		d.Functions[i].Own = pkg == "main" || (module != "" && linkname.Within(pkg, module))
 	}
 	switch {
 	case now.Effect.Replaced == cmp.Or(old.digest, recording.Digest(nil)):

@@ -140,7 +140,7 @@ func fromModuleCache(f *match.Sampled) bool {
 // inMainModule reports whether f is the project's own code, going by today's module path.
 func (s *Side) inMainModule(f *match.Sampled) bool {
 	pkg := linkname.Package(f.Name)
-	own := pkg == "main" || strings.HasPrefix(pkg+"/", s.code.Tree.Main.Module.Path+"/")
+	own := pkg == "main" || linkname.Within(pkg, s.code.Tree.Main.Module.Path)
 	return own && f.Mode == match.Expected && !fromModuleCache(f)
 }
 

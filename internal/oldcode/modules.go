@@ -16,6 +16,7 @@ import (
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 	"github.com/pgorefresh/pgorefresh/internal/oldcode/sampled"
 	"github.com/pgorefresh/pgorefresh/internal/problem"
@@ -148,7 +149,7 @@ func cachedDir(cache string, m module.Version) string {
 		return ""
 	}
 	dir := filepath.Join(cache, escaped+"@"+version)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !pgofile.IsFolder(dir) {
 		return ""
 	}
 	return dir

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -36,7 +35,7 @@ func (s *Side) fromNamedSource(ctx context.Context) error {
 // readNamed reads the layout of the named folder or, if there is no such folder, of the named revision.
 func (s *Side) readNamed(ctx context.Context) (err error) {
 	dir, main := pgofile.From(s.cfg.Dir, s.cfg.Old), s.code.Tree.Main
-	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+	if pgofile.IsFolder(dir) {
 		if dir, err = filepath.Abs(dir); err != nil {
 			return problem.Wrap(problem.BadOld, err)
 		}

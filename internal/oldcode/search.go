@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/pgorefresh/pgorefresh/internal/code/source"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/git"
 	"github.com/pgorefresh/pgorefresh/match"
 )
@@ -57,7 +58,7 @@ func (s *Side) profiledCommit(ctx context.Context) (git.Commit, error) {
 	if nanos := s.Samples.Profile.TimeNanos; nanos > 0 {
 		recorded = time.Unix(0, nanos)
 	}
-	file := cmp.Or(s.path, filepath.Join(s.code.Tree.Main.Dir, "default.pgo"))
+	file := cmp.Or(s.path, filepath.Join(s.code.Tree.Main.Dir, pgofile.DefaultName))
 	return repo.Search(ctx, repo.Path(file), recorded, s.probes(repo))
 }
 

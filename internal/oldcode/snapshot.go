@@ -109,10 +109,12 @@ func (s *Side) declaredToday(f *match.Sampled) *ssacfg.Func {
 // whether the declarations that the text depends on are the same.
 func (s *Side) sameText(f *match.Sampled) (now *ssacfg.Func, sameContext bool) {
 	e := s.entries[f]
-	if e == nil || e.Func.Scheme != ssacfg.SourceScheme || s.declaredToday(f) == nil {
+	if e == nil || e.Func.Scheme != ssacfg.SourceScheme {
 		return nil, false
 	}
-	now = s.declaredToday(f)
+	if now = s.declaredToday(f); now == nil {
+		return nil, false
+	}
 	p, sum := s.code.Loader.Origin(now)
 	if sum != e.Sum {
 		return nil, false

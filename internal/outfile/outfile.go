@@ -44,7 +44,7 @@ func Check(files []File, inputs Inputs) error {
 		switch {
 		case isIt(os.DevNull):
 			continue
-		case f.Profile && isFolder(f.Path):
+		case f.Profile && pgofile.IsFolder(f.Path):
 			return f.refuse("that is a folder; end its name with a slash to get a profile for each package there")
 		case isSource(f.Path) || isSource(pgofile.Resolve(f.Path)):
 			return f.refuse("the go command reads that file, so the output would replace source")
@@ -127,11 +127,6 @@ func (f File) WriteReport(data []byte) error {
 		return fmt.Errorf("%w; name a file in a folder that exists, is writable and has space", cause.Err)
 	}
 	return err
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func isProfile(path string) bool {

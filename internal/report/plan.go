@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pgorefresh/pgorefresh/bridge"
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 )
 
 // This file shows the decisions of the plan.
@@ -83,7 +84,7 @@ func decisionSpan(c bridge.PlannedCall) span {
 // where gives the place of a call. In the user's own module, the path is from that module's root.
 func (r Result) where(call bridge.Step) string {
 	for _, m := range r.Modules {
-		if file, inside := strings.CutPrefix(call.File, m.Path+"/"); inside && strings.HasPrefix(r.Package+"/", m.Path+"/") {
+		if file, inside := strings.CutPrefix(call.File, m.Path+"/"); inside && linkname.Within(r.Package, m.Path) {
 			return fmt.Sprintf("%s:%d", file, call.Line)
 		}
 	}

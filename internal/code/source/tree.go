@@ -3,8 +3,8 @@ package source
 import (
 	"encoding/binary"
 	"hash/fnv"
-	"strings"
 
+	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
 	"github.com/pgorefresh/pgorefresh/ssacfg"
 )
 
@@ -61,6 +61,6 @@ func (t *Tree) Sum() uint64 {
 // LacksDependency reports whether p is a package of another module that could not be
 // had. What it imports is then unknown.
 func (t *Tree) LacksDependency(p *Package) bool {
-	own := strings.HasPrefix(p.Path+"/", t.Main.Module.Path+"/")
+	own := linkname.Within(p.Path, t.Main.Module.Path)
 	return p.Err != "" && p.Dir == "" && !p.Std && !own
 }

@@ -139,7 +139,7 @@ func (c *Code) Module(pkg string) string {
 		pkg, found = info.Path, info.Path
 	}
 	for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
-		if strings.HasPrefix(pkg+"/", m.Path+"/") && (len(m.Path) > len(found) || found == pkg) {
+		if linkname.Within(pkg, m.Path) && (len(m.Path) > len(found) || found == pkg) {
 			found = m.Path
 		}
 	}

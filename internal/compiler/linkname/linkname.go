@@ -43,6 +43,9 @@ func Parse(s string) Name {
 	return n
 }
 
+// Within reports whether an import path is root, or lies below it.
+func Within(importPath, root string) bool { return strings.HasPrefix(importPath+"/", root+"/") }
+
 // BarredPrefix comes before the name of a function that a profile must not
 // inline, so that the compiler does not find it. The convention is datadog-pgo's.
 const BarredPrefix = "DO NOT INLINE: "

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pgorefresh/pgorefresh/gotool"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 )
 
 const module = "github.com/pgorefresh/pgorefresh"
@@ -48,7 +49,7 @@ func findPairs(ctx context.Context, o options) ([]pair, error) {
 		p := pair{name: filepath.Base(dir), dir: dir, today: filepath.Join(dir, "new"), stale: filepath.Join(dir, "old.pprof")}
 		if p.name == compilerPair {
 			p.today = filepath.Join(env.GOROOT, "src", "cmd", "compile")
-			p.stale = filepath.Join(p.today, "default.pgo")
+			p.stale = filepath.Join(p.today, pgofile.DefaultName)
 		}
 		if o.only == nil || slices.Contains(o.only, p.name) {
 			pairs = append(pairs, p)

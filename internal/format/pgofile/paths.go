@@ -66,6 +66,12 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// IsFolder reports whether a path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // From returns the path for a name that is given relative to a folder, as with -C. An empty name stays empty.
 func From(dir, name string) string {
 	if name == "" || filepath.IsAbs(name) {

@@ -133,7 +133,7 @@ func workOf(run workload.Run) int {
 }
 
 // maxSpread is the largest ratio of two builds' CPU times that a profile can explain. Profiles save
-// the programs in benchmarks/pairs up to 17%, while a program that gives up takes next to no time.
+// the programs in benchmarks/pairs up to 18%, while a program that gives up takes next to no time.
 const maxSpread = 4
 
 // endedEarly reports whether a build did far less than another, as a program does that

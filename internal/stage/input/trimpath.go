@@ -1,7 +1,6 @@
 package input
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/pgorefresh/pgorefresh/internal/code/today"
 	"github.com/pgorefresh/pgorefresh/internal/compiler/linkname"
+	"github.com/pgorefresh/pgorefresh/internal/format/pgofile"
 	"github.com/pgorefresh/pgorefresh/internal/format/recording"
 )
 
@@ -76,7 +76,7 @@ func (t trimmer) mainPath(dir string) string {
 	}
 	m := t.code.Tree.Main.Module
 	for rest, more := dir, true; more; _, rest, more = strings.Cut(rest, "/") {
-		if info, err := os.Stat(filepath.Join(m.Dir, rest)); err == nil && info.IsDir() && filepath.IsLocal(rest) && m.Dir != "" {
+		if pgofile.IsFolder(filepath.Join(m.Dir, rest)) && filepath.IsLocal(rest) && m.Dir != "" {
 			return path.Join(m.Path, rest)
 		}
 	}
